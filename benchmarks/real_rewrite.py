@@ -1,14 +1,17 @@
 """Whether a real model obeys a rewritten prompt more often than the original.
 
-python benchmarks/real_rewrite.py DATA FOLDER [--model local] [--originals-only] [--stored-only]
+python benchmarks/real_rewrite.py DATA FOLDER [--development] [--model local] [--stored-only]
 
-FOLDER keeps the pairs of prompts and every reply, so a run that is stopped resumes. To measure a
-changed rewriter, delete its `pairs.json`: only the prompts that now differ are sent again.
+FOLDER keeps every reply, so a run that is stopped resumes, and after a change to the rewriter only
+the prompts that now differ are sent.
 
-A prompt takes part if it has a constraint that code can check, asks for a short reply, and is
-changed by `rewrite`. A hash of its text picks the Claude or the GPT variant, and the other if that
-one is unchanged. Of the levels of one FollowBench example, only the last that qualifies is used.
-Both replies are graded by `verify` on the original prompt.
+A prompt takes part if it has a constraint that code can check, does not ask for a long reply, and
+is changed by `rewrite`. A hash of its text picks the Claude or the GPT variant; if that one is
+unchanged, the other, and then the one for any model. Of the levels of one FollowBench example, only
+the last that qualifies is used. Both replies are graded by `verify` on the original prompt.
+
+`data/rewrite-development.json` names the prompts whose replies shaped the edits. They are left out,
+or with `--development` they alone are used.
 """
 
 import argparse
@@ -32,7 +35,10 @@ from promptvet.readers import prompt_from_text
 from promptvet.rewriting import rewrite
 from promptvet.trials.statistics import discordant, paired_interval
 
-LONGEST_PROMPT_CHARACTERS, LONGEST_REPLY_WORDS = 1500, 150
+DEVELOPMENT = Path(__file__).parent / "data" / "rewrite-development.json"
+LONGEST_PROMPT_CHARACTERS = 1500
+# A prompt that asks for more is left out, and one that allows no more asks for a short reply.
+MOST_ASKED_WORDS, MOST_ALLOWED_WORDS = 150, 300
 WORDS_IN = {"characters": 1 / 6, "words": 1, "lines": 10, "sentences": 20, "paragraphs": 75}
 SHORT_FORM = re.compile(
     r"\b(?:haiku|limerick|poem|riddle|joke|tweet|slogan|tagline|caption|names|advertisement|ad"
@@ -51,6 +57,7 @@ class Pair(msgspec.Struct, frozen=True):
     target: str
     rewritten: str
     edits: tuple[str, ...]
+    short: bool
 
 
 class Graded(msgspec.Struct, frozen=True):
@@ -59,6 +66,7 @@ class Graded(msgspec.Struct, frozen=True):
     pair: Pair
     before: float
     after: float
+    cut_off: tuple[bool, bool]
 
 
 def main() -> None:
@@ -66,63 +74,54 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="local")
-    parser.add_argument("--originals-only", action="store_true", help="send no rewrite yet")
+    parser.add_argument("--development", action="store_true")
     parser.add_argument("--stored-only", action="store_true", help="report, and send nothing")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    plan = options.folder / "pairs.json"
-    if plan.exists():
-        pairs = msgspec.json.decode(plan.read_bytes(), type=list[Pair])
-    else:
-        pairs = choose(options.data)
-    texts = [pair.original for pair in pairs]
-    if not options.originals_only:
-        plan.write_bytes(msgspec.json.encode(pairs))
-        texts = [text for pair in pairs for text in (pair.original, pair.rewritten)]
-    replies = ask(texts, options)
-    if not options.originals_only:
-        print("\n".join(report(pairs, replies)))
+    pairs = choose(options.data, options.development)
+    replies = ask([text for pair in pairs for text in (pair.original, pair.rewritten)], options)
+    print("\n".join(report(pairs, replies)))
 
 
-def choose(data: Path) -> list[Pair]:
-    pairs = {key: pair for key, text in _prompts(data) if (pair := _pair(key[0], text))}
-    return sorted(pairs.values(), key=lambda pair: _hash(pair.original))
+def choose(data: Path, development: bool) -> list[Pair]:
+    known = json.loads(DEVELOPMENT.read_bytes())
+    pairs = {
+        (dataset, key): pair
+        for dataset, key, text in _prompts(data)
+        if (key in known[dataset]) == development and (pair := _pair(dataset, text))
+    }
+    return sorted(pairs.values(), key=lambda pair: (not pair.short, _hash(pair.original)))
 
 
-def _prompts(data: Path) -> Iterator[tuple[tuple[object, ...], str]]:
+def _prompts(data: Path) -> Iterator[tuple[str, str, str]]:
     for row in map(json.loads, (data / "ifeval-prompts.jsonl").read_bytes().splitlines()):
-        yield ("IFEval", row["key"]), row["prompt"]
+        yield "IFEval", str(row["key"]), row["prompt"]
     for row in map(json.loads, (data / "muldimif.jsonl").read_bytes().splitlines()):
-        yield ("MulDimIF", row["id"]), row["prompt"]
+        yield "MulDimIF", str(row["id"]), row["prompt"]
     with gzip.open(data / "followbench.jsonl.gz") as lines:
         for row in map(json.loads, lines):
-            yield ("FollowBench", row["category"], row["example_id"]), row["instruction"]
+            yield "FollowBench", f"{row['category']} {row['example_id']}", row["instruction"]
 
 
 def _pair(dataset: str, text: str) -> Pair | None:
-    spec = Spec(prompt_from_text(text))
-    if len(text) > LONGEST_PROMPT_CHARACTERS or not _is_short_and_checkable(spec):
+    if len(text) > LONGEST_PROMPT_CHARACTERS:
         return None
-    targets = ("claude", "gpt") if _hash(text)[-1] % 2 else ("gpt", "claude")
-    for target, variant in rewrite(spec, targets).variants.items():
-        if variant.status == "rewritten":
-            edits = tuple(dict.fromkeys(change.kind for change in variant.changes))
-            return Pair(dataset, text, target, variant.text, edits)
-    return None
-
-
-def _is_short_and_checkable(spec: Spec) -> bool:
-    """Whether it caps the reply's length, or else names a short form and asks for no more."""
+    spec = Spec(prompt_from_text(text))
     checks = [each for each in spec.constraints if each.checkable and not each.condition]
     limits = [each.params for each in checks if each.kind == "length" and each.scope.whole]
-
-    def in_words(bound: str) -> list[float]:
-        return [each[bound] * WORDS_IN[each["unit"]] for each in limits if each[bound]]
-
-    if caps := in_words("max"):
-        return min(caps) <= LONGEST_REPLY_WORDS
-    named = SHORT_FORM.search(spec.prompt.text) is not None
-    return bool(checks) and named and max(in_words("min"), default=0) <= LONGEST_REPLY_WORDS
+    least, most = (
+        [each[bound] * WORDS_IN[each["unit"]] for each in limits if each[bound]]
+        for bound in ("min", "max")
+    )
+    short = min(most) <= MOST_ALLOWED_WORDS if most else SHORT_FORM.search(text) is not None
+    if not checks or max(least, default=0) > MOST_ASKED_WORDS or (most and not short):
+        return None
+    targets = ("claude", "gpt") if _hash(text)[-1] % 2 else ("gpt", "claude")
+    for target, variant in rewrite(spec, (*targets, "any")).variants.items():
+        if variant.status == "rewritten":
+            edits = tuple(dict.fromkeys(change.kind for change in variant.changes))
+            return Pair(dataset, text, target, variant.text, edits, short)
+    return None
 
 
 def _hash(text: str) -> bytes:
@@ -149,13 +148,15 @@ def ask(texts: list[str], options: argparse.Namespace) -> dict[str, Reply]:
 def report(pairs: list[Pair], replies: dict[str, Reply]) -> Iterator[str]:
     answered = [pair for pair in pairs if pair.original in replies and pair.rewritten in replies]
     graded = [each for pair in answered if (each := _graded(pair, replies))]
-    cut = [
-        sum(replies[getattr(each.pair, side)].cut_off for each in graded)
-        for side in ("original", "rewritten")
-    ]
+    cut = [sum(each.cut_off[side] for each in graded) for side in (0, 1)]
     yield f"{len(graded)} of {len(pairs)} pairs graded: {len(pairs) - len(answered)} lack a reply."
     yield f"Graded as cut off at the token limit: {cut[0]} originals and {cut[1]} rewrites."
-    groups = {"all": graded}
+    groups = {
+        "all": graded,
+        "ask for a short reply": [each for each in graded if each.pair.short],
+        "set no cap": [each for each in graded if not each.pair.short],
+        "neither reply cut off": [each for each in graded if not any(each.cut_off)],
+    }
     for name in sorted({each.pair.dataset for each in graded}):
         groups[name] = [each for each in graded if each.pair.dataset == name]
     for name in sorted({each.pair.target for each in graded}):
@@ -173,11 +174,12 @@ def report(pairs: list[Pair], replies: dict[str, Reply]) -> Iterator[str]:
 
 def _graded(pair: Pair, replies: dict[str, Reply]) -> Graded | None:
     """A check that can be decided for only one of the replies counts as failed for the other."""
-    results = [
-        verify(pair.original, replies[text].text) for text in (pair.original, pair.rewritten)
-    ]
-    checks = max(result.passed + result.failed for result in results)
-    return Graded(pair, *(result.passed / checks for result in results)) if checks else None
+    old, new = replies[pair.original], replies[pair.rewritten]
+    before, after = (verify(pair.original, reply.text) for reply in (old, new))
+    checks = max(result.passed + result.failed for result in (before, after))
+    if not checks:
+        return None
+    return Graded(pair, before.passed / checks, after.passed / checks, (old.cut_off, new.cut_off))
 
 
 def _row(name: str, before: list[float], after: list[float]) -> str:

@@ -53,6 +53,8 @@ def readings(text):
         ('End with "Over and out".', 'ends with "Over and out"'),
         ('Paragraph 3 starts with the word "Finally".', 'paragraph 3: starts with "Finally"'),
         ("No capital letters.", "lower case"),
+        ("Start every word with a capital letter.", "initial capitals"),
+        ("Begin each word of the title with a capital.", "title: initial capitals"),
         ("Title-case every heading.", "each heading: title case"),
         ("Respond only in French.", "in French"),
         ("Only say yes or no.", 'only one of "yes", "no"'),
@@ -69,6 +71,7 @@ def test_one_instruction(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("Write 2 sentences, about 30 words in all.", ["exactly 2 sentences", "about 30 words"]),
         ("Write 8 bullets of 16 words.", ["exactly 8 bullets", "each bullet: about 16 words"]),
         (
             "Ask five questions, one per turn.",

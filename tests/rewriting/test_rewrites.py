@@ -24,10 +24,10 @@ def kinds(result):
 
 
 def test_the_task_comes_first_then_meaning_then_form():
-    result = rewritten(f"Use at most 80 words. {TIDES} Do not use commas. Use a friendly tone.")
+    result = rewritten(f"Use at most 200 words. {TIDES} Do not use commas. Use a friendly tone.")
     assert result.text == (
         f"{TIDES}\n\nRequirements:\n"
-        "- Use a friendly tone.\n- Use at most 80 words.\n- Do not use commas."
+        "- Use a friendly tone.\n- Use at most 200 words.\n- Do not use commas."
     )
     assert result.assumptions == ()
 
@@ -36,6 +36,14 @@ def test_claude_gets_tags_and_no_repeat():
     text = rewritten(BLOG, "claude").text
     assert "\n\n<constraints>\n- " in text and text.endswith("\n</constraints>")
     assert text.count("revolution") == 1
+
+
+@pytest.mark.parametrize(
+    "rule", ["Use a table.", 'End with "Fair winds".', "Include a level 2 heading."]
+)
+def test_no_tags_where_a_reply_in_tags_would_break_a_rule(rule):
+    result = rewritten(f"{TIDES} Use a warm tone. Do not use commas. {rule}", "claude")
+    assert "list" in kinds(result) and "<constraints>" not in result.text
 
 
 def test_gpt_gets_numbers_bold_and_one_reminder_without_shouting():
@@ -47,18 +55,18 @@ def test_gpt_gets_numbers_bold_and_one_reminder_without_shouting():
 
 
 def test_a_reminder_can_follow_a_ban_in_bold():
-    rules = "Use a warm tone. Use at most 80 words. Use bullet points. Do not use emoji."
+    rules = "Use a warm tone. Use at most 200 words. Use bullet points. Do not use emoji."
     text = rewritten(f"{TIDES} {rules}", "gpt").text
-    assert text.endswith("**.\n\nReminder: use at most 80 words; do not use emoji.")
+    assert text.endswith("**.\n\nReminder: use at most 200 words; do not use emoji.")
 
 
 def test_a_reminder_names_a_shared_subject_once_and_claude_drops_it():
     listed = (
-        f"{TIDES}\nFollow these rules:\n1. The answer must contain at most 50 words.\n"
+        f"{TIDES}\nFollow these rules:\n1. The answer must contain at most 200 words.\n"
         "2. The answer must contain at least 2 sentences.\n3. The answer must end with a period."
     )
     text = rewritten(listed, "gpt").text
-    assert text.endswith("at most 50 words and must contain at least 2 sentences.")
+    assert text.endswith("at most 200 words and must contain at least 2 sentences.")
     assert "Reminder" not in rewritten(text, "claude").text
 
 
@@ -251,10 +259,10 @@ def test_a_prompt_that_is_left_alone_says_why(text, reason):
 
 def test_a_rewrite_that_would_lose_something_is_refused(monkeypatch):
     monkeypatch.setattr("promptvet.rewriting.units.direct", lambda text: text.replace("80", "90"))
-    text = f"{TIDES} Use at most 80 words. Do not use commas. Use a friendly tone."
+    text = f"{TIDES} Use at most 800 words. Do not use commas. Use a friendly tone."
     variant = rewritten(text).variant
     assert (variant.status, variant.text) == ("refused", text)
-    assert "at most 80 words" in variant.notes[0]
+    assert "at most 800 words" in variant.notes[0]
 
 
 def test_an_unknown_target_is_an_error():

@@ -21,7 +21,7 @@ _PER = Pattern(
     r"|from (?:the same|a single|any one))"
     r"(?P<phrase> ?@noun_phrase)|,? (?P<each>each|apiece|in each(?=\W*$))\b(?! (?!@stop|max"
     r"|long)[a-z])"
-    r"|,? (?P<total>(?:in )?total|overall|altogether|combined)\b)"
+    r"|,? (?P<total>(?:in )?total|in all(?=\W*$)|overall|altogether|combined)\b)"
 )
 _PLACE = Pattern(
     r"\b(?:in|for|to|of|within|throughout|from|inside|into|on) (?P<phrase>@noun_phrase)"

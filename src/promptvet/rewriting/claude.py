@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
+from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Proposal
@@ -14,12 +15,17 @@ from promptvet.rewriting.wording import REMINDER, direct
 _BARE_TITLE = re.compile(rf"{LEAD_IN}|Rules:|Constraints:")
 _NEXT_POINT = re.compile(r"; | and (?=must |should )")
 _WORD = re.compile(r"\w+")
+_EDGES_AND_MARKS = ("starts_with", "ends_with", "wrapping_quotes", "title", "heading_level")
+_MARKUP_UNITS = ("heading_levels", "rows", "columns", "highlights")
+_MARKUP_FORMATS = ("table", "markdown")
 
 
 def tagged(spec: Spec) -> Iterator[Proposal]:
     """The one list of rules inside `<constraints>`, which takes the place of a bare title."""
     lists = [each for each in rule_lists(spec) if len(each.items) >= FEWEST_LISTED]
     if len(lists) != 1 or "<constraints>" in spec.prompt.text:
+        return
+    if any(map(_tags_would_break, spec.typed)):
         return
     title, blocks = lists[0].title, lists[0].blocks
     message = title.message
@@ -31,6 +37,16 @@ def tagged(spec: Spec) -> Iterator[Proposal]:
     opening = Edit(message, title.start if bare else line, line, "<constraints>\n")
     closing = Edit(message, blocks[-1].end, blocks[-1].end, "\n</constraints>")
     yield Proposal("xml_tags", "Set the rules apart in <constraints> tags", (opening, closing))
+
+
+def _tags_would_break(rule: Constraint) -> bool:
+    """A model may answer tags with tags, which take the place of the markup or edge asked for."""
+    params = rule.params
+    return not rule.requirement.forbids and (
+        rule.kind in _EDGES_AND_MARKS
+        or params.get("unit") in _MARKUP_UNITS
+        or params.get("format") in _MARKUP_FORMATS
+    )
 
 
 def without_reminder(spec: Spec) -> Iterator[Proposal]:

@@ -11,6 +11,7 @@ from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.metrics.load import density
 from promptvet.metrics.quoting import quoted
+from promptvet.rewriting.closing import can_close, firm_rules, last_paragraph
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import FEWEST_LISTED, is_plain, rule_lists
 from promptvet.rewriting.ties import refers_back
@@ -56,7 +57,7 @@ def bolded(spec: Spec) -> Iterator[Proposal]:
     sentences = spec.document.sentences
     if any("**" in s.text or _MINDS_MARKUP.search(s.masked) for s in sentences):
         return
-    clauses = dict.fromkeys(clause for _, rule, clause in _firm(spec) if _is_ban(rule, clause))
+    clauses = dict.fromkeys(clause for _, rule, clause in firm_rules(spec) if _is_ban(rule, clause))
     for clause in list(clauses)[:MOST_BOLD]:
         said = clause.raw.rstrip(" .!")
         start = clause.sentence.start + clause.start
@@ -69,14 +70,16 @@ def bolded(spec: Spec) -> Iterator[Proposal]:
 def reminder(spec: Spec) -> Iterator[Proposal]:
     """The length limit and the bans, said once more at the very end."""
     units = units_of(spec)
-    if (
-        len(units) < FEWEST_BEFORE_REMINDER
-        or density(spec).band == "low"
-        or not _can_close(spec, units[-1])
-    ):
+    if len(units) < FEWEST_BEFORE_REMINDER or density(spec).band == "low":
+        return
+    last = units[-1].last
+    closing = (each for each in spec.document.sentences if each.block is last.block)
+    if any(REMINDER.match(each.text) for each in closing) or not can_close(spec):
         return
     critical = [
-        (unit, rule, clause) for unit, rule, clause in _firm(spec) if _is_critical(rule, clause)
+        (unit, rule, clause)
+        for unit, rule, clause in firm_rules(spec)
+        if _is_critical(rule, clause)
     ]
     said = {rule: _reminded(unit, rule, clause) for unit, rule, clause in critical}
     # To recall one limit of length and not another would tip the balance between them.
@@ -91,9 +94,7 @@ def reminder(spec: Spec) -> Iterator[Proposal]:
     ]
     if any(rule not in ending for rule in recalled):
         text = f"Reminder: {_joined(points)}"
-        message = units[-1].last.message
-        end = len(spec.prompt.messages[message].text.rstrip())
-        edit = Edit(message, end, end, f"\n\n{text}{'' if is_finished(text) else '.'}")
+        edit = last_paragraph(spec, text if is_finished(text) else f"{text}.")
         yield Proposal("reminder", "Repeat the critical rules once, at the end", (edit,))
 
 
@@ -105,29 +106,6 @@ def _joined(points: list[str]) -> str:
         shared = subject and earlier.startswith(subject[0])
         text += f" and {point[subject.end() :]}" if subject and shared else f"; {point}"
     return text
-
-
-def _firm(spec: Spec) -> Iterator[tuple[Unit, Constraint, Clause]]:
-    """The checkable rules that hold for every whole reply, each with its clause."""
-    for unit in units_of(spec):
-        for rule in unit.constraints:
-            general = rule.scope.whole and not (rule.condition or rule.topic or rule.yields)
-            covers_all = not rule.about or (unit.is_task and rule.kind == "length")
-            if general and rule.checkable and covers_all and _is_for_reply(spec, unit):
-                end = rule.span.end - rule.sentence.start
-                clauses = spec.reader.clauses(rule.sentence)
-                if clause := next((each for each in clauses if each.end >= end), None):
-                    yield unit, rule, clause
-
-
-def _is_for_reply(spec: Spec, unit: Unit) -> bool:
-    """In a long guide, a limit is mostly on some file or part, and not on the reply."""
-    section = unit.first.block.section
-    titled = section is not None and _OUTPUT_TITLE.search(section.title.lower()) is not None
-    return titled or is_plain(spec)
-
-
-_OUTPUT_TITLE = re.compile(r"\b(?:output|response)s? (?:instructions|rules|format|style)|^output$")
 
 
 def _is_ban(rule: Constraint, clause: Clause) -> bool:
@@ -155,16 +133,3 @@ def _reminded(unit: Unit, rule: Constraint, clause: Clause) -> str | None:
     if len(said.split()) > LONGEST_REMINDED_WORDS or not (clause.verb or rule.requirement.forbids):
         return None
     return said[0].lower() + said[1:] if said[1:2].islower() else said
-
-
-def _can_close(spec: Spec, last: Unit) -> bool:
-    """Whether a last line would be read as an instruction, and is not there already."""
-    block = spec.document.blocks[-1]
-    if any(REMINDER.match(s.text) for s in spec.document.sentences if s.block is last.last.block):
-        return False
-    if block is not last.last.block:
-        closed = block.fence is not None and block.fence.closed
-        return closed and block.message == last.last.message and not block.section
-    instructs = last.is_rule or last.is_task or (last.is_typed and not last.doubtful)
-    ends_turn = last.last.end == block.end and last.ends_cleanly and block.kind != "heading"
-    return ends_turn and instructs and not (block.section and block.section.tag)

@@ -24,6 +24,7 @@ EditKind = Literal[
     "numbering",
     "bold",
     "reminder",
+    "hints",
     "template",
     "wording",
 ]

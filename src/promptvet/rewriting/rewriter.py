@@ -1,6 +1,7 @@
 """Putting a rewrite together: the edits for every model, and then those for one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from promptvet.analysis import quality
 from promptvet.constraints import Spec
@@ -20,6 +21,7 @@ from promptvet.rewriting.fixing import (
     with_fixes,
     withheld,
 )
+from promptvet.rewriting.hinting import hinted, without_hints
 from promptvet.rewriting.model import TARGETS, Change, Quality, Rewrite, Status, Target, Variant
 from promptvet.rewriting.priorities import priorities
 from promptvet.rewriting.units import is_editable, units_of
@@ -66,9 +68,11 @@ def rewrite(
 
 
 def _variant(spec: Spec, target: Target, find: Finder) -> Variant:
-    if reason := _why_leave(spec, target):
+    # Hints repeat the rules, so the other edits would take them for more rules.
+    bare = without_hints(spec)
+    if reason := _why_leave(bare, target):
         return _result("unchanged", spec, Edited(spec), find, reason)
-    edited = plain = Edited(spec)
+    edited = plain = Edited(bare)
     # A rewrite is done when one more pass would change nothing.
     for number in range(MOST_ROUNDS):
         before = edited.spec
@@ -81,8 +85,12 @@ def _variant(spec: Spec, target: Target, find: Finder) -> Variant:
             break
     else:
         return _result("refused", spec, Edited(spec), find, "The edits did not settle.")
+    if bare is spec or edited.made:
+        edited = edited.attempt(hinted(edited.spec))
+    else:
+        edited = replace(edited, spec=spec)
     status: Status = "rewritten" if edited.made else "refused" if edited.withheld else "unchanged"
-    if not is_overloaded(spec, find(spec)):
+    if not is_overloaded(bare, find(bare)):
         return _result(status, spec, edited, find)
     halves = chain(plain.spec)
     note = "Two prompts may do better, but the rules of form could not be taken out cleanly."

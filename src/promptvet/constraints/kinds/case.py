@@ -89,6 +89,8 @@ _INITIALS = Pattern(
     r"(?P<of> (?:in|of) (?:@word ?){1,3}?)?"
     r" (?:(?:@modals|is|are|be) )*(?:capitali[sz]ed|(?:start|begin)s? with an? "
     r"(?:capital|upper ?case) letter)"
+    r"|\b(?:start|begin)(?:ning|ing)? (?:each|every|all) words?"
+    r"(?P<part> (?:in|of) (?:@word ?){1,3}?)? with (?:an? )?(?:capital|upper ?case)(?: letter)?s?\b"
 )
 _EVERY_LETTER = Pattern(
     r"\bcapitali[sz]e (?:every(?: single)? letter|all (?:the )?letters|everything|anything"
@@ -114,7 +116,7 @@ _KEPT = Pattern(r" (?P<phrase>(?:@word ){1,4}?)(?:all |entirely |strictly )?(?P<
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     text = clause.text
     if initials := _INITIALS.search(text):
-        place = (initials["in"] or initials["of"] or "")[4:]
+        place = (initials["in"] or initials["of"] or initials["part"] or "")[4:]
         case = Case("initial", negation(clause, *initials.span()) is not None)
         yield Mention(case, *initials.span(), scope_of_phrase(place) if place else None)
     elif letters := _EVERY_LETTER.search(text):
