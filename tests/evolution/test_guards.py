@@ -58,6 +58,20 @@ def test_a_sound_proposal_is_raced_without_its_reasoning_or_wrapping(wrapping):
     assert "Go by the ZEBRA.\n\nTicket: Ticket" in sent and "OKAPI" not in sent
 
 
+@pytest.mark.parametrize(
+    ("revision", "rejected"),
+    [
+        ("Sort the ticket into late_card, new_pin, new_pin or fee_query.", True),
+        ("Sort the ticket into late_card, new_pin or fee_query.\n\nA fall: lost_card", True),
+        ("Sort the ticket into:\n- late_card\n- new_pin\n- lost_card\n- fee_query", False),
+    ],
+)
+def test_a_revision_keeps_every_name_in_a_list(revision, rejected):
+    prompt = "Sort the ticket into late_card, new_pin, lost_card or fee_query."
+    steps, _ = proposed(revision, prompt)
+    assert (steps["revision"].decision == "rejected") == rejected
+
+
 def test_the_limit_on_tokens_can_be_set():
     steps, _ = proposed("Go by the ZEBRA in the ticket, if there is one.", max_prompt_tokens=22)
     assert "the limit is 22" in steps["advice"].reason

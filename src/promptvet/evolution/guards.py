@@ -18,6 +18,8 @@ DEFAULT_GROWTH = 400
 # Fewer words than this can match by chance, so they count only when their answer follows.
 _TELLING_WORDS = 4
 _WORD = re.compile(r"\w+")
+_IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+\b")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 class Guard:
@@ -30,6 +32,7 @@ class Guard:
         known = {mark for case in search for mark in _marks(case)}
         own = _words(bench.prompt.text)
         marks = (mark for case in held_out for mark in _marks(case))
+        self._answers = {_words(case.expected) for case in bench.cases if case.expected}
         self._marks = [mark for mark in marks if mark not in known and mark not in own]
 
     def copies(self, text: str) -> bool:
@@ -60,8 +63,22 @@ class Guard:
             return f"it cannot be sent: {error.cause}"
         if reworded and (missing := losses(Spec(reworded), Spec(candidate.base), reworded=True)):
             return f"it loses {missing[0]}"
+        if reworded and (name := self._lost_name(reworded.text, candidate.base.text)):
+            return f'it drops "{name}" from where the prompt names it'
         if spec.conflicts and not self._bench.spec.conflicts:
             return f"it adds a conflict: {spec.conflicts[0].clash.message}"
+        return None
+
+    def _lost_name(self, old: str, new: str) -> str | None:
+        """Labels and identifiers that share a paragraph must still share one, as in a list."""
+        names = self._answers | set(map(_words, _IDENTIFIER.findall(old)))
+        before, after = (
+            [{name for name in names if name in words} for words in _paragraphs(text)]
+            for text in (old, new)
+        )
+        for together in before:
+            if lost := min((together - kept for kept in after), key=len):
+                return min(lost).strip()
         return None
 
 
@@ -93,6 +110,10 @@ def _marks(case: Case) -> Iterable[str]:
         elif case.expected:
             for link in ("", "output", "answer", "is"):
                 yield _words(f"{words} {link} {case.expected}")
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [_words(paragraph) for paragraph in _BLANK_LINE.split(text)]
 
 
 def _words(text: str) -> str:
