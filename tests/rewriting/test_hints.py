@@ -38,6 +38,7 @@ def hint_lines(text, target="any"):
             "Write 2 short sentences, about 60 words in all.",
         ),
         ("Use at most 150 words.", "Write about 90 words."),
+        ("Use at most 5 sentences.", "Write 3 sentences."),
         ("Use at most 50 words. Use a table.", "Write about 30 words."),
         ("Include a level 2 heading.", HEADING),
         ("Use at least two heading levels.", 'Start with a "# " heading, then a "## " subheading.'),
@@ -58,6 +59,7 @@ def test_a_rule_gets_its_hint(rules, expected):
     [
         "Use at most 400 words.",
         "Use between 50 and 100 words.",
+        "Use at most 5 sentences. Use at least 200 words.",
         "Use at most 50 words in each paragraph.",
         "Use at most 50 words. Each sentence must have exactly 20 words.",
         "If the reader is a child, use at most 50 words.",
@@ -86,7 +88,7 @@ def test_what_a_hint_chooses_is_an_assumption():
 def test_a_reply_that_follows_the_hints_passes_both_prompts():
     text = f'{TIDES} Use at most 20 words. Include the word "moon". Include a level 2 heading.'
     reply = "## Tides\n\nThe moon pulls the sea toward itself twice in every day."
-    assert len(hint_lines(text)) == 3
+    assert len(hint_lines(text)) == 2
     assert verify(text, reply).outcome == verify(rewritten(text).text, reply).outcome == "pass"
 
 

@@ -11,7 +11,7 @@ from promptvet.constraints.model import Constraint
 
 # A model overshoots a size that it is given, so it is told to aim at this share of a cap.
 AIM = 0.6
-AIMED_CAPS = range(10, 151)
+AIMED_CAPS, AIMED_SENTENCE_CAPS = range(10, 151), range(3, 16)
 # Up to this cap the size is also given in sentences, which a model can count.
 MOST_COUNTED_WORDS = 100
 SENTENCE_WORDS = 15
@@ -38,10 +38,12 @@ class Hint(NamedTuple):
 def hints(rules: Sequence[Constraint], others: Sequence[Constraint]) -> list[Hint]:
     """Hints for `rules` that the `others` leave room for. The reply's first line comes last."""
     asked = [rule for rule in rules if not rule.requirement.forbids]
-    every = [*rules, *others]
-    found = [*_size(rules, others), *_marks(asked), *_case(asked)]
-    if not any(map(_rules_the_opening, every)):
-        found = [*_early_terms(asked), *found, *_heading(asked)]
+    is_sized_otherwise = any(rule.kind == "length" for rule in others)
+    size = [] if is_sized_otherwise else [*_words(rules, others)] or [*_fewer_sentences(rules)]
+    found = [*size, *_marks(asked), *_case(asked)]
+    if not any(map(_rules_the_opening, (*rules, *others))):
+        # Keywords are seldom missed, so their hint must not draw attention from another.
+        found = [*found, *_heading(asked)] or [*_early_terms(asked)]
     return list(dict.fromkeys(found))
 
 
@@ -57,9 +59,9 @@ def _bounds(rules: Sequence[Constraint], unit: str) -> tuple[int, int]:
     return least, min((limit["max"] for limit in limits if limit["max"]), default=0)
 
 
-def _size(rules: Sequence[Constraint], others: Sequence[Constraint]) -> Iterator[Hint]:
+def _words(rules: Sequence[Constraint], others: Sequence[Constraint]) -> Iterator[Hint]:
     least, most = _bounds(rules, "words")
-    if least or most not in AIMED_CAPS or any(rule.kind == "length" for rule in others):
+    if least or most not in AIMED_CAPS:
         return
     # A cap in brackets is an aside, and mostly one that the rewrite itself has put in.
     if any(f"({rule.quote})" in rule.sentence.text for rule in rules if rule.kind == "length"):
@@ -70,6 +72,14 @@ def _size(rules: Sequence[Constraint], others: Sequence[Constraint]) -> Iterator
     if most <= MOST_COUNTED_WORDS and (count := _sentences(words, [*rules, *others])):
         size = f"{count} short sentence{'s' * (count > 1)}, {size} in all"
     yield Hint(f"Write {size}.", f"{size} will do")
+
+
+def _fewer_sentences(rules: Sequence[Constraint]) -> Iterator[Hint]:
+    _, most = _bounds(rules, "sentences")
+    has_floor = any(rule.kind == "length" and rule.params["min"] for rule in rules)
+    if most in AIMED_SENTENCE_CAPS and not has_floor:
+        size = f"{round(AIM * most)} sentences"
+        yield Hint(f"Write {size}.", f"{size} will do")
 
 
 def _sentences(words: int, rules: Sequence[Constraint]) -> int:
