@@ -163,6 +163,7 @@ def report(pairs: list[Pair], replies: dict[str, Reply]) -> Iterator[str]:
         groups[f"for {name}"] = [each for each in graded if each.pair.target == name]
     for name in sorted({edit for each in graded for edit in each.pair.edits}):
         groups[f"with `{name}`"] = [each for each in graded if name in each.pair.edits]
+    groups["without `hints`"] = [each for each in graded if "hints" not in each.pair.edits]
     for title, score in (("Replies that pass every check", int), ("Checks passed", float)):
         yield f"\n{title}. A prompt counts under each kind of edit that it had.\n"
         yield "| Prompts | n | Original | Rewritten | Gain, 95% interval | Better | Worse |"
