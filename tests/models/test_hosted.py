@@ -69,7 +69,7 @@ def test_a_cut_reply_is_marked(name):
         assert run(name, server, [ask()])[0].reply.cut_off
 
 
-# Gemini ignores a temperature from version 3.5 on, so pydantic-ai sends it none.
+# Gemini 3.5 Flash-Lite ignores a temperature, so pydantic-ai sends it none.
 @pytest.mark.parametrize("name", [OPENAI, ANTHROPIC, "google:gemini-2.5-flash"])
 def test_only_parameters_that_the_file_set_are_sent(name):
     request = ask(parameters={"temperature": "0.25", "maxOutputTokens": 77, "stop": "END", "x": 1})
