@@ -5,8 +5,8 @@ from command_line import save
 
 from promptvet.errors import InputError
 from promptvet.trials.cases import case_from_row
+from promptvet.trials.formats import template_of
 from promptvet.trials.rendering import build_request, needed_variables
-from promptvet.trials.templates import Template
 from promptvet.workspace.loading import load
 
 HISTORY = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
@@ -35,7 +35,7 @@ PIECES = [
 
 
 def sent(name, text, row, send_as=None):
-    template = Template(load(save(name, text))[0])
+    template = template_of(load(save(name, text))[0])
     request = build_request(template, case_from_row(row), send_as)
     return [(turn.role, turn.text) for turn in request.messages]
 
@@ -159,10 +159,10 @@ def test_refusals(text, row, cause):
     [("Write a poem.", []), ("You are a poet.", ["input"]), ("Rhyme {{a}} in [STYLE].", ["a"])],
 )
 def test_what_a_prompt_needs(text, needed):
-    assert needed_variables(Template(load(save("p.md", text))[0])) == needed
+    assert needed_variables(template_of(load(save("p.md", text))[0])) == needed
 
 
 def test_a_misspelt_role_is_not_sent_as_the_user_s():
     (prompt,) = load(save("a.json", CHATS["a.json"].replace("system", "sytem")))
     with pytest.raises(InputError, match="turn 1's role"):
-        build_request(Template(prompt), case_from_row({"x": "a"}))
+        build_request(template_of(prompt), case_from_row({"x": "a"}))

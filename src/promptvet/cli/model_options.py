@@ -108,8 +108,8 @@ class Setup(Calls):
         from msgspec.structs import replace
 
         from promptvet.readers import prompt_from_text
+        from promptvet.trials.formats import template_of
         from promptvet.trials.subjects import read_subjects
-        from promptvet.trials.templates import Template
 
         prompts: list[Prompt] = []
         for path in self.paths:
@@ -122,7 +122,9 @@ class Setup(Calls):
         usable = []
         for prompt in prompts:
             try:
-                usable.append(Template(replace(prompt, syntax=self.syntax or prompt.syntax)).prompt)
+                usable.append(
+                    template_of(replace(prompt, syntax=self.syntax or prompt.syntax)).prompt
+                )
             except InputError as error:
                 self.report([error])
         if not usable:
@@ -151,8 +153,8 @@ class Setup(Calls):
         """The cases that exist, or None if a model has to write some."""
         from promptvet.trials.case_files import own_cases, read_cases
         from promptvet.trials.cases import Case, Suite
+        from promptvet.trials.formats import template_of
         from promptvet.trials.generation import cases_path
-        from promptvet.trials.templates import Template
 
         first = self.prompts[0]
         if self.generate:
@@ -163,7 +165,7 @@ class Setup(Calls):
             file = str(saved)
             warn(f"using the cases in {file}")
         if file:
-            suite = read_cases(file, sorted(Template(first).names))
+            suite = read_cases(file, sorted(template_of(first).names))
         elif own:
             suite = own_cases(own)
         else:
@@ -173,10 +175,10 @@ class Setup(Calls):
 
     def variables(self) -> list[str]:
         """What a case must give for these prompts."""
+        from promptvet.trials.formats import template_of
         from promptvet.trials.rendering import needed_variables
-        from promptvet.trials.templates import Template
 
-        needs = (needed_variables(Template(prompt), self.send_as) for prompt in self.prompts)
+        needs = (needed_variables(template_of(prompt), self.send_as) for prompt in self.prompts)
         return list(dict.fromkeys(name for names in needs for name in names))
 
     @property

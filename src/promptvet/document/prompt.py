@@ -100,6 +100,10 @@ class Prompt(Struct, frozen=True):
     # The file's own test cases (`sample`, `testData`) and `evaluators`, as written.
     cases: tuple[Mapping[str, Any], ...] = ()
     evaluators: tuple[Mapping[str, Any], ...] = ()
+    # The file's keys that nothing uses, such as `model.options.foo`. Running the prompt names them.
+    unused: tuple[str, ...] = ()
+    # Why the prompt cannot be sent as its format's owner would send it. It can still be checked.
+    refusals: tuple[str, ...] = ()
     # The targets of a skill's links that were not found on disk.
     missing_files: frozenset[str] = frozenset()
     # The name of the folder that a skill was read from.

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 
 import msgspec
 
+from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.cases import Case
-from promptvet.trials.checks import normal_answer
 
 MOST_LABELS = 100
 _LONGEST_LABEL = 60

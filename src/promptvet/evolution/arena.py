@@ -13,8 +13,8 @@ from promptvet.evolution.results import Measures
 from promptvet.evolution.wording import flat
 from promptvet.models.protocol import Model, Request, Turn, estimate_tokens
 from promptvet.models.runner import Result
+from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.bench import Bench, Progress, case_score
-from promptvet.trials.checks import normal_answer
 from promptvet.trials.summary import input_text
 from promptvet.trials.verdicts import Graded
 

@@ -10,7 +10,7 @@ from promptvet.constraints.vocabulary import words
 from promptvet.evolution.arena import Arena, Entrant
 from promptvet.evolution.mending import mended
 from promptvet.evolution.wording import flat
-from promptvet.trials.checks import normal_answer
+from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.summary import input_text
 from promptvet.trials.verdicts import Graded
 

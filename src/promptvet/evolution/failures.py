@@ -9,7 +9,7 @@ from promptvet.evolution.arena import Arena, Entrant
 from promptvet.evolution.measures import LEAST_QUALITY
 from promptvet.evolution.results import Pattern, PatternName
 from promptvet.evolution.wording import flat
-from promptvet.trials.checks import normal_answer
+from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.results import Example
 from promptvet.trials.summary import input_text
 from promptvet.trials.verdicts import Graded, Verdict

@@ -10,8 +10,9 @@ from promptvet.evolution.candidates import Candidate, edited_turn, sendable
 from promptvet.models.protocol import Request, Turn, estimate_tokens
 from promptvet.rewriting.proof import losses
 from promptvet.trials.bench import Bench
-from promptvet.trials.cases import ABOUT_THE_CASE, Case, as_text
-from promptvet.trials.templates import Template
+from promptvet.trials.cases import ABOUT_THE_CASE, Case
+from promptvet.trials.formats import template_of
+from promptvet.trials.values import as_text
 
 # With no limit given, a prompt may double, or grow by this many tokens if that is more.
 DEFAULT_GROWTH = 400
@@ -52,7 +53,7 @@ class Guard:
             return "it copies a held-out case"
         try:
             ready = sendable(original, prompt)
-            names, slots = Template(ready).names, _slots(spec)
+            names, slots = template_of(ready).names, _slots(spec)
             if lost := (self._bench.template.names - names) or (self._slots - slots):
                 return f"it drops the placeholder {min(lost)}"
             if new := (names - self._bench.template.names) or (slots - self._slots):

@@ -10,8 +10,8 @@ from math import ceil
 from promptvet.errors import InputError, SettingsError
 from promptvet.evolution.results import Plan
 from promptvet.evolution.verdict import LEAST_CASES, detectable_gain
+from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.bench import Bench
-from promptvet.trials.checks import normal_answer
 
 VERDICT_SHARE = 0.42
 # Of each part of the budget, this share is kept for retries.

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from promptvet.constraints.model import Constraint
 from promptvet.evolution.wording import flat
-from promptvet.trials.cases import Assertion, Case, as_text
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Case
+from promptvet.trials.values import as_text
 
 MOST_RULES = 3
 # A model overshoots a limit on length, so it is told to aim at this share of it.

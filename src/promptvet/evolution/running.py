@@ -20,7 +20,7 @@ from promptvet.models.protocol import Model
 from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
 from promptvet.readers import as_prompt
-from promptvet.trials.assertions import judged
+from promptvet.trials.assertions.evaluation import judged
 from promptvet.trials.bench import Bench, Progress
 from promptvet.trials.case_files import Rows
 from promptvet.trials.cases import Case, Suite

@@ -13,11 +13,24 @@ _TOKENS_PER_TURN = 4
 _BYTES_PER_TOKEN = 4
 
 
-class Turn(Struct, frozen=True):
+class ToolCall(Struct, frozen=True, omit_defaults=True):
+    """A tool that the model asked for. `arguments` is text only where it was no JSON object."""
+
+    name: str
+    arguments: dict[str, Any] | str
+    id: str | None = None
+
+
+# Defaults are left out of its JSON, from which the keys of stored replies are made.
+class Turn(Struct, frozen=True, omit_defaults=True):
     """One message, with its placeholders already filled."""
 
     role: Role
     text: str
+    # What an assistant's turn called, and the call that a tool's turn answers.
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+    name: str | None = None
 
 
 class Request(Struct, frozen=True):
@@ -34,13 +47,6 @@ class Request(Struct, frozen=True):
     sample: int = 0
 
 
-class ToolCall(Struct, frozen=True):
-    """A tool that the model asked for. `arguments` is text only where it was no JSON object."""
-
-    name: str
-    arguments: dict[str, Any] | str
-
-
 class Reply(Struct, frozen=True):
     """What a model said, without its reasoning. A figure that is unknown is None, never 0."""
 
@@ -52,6 +58,10 @@ class Reply(Struct, frozen=True):
     seconds: float = 0.0
     # In US dollars.
     cost: float | None = None
+    # The provider marked it as a refusal.
+    refused: bool = False
+    # "stop", "length", "tool_calls", "content_filter", or the provider's word for any other end.
+    finish_reason: str | None = None
 
 
 class CallError(Exception):
@@ -99,6 +109,10 @@ class Model(ABC):
     def refusal(self, request: Request) -> str | None:
         """Why the request cannot be sent, such as not fitting the context; None if it can."""
         return None
+
+    def unsent(self, request: Request) -> list[str]:
+        """The names of what the request declares and this model is not sent."""
+        return []
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """What one call of that size costs in US dollars, or None if that is unknown."""

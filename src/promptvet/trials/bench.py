@@ -11,13 +11,13 @@ from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.runner import Result, Runner
-from promptvet.trials.assertions import EVALUATOR, assertions_for, judged
+from promptvet.trials.assertions.evaluation import EVALUATOR, assertions_for, judged
 from promptvet.trials.cases import Case
+from promptvet.trials.formats import template_of
 from promptvet.trials.grading import Marking, Task
 from promptvet.trials.instructions import Instructions
 from promptvet.trials.judge import LEAST_PROBES, Agreement, evaluator_request
 from promptvet.trials.rendering import SendAs, build_request, build_requests, case_name
-from promptvet.trials.templates import Template
 from promptvet.trials.verdicts import Graded, Outcome, worst
 
 # Told the stage ("replies" or "grades"), how many of its calls are settled, and how many it has.
@@ -50,7 +50,7 @@ class Bench:
         self.prompt, self.cases, self.runner = prompt, cases, runner
         self.model, self.judge, self.send_as = model, judge, send_as
         self.spec = Spec(prompt)
-        self.template = Template(prompt)
+        self.template = template_of(prompt)
         # Set this to stop the judge's growing record from changing which verdicts count.
         self.trust_judge: bool | None = None
         self._allow_code, self._quality = allow_code, quality
@@ -124,7 +124,9 @@ class Bench:
     def _plan(
         self, candidate: Prompt | None, cases: Iterable[int] | None, samples: Sequence[int]
     ) -> list[tuple[Task, Request]]:
-        template = None if candidate in (None, self.prompt) else candidate and Template(candidate)
+        template = (
+            None if candidate in (None, self.prompt) else candidate and template_of(candidate)
+        )
         plan = []
         for task in self._chosen(cases):
             request = build_request(template, task.case, self.send_as) if template else task.request

@@ -9,7 +9,7 @@ from promptvet.errors import InputError
 from promptvet.readers.names import format_of
 from promptvet.trials.cases import MAX_CASES, Case, Suite, case_from_row
 from promptvet.trials.data_files import DATA_ENDINGS, read_data
-from promptvet.trials.promptfoo import TestReader, is_config, is_test, read_config
+from promptvet.trials.promptfoo.config import TestReader, is_config, is_test, read_config
 from promptvet.workspace.loading import load, read_rows
 from promptvet.workspace.text_files import StrPath
 

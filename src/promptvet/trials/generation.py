@@ -12,9 +12,10 @@ from promptvet.errors import InputError
 from promptvet.models.asking import json_values, object_schema, tagged
 from promptvet.models.protocol import Model, Request, Turn
 from promptvet.models.runner import Progress, Result, Runner
-from promptvet.trials.cases import Case, as_text
+from promptvet.trials.cases import Case
+from promptvet.trials.formats import template_of
 from promptvet.trials.rendering import build_request
-from promptvet.trials.templates import Template
+from promptvet.trials.values import as_text
 from promptvet.trials.wording import clipped, own_prompt
 
 # With no number given, at most this many instructions get cases of their own.
@@ -30,7 +31,7 @@ def writing_requests(
 ) -> list[tuple[str, Request]]:
     """Each call, which asks for two cases, with the instruction that it is about."""
     try:
-        build_request(Template(prompt), Case(dict.fromkeys(variables, "text")))
+        build_request(template_of(prompt), Case(dict.fromkeys(variables, "text")))
     except InputError as error:
         cause = f"a model cannot write this prompt's cases ({error.cause}); give some with --cases"
         raise InputError(cause, prompt.source.path) from None

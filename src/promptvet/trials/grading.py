@@ -10,8 +10,16 @@ from promptvet.constraints.model import Constraint, Judgement
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.runner import Result
 from promptvet.trials import judge
-from promptvet.trials.assertions import EVALUATOR, Evidence, check, combine, describe, judged
-from promptvet.trials.cases import Assertion, Case
+from promptvet.trials.assertions.evaluation import (
+    EVALUATOR,
+    Evidence,
+    check,
+    combine,
+    describe,
+    judged,
+)
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Case
 from promptvet.trials.instructions import Sheet
 from promptvet.trials.judge import Answers, Question
 from promptvet.trials.verdicts import Graded, Outcome, Verdict, worst
@@ -166,7 +174,7 @@ class Marking:
         if allow_code:
             prompt = "\n\n".join(turn.text for turn in task.request.messages)
             context = {"vars": task.values, "prompt": prompt, "test": {"vars": task.values}}
-        evidence = Evidence(reply, self._ask, context)
+        evidence = Evidence(task.request, reply, self._ask, context)
         return [check(assertion, evidence) for assertion in task.assertions]
 
     def _ask(self, assertion: Assertion) -> Verdict:

@@ -13,9 +13,10 @@ from promptvet.errors import InputError
 from promptvet.models.asking import object_schema, read_object, tagged
 from promptvet.models.protocol import Model, Request, Turn
 from promptvet.models.runner import Result
-from promptvet.trials.cases import Assertion, as_text
-from promptvet.trials.checks import normal_answer
-from promptvet.trials.engines import Values, render_jinja
+from promptvet.trials.assertions.checks import normal_answer
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.templates.jinja import Values, render_jinja
+from promptvet.trials.values import as_text
 from promptvet.trials.verdicts import Verdict
 from promptvet.trials.wording import clipped, own_prompt
 

@@ -5,8 +5,9 @@ from typing import Literal
 
 from promptvet.errors import InputError
 from promptvet.models.protocol import Request, Turn
-from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case, as_text
-from promptvet.trials.templates import Draft, Template
+from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case
+from promptvet.trials.templates.plain import Draft, Template
+from promptvet.trials.values import as_text
 
 SendAs = Literal["system", "user"]
 

@@ -14,11 +14,11 @@ from promptvet.readers import as_prompt
 from promptvet.trials.bench import Bench, Progress
 from promptvet.trials.case_files import Rows, own_cases, read_cases
 from promptvet.trials.cases import Case, Suite
+from promptvet.trials.formats import template_of
 from promptvet.trials.generation import write_cases
 from promptvet.trials.rendering import SendAs, needed_variables
 from promptvet.trials.results import Trial
 from promptvet.trials.summary import compare, summarise
-from promptvet.trials.templates import Template
 from promptvet.workspace.text_files import StrPath
 
 NO_JUDGE = "none"
@@ -78,7 +78,7 @@ def suite_for(
     send_as: SendAs | None = None,
 ) -> Suite:
     """The cases given, the prompt's own, or else new ones. A case that cannot be read is raised."""
-    template = Template(prompt)
+    template = template_of(prompt)
     suite = own_cases(prompt) if cases is None else read_cases(cases, sorted(template.names))
     if suite.errors:
         raise suite.errors[0]

@@ -12,7 +12,7 @@ from promptvet.errors import InputError
 from promptvet.readers.files import placed
 from promptvet.readers.names import format_of
 from promptvet.trials.data_files import read_data
-from promptvet.trials.promptfoo import configure, is_config
+from promptvet.trials.promptfoo.config import configure, is_config
 from promptvet.workspace.loading import read_file, read_path
 
 # Readers keep only a message's text, and a prompt without its picture is another prompt.

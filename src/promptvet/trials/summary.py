@@ -9,9 +9,9 @@ from msgspec.structs import asdict
 
 from promptvet.document.spans import Span
 from promptvet.models.parameters import unsent_parameters
+from promptvet.trials.assertions.checks import tool_calls_text
 from promptvet.trials.bench import Bench, by_case, case_outcome, case_score
-from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case, as_text
-from promptvet.trials.checks import tool_calls_text
+from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case
 from promptvet.trials.results import (
     Comparison,
     Example,
@@ -23,6 +23,7 @@ from promptvet.trials.results import (
     Tally,
 )
 from promptvet.trials.statistics import discordant, mcnemar, paired_interval, wilson
+from promptvet.trials.values import as_text
 from promptvet.trials.verdicts import Graded, Outcome, Verdict
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 
-from promptvet.trials.cases import Assertion, as_text
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.values import as_text
 from promptvet.trials.verdicts import Outcome, Verdict
 
 TIMEOUT_SECONDS = 30

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
-from promptvet.models.protocol import Reply
-from promptvet.trials.cases import Assertion, Case, as_text
-from promptvet.trials.checks import CHECKS, UncheckableError
-from promptvet.trials.engines import Values, render_jinja
+from promptvet.models.protocol import Reply, Request
+from promptvet.trials.assertions.checks import CHECKS, UncheckableError
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Case
+from promptvet.trials.templates.jinja import Values, render_jinja
+from promptvet.trials.values import as_text
 from promptvet.trials.verdicts import Outcome, Verdict, worst
 
 SET, RUBRIC, EVALUATOR, PYTHON = "assert-set", "llm-rubric", "llm", "python"
@@ -31,6 +33,7 @@ _OPPOSITE: dict[Outcome, Outcome] = {"pass": "fail", "fail": "pass"}
 class Evidence:
     """What assertions are checked on."""
 
+    request: Request
     reply: Reply
     # The judge's verdict on an assertion that `judged` lists.
     ask: Callable[[Assertion], Verdict]
@@ -114,7 +117,7 @@ def _affirmed(assertion: Assertion, evidence: Evidence) -> Verdict:
     if kind == PYTHON:
         if evidence.context is None:
             return _verdict("unchecked", "`python` assertions run only with --allow-code")
-        from promptvet.trials.user_code import run_python
+        from promptvet.trials.assertions.user_code import run_python
 
         return run_python(assertion, evidence.reply.text, evidence.context)
     if kind not in CHECKS:

@@ -13,17 +13,18 @@ from promptvet.errors import InputError
 from promptvet.models.protocol import Turn
 from promptvet.readers.declarations import dig, properties
 from promptvet.readers.names import role_named
-from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, as_text, read_history
-from promptvet.trials.engines import (
+from promptvet.trials.cases import ABOUT_THE_CASE, INPUT
+from promptvet.trials.history import read_history
+from promptvet.trials.templates.handlebars import handlebars_variables, render_handlebars
+from promptvet.trials.templates.jinja import (
     MARK,
     MissingVariableError,
     Values,
-    handlebars_variables,
     jinja_variables,
-    render_handlebars,
     render_jinja,
 )
-from promptvet.trials.shield import Thread, render_then_split
+from promptvet.trials.templates.shield import Thread, render_then_split
+from promptvet.trials.values import as_text
 
 Draft = tuple[Role | None, str]
 

@@ -11,8 +11,9 @@ from promptvet.document.prompt import Message, Prompt, Reading, Role
 from promptvet.errors import InputError
 from promptvet.readers import read_text, split_turns
 from promptvet.readers.names import role_named
-from promptvet.trials.cases import as_text
-from promptvet.trials.engines import MARK, Json, Values, render_handlebars, render_jinja
+from promptvet.trials.templates.handlebars import render_handlebars
+from promptvet.trials.templates.jinja import MARK, Json, Values, render_jinja
+from promptvet.trials.values import as_text
 
 _TOKEN = re.compile(rf"v{MARK}(\d+)v")
 

@@ -13,19 +13,12 @@ from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
 from promptvet.readers.declarations import dig, mapping, with_request
 from promptvet.readers.limits import Reference
-from promptvet.trials.cases import (
-    MAX_CASES,
-    Assertion,
-    Case,
-    Suite,
-    as_text,
-    case_from_row,
-    read_assertions,
-    read_history,
-    read_threshold,
-)
+from promptvet.trials.assertions.reading import Assertion, read_assertions, read_threshold
+from promptvet.trials.cases import MAX_CASES, Case, Suite, case_from_row
 from promptvet.trials.data_files import DATA_ENDINGS, read_data
-from promptvet.trials.references import FILE, is_program, read_value, resolve_references
+from promptvet.trials.history import read_history
+from promptvet.trials.promptfoo.references import FILE, is_program, read_value, resolve_references
+from promptvet.trials.values import as_text
 from promptvet.workspace.loading import read_rows, referenced_files
 
 Test = dict[str, Any]

@@ -10,7 +10,8 @@ import msgspec
 from promptvet.errors import InputError
 from promptvet.models.asking import json_values
 from promptvet.models.protocol import Reply
-from promptvet.trials.cases import Assertion, as_text
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.values import as_text
 
 Finding = tuple[bool, str]
 

@@ -1,0 +1,1 @@
+"""What a case expects of a reply: how it is written, and how it is checked."""

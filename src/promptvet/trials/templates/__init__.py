@@ -1,0 +1,1 @@
+"""Filling in a prompt's placeholders, as the program that owns its format does."""
