@@ -16,11 +16,22 @@ from promptvet import __version__
 from promptvet.cli.output import warn
 from promptvet.errors import PromptvetError
 from promptvet.precompiled import keep_programs_in
+from promptvet.workspace.boundary import allowing
 from promptvet.workspace.grammar_cache import kept_programs
 
 # What a shell reports for a program ended by SIGINT and by SIGPIPE.
 INTERRUPTED, PIPE_CLOSED = 130, 141
 COLLECT_AFTER_OBJECTS = 100_000
+
+_ALLOW_PATH = click.Option(
+    ["--allow-path"],
+    type=click.Path(exists=True),
+    multiple=True,
+    metavar="DIR",
+    expose_value=False,
+    callback=lambda ctx, _option, places: ctx.with_resource(allowing(places)),
+    help="Let the project's files refer to files there. May be repeated.",
+)
 
 
 class Commands(click.Group):
@@ -32,7 +43,10 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _module_names():
             return None
-        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
+        command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
+        if command and _ALLOW_PATH not in command.params:
+            command.params.append(_ALLOW_PATH)
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
