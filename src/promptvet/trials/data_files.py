@@ -1,5 +1,6 @@
 """YAML and JSON as people mean them in a file of cases."""
 
+import json
 from typing import Any
 
 import yaml
@@ -8,9 +9,12 @@ from promptvet.errors import InputError
 from promptvet.readers.files import placed
 from promptvet.readers.json_file import parse_json
 from promptvet.readers.safe_yaml import load_documents
+from promptvet.trials.values import spelled
 from promptvet.workspace.loading import read_file
 
 DATA_ENDINGS = (".yaml", ".yml", ".json")
+
+_JSON = json.JSONDecoder(strict=False, parse_float=lambda text: spelled(float(text), text))
 
 
 def read_data(path: str) -> Any:
@@ -18,7 +22,7 @@ def read_data(path: str) -> Any:
     try:
         text = read_file(path)
         if path.lower().endswith(".json"):
-            documents = [node.value for node in parse_json(text)]
+            documents = [json_as_written(text, node.start) for node in parse_json(text)]
         else:
             documents = [_as_written(data, node) for data, node in load_documents(text)]
     except InputError as error:
@@ -26,18 +30,21 @@ def read_data(path: str) -> Any:
     return documents[0] if len(documents) == 1 else documents
 
 
-def _as_written(data: Any, node: yaml.Node, name: str = "") -> Any:
+def json_as_written(text: str, start: int) -> Any:
+    """The JSON value at `start`, which is known to be valid."""
+    return _JSON.raw_decode(text, start)[0]
+
+
+def _as_written(data: Any, node: yaml.Node) -> Any:
     """Undo YAML 1.1's guesses: `no` is not false, and `007` and `12:30` are not 7 and 750."""
     if isinstance(node, yaml.MappingNode) and isinstance(data, dict):
         children = {key.value: child for key, child in node.value}
         if len(children) != len(data):
-            return data
+            raise InputError("two keys mean the same; quote them", line=node.start_mark.line + 1)
         pairs = zip(children.items(), data.values(), strict=True)
-        return {key: _as_written(value, child, key) for (key, child), value in pairs}
+        return {key: _as_written(value, child) for (key, child), value in pairs}
     if isinstance(node, yaml.SequenceNode) and isinstance(data, list):
         return [_as_written(*pair) for pair in zip(data, node.value, strict=True)]
-    if isinstance(data, float):
-        return node.value if name == "expected" else data
     if isinstance(data, int) and str(data).lower() != node.value.lower():
         return node.value
-    return data
+    return spelled(data, node.value) if isinstance(data, float | bool) else data
