@@ -95,6 +95,8 @@ class Prompt(Struct, frozen=True):
     response_schema: Mapping[str, Any] | None = None
     # Set where the file is rendered first and divided into turns afterwards: `readers.split_turns`.
     template: str | None = None
+    # The text of each partial that the template includes, by name.
+    partials: Mapping[str, str] = field(default_factory=dict)
     # The values that the file gives to variables which a case leaves out.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     # The file's own test cases (`sample`, `testData`) and `evaluators`, as written.

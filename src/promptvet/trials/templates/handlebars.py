@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from promptvet.errors import InputError
-from promptvet.trials.templates.jinja import MARK, MissingVariableError, Values, _dump
+from promptvet.trials.templates.jinja import MARK, MissingVariableError, Values, dump
 
 _HANDLEBARS_TAG = re.compile(r"\{\{\{?~?\s*+([#/^]?)([^{}]{0,200}?)~?\}\}")
 _HANDLEBARS_NAME = re.compile(r"""(?<![\w.@/-])[A-Za-z_][\w-]*+(?!=)|"[^"]*+"|'[^']*+'""")
@@ -46,7 +46,7 @@ def _compile_handlebars(source: str) -> Callable[..., str]:
     helpers: dict[str, Callable[[list[Any], Any], str]] = {
         "role": lambda arguments, _: f"{MARK}{arguments[0]}{MARK}",
         "history": lambda *_: f"{MARK}history{MARK}",
-        "json": lambda arguments, _: _dump(arguments[0]),
+        "json": lambda arguments, _: dump(arguments[0]),
         "section": lambda *_: "",
         "media": _refuse_media,
         "ifEquals": _compare(True),

@@ -29,7 +29,7 @@ class MissingVariableError(InputError):
         super().__init__(f"no value for the variable `{name}`")
 
 
-class _Undefined(jinja2.ChainableUndefined):
+class Undefined(jinja2.ChainableUndefined):
     """False in a condition, and an error wherever it would be printed or looped over."""
 
     def _missing(self) -> Any:
@@ -47,16 +47,19 @@ class _Undefined(jinja2.ChainableUndefined):
         return iter(() if self._undefined_name in ("history", "chat_history") else self._missing())
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
+class Sandbox(ImmutableSandboxedEnvironment):
+    """An environment that runs no code and does bounded work. Render with `render_jinja`."""
+
     intercepted_binops = frozenset({"*", "**"})
 
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        # `order.items` means the key, and Nunjucks spells the size `list.length`.
-        if isinstance(obj, Mapping) and attribute in obj:
-            return obj[attribute]
-        if attribute == "length" and isinstance(obj, str | list):
-            return len(obj)
-        return super().getattr(obj, attribute)
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # Its text is random, which no cache could follow.
+        del self.globals["lipsum"]
+
+    def prepare(self, tree: jinja2.nodes.Template) -> jinja2.nodes.Template:
+        """Where a dialect changes a parsed template, or refuses it, before it is compiled."""
+        return tree
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         sizes = [len(side) if isinstance(side, str | list) else side for side in (left, right)]
@@ -66,13 +69,31 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return super().call_binop(context, operator, left, right)
 
 
+class _Lenient(Sandbox):
+    """For a template whose engine is not known to be Jinja itself."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # `order.items` means the key, and Nunjucks spells the size `list.length`.
+        if isinstance(obj, Mapping) and attribute in obj:
+            return obj[attribute]
+        if attribute == "length" and isinstance(obj, str | list):
+            return len(obj)
+        return super().getattr(obj, attribute)
+
+    def prepare(self, tree: jinja2.nodes.Template) -> jinja2.nodes.Template:
+        for loop in tree.find_all(jinja2.nodes.For):
+            pairs = jinja2.nodes.Const(isinstance(loop.target, jinja2.nodes.Tuple))
+            loop.iter = jinja2.nodes.Filter(loop.iter, "looped", [pairs], [], None, None)
+        return tree
+
+
 class Json(str):
     """What the `dump` filter gives: JSON text that remembers its data."""
 
     data: object
 
 
-def _dump(value: object, *_: object, **__: object) -> Json:
+def dump(value: object, *_: object, **__: object) -> Json:
     if isinstance(value, jinja2.Undefined):
         value = str(value)
     text = Json(as_text([value])[1:-1])
@@ -92,28 +113,22 @@ def _looped(value: object, pairs: bool) -> object:
 
 
 @jinja2.pass_context
-def _print(context: jinja2.runtime.Context, value: object) -> str:
+def shown(context: jinja2.runtime.Context, value: object) -> str:
     show: Callable[[object], str] = context[MARK]
     return show(str(value) if isinstance(value, jinja2.Undefined) else value)
 
 
 @cache
-def _environment() -> _Sandbox:
-    environment = _Sandbox(undefined=_Undefined, finalize=_print, keep_trailing_newline=True)
-    environment.filters.update(dump=_dump, tojson=_dump, looped=_looped)
-    # Its text is random, which no cache could follow.
-    del environment.globals["lipsum"]
+def _environment() -> Sandbox:
+    environment = _Lenient(undefined=Undefined, finalize=shown, keep_trailing_newline=True)
+    environment.filters.update(dump=dump, tojson=dump, looped=_looped)
     return environment
 
 
 @lru_cache(maxsize=256)
-def _compile_jinja(source: str) -> tuple[jinja2.Template, frozenset[str]]:
-    environment = _environment()
+def _compile_jinja(source: str, environment: Sandbox) -> tuple[jinja2.Template, frozenset[str]]:
     try:
-        tree = environment.parse(source)
-        for loop in tree.find_all(jinja2.nodes.For):
-            pairs = jinja2.nodes.Const(isinstance(loop.target, jinja2.nodes.Tuple))
-            loop.iter = jinja2.nodes.Filter(loop.iter, "looped", [pairs], [], None, None)
+        tree = environment.prepare(environment.parse(source))
         tree.set_environment(environment)
         names = frozenset(jinja2.meta.find_undeclared_variables(tree))
         return environment.from_string(tree), names
@@ -122,15 +137,21 @@ def _compile_jinja(source: str) -> tuple[jinja2.Template, frozenset[str]]:
         raise InputError(f"the template cannot be read: {cause}") from None
 
 
-def jinja_variables(source: str) -> frozenset[str]:
-    return _compile_jinja(source)[1]
+def jinja_variables(source: str, environment: Sandbox | None = None) -> frozenset[str]:
+    return _compile_jinja(source, environment or _environment())[1]
 
 
-def render_jinja(source: str, values: Values, show: Callable[[object], str] = as_text) -> str:
-    """`show` makes the text for each value that the template prints."""
+def render_jinja(
+    source: str,
+    values: Values,
+    show: Callable[[object], str] = as_text,
+    environment: Sandbox | None = None,
+) -> str:
+    """`show` makes the text for each value printed, if the environment's `finalize` is `shown`."""
+    template = _compile_jinja(source, environment or _environment())[0]
     pieces, size = [], 0
     try:
-        for piece in _compile_jinja(source)[0].generate({**values, MARK: show}):
+        for piece in template.generate({**values, MARK: show}):
             pieces.append(piece)
             size += len(piece)
             if size > MAX_PROMPT_CHARACTERS:

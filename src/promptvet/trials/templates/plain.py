@@ -13,8 +13,10 @@ from promptvet.errors import InputError
 from promptvet.models.protocol import Turn
 from promptvet.readers.declarations import dig, properties
 from promptvet.readers.names import role_named
-from promptvet.trials.cases import ABOUT_THE_CASE, INPUT
+from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case
 from promptvet.trials.history import read_history
+from promptvet.trials.templates import base
+from promptvet.trials.templates.base import Draft, SendAs
 from promptvet.trials.templates.handlebars import handlebars_variables, render_handlebars
 from promptvet.trials.templates.jinja import (
     MARK,
@@ -26,8 +28,6 @@ from promptvet.trials.templates.jinja import (
 from promptvet.trials.templates.shield import Thread, render_then_split
 from promptvet.trials.values import as_text
 
-Draft = tuple[Role | None, str]
-
 ABSENT = object()
 _STEP = re.compile(r"[^.\[\]'\"]+")
 _FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{([A-Za-z_][^{}!:]{0,200})(![rsa])?(?::([^{}]{0,20}))?\}")
@@ -36,11 +36,11 @@ _EVERY_SYNTAX: tuple[Syntax, ...] = ("jinja", "python", "dollar")
 _WIDE_PADDING = re.compile(r"\d{5}")
 
 
-class Template:
-    """`names` are the variables that the prompt can take, and `required` those that it must."""
+class Template(base.Template):
+    """A prompt of no particular owner: text, Markdown, a chat, or a string in a program."""
 
     def __init__(self, prompt: Prompt) -> None:
-        self.prompt = prompt
+        super().__init__(prompt)
         self._sources = (
             [prompt.template] if prompt.template else [turn.body for turn in prompt.messages]
         )
@@ -69,16 +69,35 @@ class Template:
         return any(name.lower() == INPUT or name == "ARGUMENTS" for name in self.names)
 
     def bind(self, given: Values) -> dict[str, Any]:
-        """The case's values under the prompt's own spelling of each name, over its defaults."""
-        values = dict(given)
-        if unmatched := self.names - values.keys():
-            loose = {_loose(name): value for name, value in given.items()}
-            if INPUT in given:
-                loose.setdefault("arguments", given[INPUT])
-            values |= {name: loose[_loose(name)] for name in unmatched if _loose(name) in loose}
-        return {**self.prompt.defaults, **values}
+        takes = "ARGUMENTS" in self.names and INPUT in given
+        return {**({"ARGUMENTS": given[INPUT]} if takes else {}), **super().bind(given)}
 
-    def fill(self, values: Values, history: Sequence[Turn] = ()) -> list[Draft]:
+    def turns(self, case: Case, send_as: SendAs | None = None) -> list[Turn]:
+        if "_conversation" in self.names:
+            raise InputError("`_conversation` is a multi-turn simulation, which is not supported")
+        roles = [turn.role for turn in self.prompt.messages]
+        if (
+            self.prompt.format in ("json", "jsonl", "yaml", "github")
+            and any(roles)
+            and None in roles
+        ):
+            raise InputError(
+                f"turn {roles.index(None) + 1}'s role is not system, user or assistant"
+            )
+        return super().turns(case, send_as)
+
+    def message(self, values: Values) -> str | None:
+        return None if self._promptfoo else super().message(values)
+
+    def check(self, case: Case) -> None:
+        if not self._promptfoo:
+            super().check(case)
+
+    @property
+    def _promptfoo(self) -> bool:
+        return self.prompt.reading.promptfoo or self.prompt.format == "promptfoo"
+
+    def fill(self, values: Values, history: Sequence[Turn] = ()) -> Sequence[Draft]:
         """The turns for values from `bind`. `history` goes where the template says, if it does."""
         roles = [turn.role for turn in self.prompt.messages]
         if self._engine == "handlebars" and self.prompt.format != "prompty":
@@ -163,10 +182,6 @@ def look_up(values: Values, name: str) -> object:
         else:
             return ABSENT
     return found
-
-
-def _loose(name: str) -> str:
-    return name.lower().replace(" ", "_")
 
 
 def _find_slots(prompt: Prompt) -> list[Placeholder]:
