@@ -14,11 +14,16 @@ _BYTES_PER_TOKEN = 4
 
 
 class ToolCall(Struct, frozen=True, omit_defaults=True):
-    """A tool that the model asked for. `arguments` is text only where it was no JSON object."""
+    """A tool that the model asked for.
+
+    In a reply, `arguments` is text only where it was no JSON object. In a turn it is as written.
+    """
 
     name: str
     arguments: dict[str, Any] | str
     id: str | None = None
+    # Gemini's token for the thinking behind the call, which it wants back.
+    signature: str | None = None
 
 
 # Defaults are left out of its JSON, from which the keys of stored replies are made.
@@ -31,6 +36,17 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
     name: str | None = None
+    # A tool's turn that reports a failure.
+    is_error: bool = False
+    # A system turn that was written with OpenAI's role `developer`.
+    developer: bool = False
+    # Where the text was written as several parts: `text` is these, joined by line breaks.
+    parts: tuple[str, ...] = ()
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The parts, unless the text has been edited since they were read."""
+        return self.parts if self.parts and "\n".join(self.parts) == self.text else (self.text,)
 
 
 class Request(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -43,9 +43,16 @@ def mappings(data: object) -> tuple[dict[str, Any], ...]:
     return tuple(mapping(item) for item in items if isinstance(item, Mapping))
 
 
-def with_request(prompt: Prompt, *layers: object) -> Prompt:
-    """The prompt with the model, parameters, tools and response format that `layers` give."""
-    settings = {normal_key(key): value for layer in layers for key, value in mapping(layer).items()}
+def with_request(prompt: Prompt, *layers: object, consumed: Iterable[str] = ()) -> Prompt:
+    """The prompt with the model, parameters, tools and response format that `layers` give.
+
+    `consumed` are the keys of the layers that the caller reads itself.
+    """
+    own = set(map(normal_key, consumed))
+    written = (
+        (normal_key(key), value) for layer in layers for key, value in mapping(layer).items()
+    )
+    settings = {key: value for key, value in written if key not in own}
     model = settings.get("model")
     declared = settings.get("responseformat") or dig(settings, "text", "format")
     kind = dig(declared, "type") or declared
