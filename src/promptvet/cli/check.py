@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from promptvet.cli.options import format_option, input_options, only_prompts_option
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_bytes, write_json
@@ -17,8 +18,8 @@ from promptvet.workspace.baseline import DEFAULT_BASELINE, open_baseline
 from promptvet.workspace.cache import Cache
 from promptvet.workspace.checker import Checker, Entry
 from promptvet.workspace.checking import Checked, Summary
-from promptvet.workspace.inputs import plainly_prompts
 from promptvet.workspace.settings import FailOn, Selection
+from promptvet.workspace.state import cache_folder
 
 
 def _names(_ctx: object, _option: object, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -81,11 +82,11 @@ def command(
     if diff and output_format != "text":
         raise click.UsageError("--diff and --format exclude each other.")
     options = Selection(select or None, extend_select, ignore)
+    if only_prompts:
+        run.inputs = replace(run.inputs, only_prompts=True)
     checker = Checker(
         run.inputs, run.projects, options, run.workers, None if no_cache else _cache(run)
     )
-    if only_prompts:
-        run.files = plainly_prompts(run.files, run.projects)
     if fix or unsafe_fixes or diff:
         from promptvet.cli.fixing import fix_files
 
@@ -104,9 +105,9 @@ def command(
     run.exit(failed=summary.fails(fail_on or run.settings.fail_on))
 
 
-def _cache(run: Run) -> Cache[Entry]:
-    folder = os.environ.get("PROMPTVET_CACHE_DIR") or run.project.root / ".promptvet" / "cache"
-    return Cache(Path(folder), Entry)
+def _cache(run: Run) -> Cache[Entry] | None:
+    folder = cache_folder(run.project.root)
+    return Cache(folder, Entry) if folder else None
 
 
 def _counted(results: Iterable[Checked], run: Run, summary: Summary) -> Iterator[Checked]:

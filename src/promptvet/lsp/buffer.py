@@ -20,9 +20,10 @@ from promptvet.readers.limits import Reference
 from promptvet.reports.places import Region, Regions
 from promptvet.rules.finding import Fix
 from promptvet.workspace.baseline import open_baseline
+from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.checking import check_prompt, under_host, under_settings
 from promptvet.workspace.inputs import plainly_prompts
-from promptvet.workspace.loading import with_neighbours
+from promptvet.workspace.neighbours import with_neighbours
 from promptvet.workspace.settings import Projects
 from promptvet.workspace.suppression import host_comments
 
@@ -107,7 +108,7 @@ class Buffer:
                     cause = f"not checked: {item.cause}"
                     yield self._notice(cause, item.line or 1, types.DiagnosticSeverity.Warning)
                 continue
-            prompt = with_neighbours(item, Path(path).parent)
+            prompt = with_neighbours(item, Path(path).parent, Boundary.around(path))
             self._prompts.append(prompt)
             checked = under_settings(under_host(check_prompt(rules, prompt), host), projects)
             regions = Regions(prompt.messages)

@@ -12,8 +12,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptvet.errors import SettingsError
+from promptvet.errors import InputError, SettingsError
 from promptvet.rules.finding import Finding
+from promptvet.workspace.boundary import Boundary, confine_links
 from promptvet.workspace.checking import Checked
 from promptvet.workspace.settings import Project
 
@@ -46,8 +47,9 @@ def fingerprint(finding: Finding) -> str:
 class Baseline:
     """Paths in it start from its own folder, so it works from anywhere."""
 
-    def __init__(self, file: Path, missing_ok: bool = False) -> None:
+    def __init__(self, file: Path, boundary: Boundary, missing_ok: bool = False) -> None:
         self.file = file
+        self._boundary = boundary
         self._accepted = [] if missing_ok and not file.exists() else _read(file)
         self._left: Counter[tuple[str, str]] = Counter()
         for entry in self._accepted:
@@ -83,11 +85,18 @@ class Baseline:
         entries += [
             entry
             for entry in self._accepted
-            if entry.path not in renewed and (self.file.parent / entry.path).is_file()
+            if entry.path not in renewed and not self._is_deleted(entry.path)
         ]
         data = msgspec.json.format(msgspec.json.encode(_Document(1, sorted(entries))))
         self.file.parent.mkdir(parents=True, exist_ok=True)
         write_text_atomically(self.file, data.decode() + "\n")
+
+    def _is_deleted(self, name: str) -> bool:
+        """What lies outside the project is not looked for."""
+        try:
+            return not os.path.isfile(self._boundary.confine(self.file.parent / name))  # noqa: PTH113
+        except InputError:
+            return False
 
     def _relative(self, path: str | None) -> str:
         if path in (None, "-"):
@@ -101,9 +110,16 @@ def open_baseline(
     project: Project, named: Path | None = None, updating: bool = False
 ) -> Baseline | None:
     """The baseline that is named, or set, or lies under its usual name in the project's root."""
+    boundary = Boundary.of_folder(project.root)
     file = named or project.root / (project.settings.baseline or DEFAULT_BASELINE)
-    wanted = named or updating or project.settings.baseline or file.exists()
-    return Baseline(file, missing_ok=updating) if wanted else None
+    if not (named or updating or project.settings.baseline or os.path.lexists(file)):
+        return None
+    try:
+        confine_links(file)
+        file = named or Path(boundary.confine(file))
+    except InputError as error:
+        raise SettingsError(f"the baseline {error}") from None
+    return Baseline(file, boundary, missing_ok=updating)
 
 
 def _read(file: Path) -> list[Accepted]:

@@ -1,27 +1,36 @@
 """What a project's files refer to stays inside the project, unless the user allows a place."""
 
+# os.path takes odd names and denied access as "no", where pathlib raises.
+# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH114
+
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from promptvet.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
+MAX_PATH_CHARACTERS = 4096
+
+# What a shell gives for a pipe or for process substitution. These are links, but of no project.
+_DESCRIPTOR = re.compile(r"/dev/stdin|/(?:dev|proc/(?:self|\d+))/fd/\d+")
+
 _allowed: ContextVar[tuple[Path, ...]] = ContextVar("allowed", default=())
 
 
 class OutsideError(InputError):
-    """A path that leaves its project."""
+    """A path that leaves its project. The message is the same whether or not anything is there."""
 
 
 @contextmanager
 def allowing(places: Iterable[StrPath]) -> Iterator[None]:
     """Within it, a project's files may also refer to `places`."""
-    token = _allowed.set((*_allowed.get(), *(Path(os.path.realpath(each)) for each in places)))
+    token = _allowed.set((*_allowed.get(), *map(_real, places)))
     try:
         yield
     finally:
@@ -33,19 +42,93 @@ class Boundary:
     """A project's folder. Make one for the file that the user named, and pass it down."""
 
     root: Path
+    # Kept, so that it also holds in another thread or process.
+    allowed: tuple[Path, ...] = field(default_factory=_allowed.get)
 
     @classmethod
     def around(cls, file: StrPath) -> "Boundary":
         """The git root above a file, or else the file's folder."""
-        folder = Path(os.path.realpath(Path(file).parent))
-        tops = (each for each in (folder, *folder.parents) if os.path.exists(each / ".git"))  # noqa: PTH110
-        return cls(next(tops, folder))
+        return cls.of_folder("." if _DESCRIPTOR.fullmatch(os.fspath(file)) else Path(file).parent)
+
+    @classmethod
+    def of_folder(cls, folder: StrPath) -> "Boundary":
+        real = _real(folder)
+        return cls(git_root(real) or real)
 
     def confine(self, path: StrPath) -> str:
-        """`path`, if it is inside once links are followed. Ask before you open or look for it."""
-        real = Path(os.path.realpath(path))
-        if not any(real.is_relative_to(place) for place in (self.root, *_allowed.get())):
-            raise OutsideError(
-                f"{os.fspath(path)} is outside the project; to allow it, give --allow-path"
-            )
-        return os.fspath(path)
+        """`path`, normalised, if it is inside once links are followed, and is no pipe or device.
+
+        Ask before you open or look for it.
+        """
+        name = os.fspath(path)
+        if len(name) > MAX_PATH_CHARACTERS or not _can_name_a_file(name):
+            raise InputError(f"{name[:80]!a} cannot be the name of a file")
+        # After a link, the system and a normalised path disagree on where `..` leads.
+        plain = os.path.normpath(name)
+        if not (self.holds(name) and self.holds(plain)):
+            raise OutsideError(f"{name} is outside the project; to allow it, give --allow-path")
+        if os.path.exists(plain) and not (os.path.isfile(plain) or os.path.isdir(plain)):
+            raise InputError(f"{name} is not a regular file")
+        # To every reader, a bare dash is standard input.
+        return os.path.abspath(plain) if plain == "-" else plain
+
+    def lacks(self, path: StrPath) -> bool:
+        """Whether a path is known to lead nowhere. What lies outside is not looked for."""
+        try:
+            return not os.path.exists(self.confine(path))
+        except InputError as error:
+            return not isinstance(error, OutsideError) and not os.path.exists(path)
+
+    def holds(self, path: StrPath) -> bool:
+        """Git's own folder is no part of a project: its config may hold a token."""
+        real = _real(path)
+        return any(
+            real.is_relative_to(place)
+            and ".git" not in map(str.lower, real.parts[len(place.parts) :])
+            for place in (self.root, *self.allowed, *_allowed.get())
+        )
+
+
+def confine_links(path: StrPath) -> None:
+    """Refuse a path that runs through a link out of the link's own project.
+
+    The user chooses a path, but a project's author chooses where its links lead. Every file that
+    is read or written passes here. Outside git, a link to a folder is the user's own arrangement.
+    """
+    name = os.fspath(path)
+    if name == "-" or _DESCRIPTOR.fullmatch(name) or not _can_name_a_file(name):
+        return
+    whole = Path(name)
+    for step in (*reversed(whole.parents), whole):
+        if not os.path.islink(step) or (step != whole and not git_root(_real(step.parent))):
+            continue
+        if not Boundary.around(step).holds(step):
+            link = "it" if step == whole else step
+            cause = f"{link} links outside the project; to allow it, give --allow-path"
+            raise OutsideError(cause, name)
+
+
+def links_outside(path: StrPath) -> bool:
+    try:
+        confine_links(path)
+    except OutsideError:
+        return True
+    return False
+
+
+def git_root(folder: Path) -> Path | None:
+    """The top of the git repository around an absolute path."""
+    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
+
+
+def _real(path: StrPath) -> Path:
+    real = os.path.realpath(path)
+    # At a loop of links `realpath` gives up, and leaves the links after it unresolved.
+    return Path(os.path.realpath(real))
+
+
+def _can_name_a_file(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeError:
+        return False

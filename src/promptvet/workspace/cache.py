@@ -6,9 +6,12 @@ from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
+from stat import S_ISREG
 from typing import Generic, TypeVar
 
 import msgspec
+
+from promptvet.workspace.state import make_ignored_folder
 
 Entry = TypeVar("Entry")
 
@@ -40,8 +43,9 @@ class Cache(Generic[Entry]):
         self._decoder = msgspec.msgpack.Decoder(entry_type)
 
     def get(self, path: str, key: bytes) -> Entry | None:
+        file = self._file(path)
         with suppress(OSError, msgspec.DecodeError):
-            data = self._file(path).read_bytes()
+            data = file.read_bytes() if S_ISREG(file.lstat().st_mode) else b""
             seal, payload = data[:DIGEST_BYTES], data[DIGEST_BYTES:]
             if seal == digest(program_digest(), key, payload):
                 return self._decoder.decode(payload)
@@ -51,10 +55,11 @@ class Cache(Generic[Entry]):
         # The seal also exposes a half-written entry, so no lock or rename is needed.
         with suppress(OSError, OverflowError, UnicodeError):
             payload = msgspec.msgpack.encode(entry)
-            if not self._folder.is_dir():
-                self._folder.mkdir(parents=True)
-                (self._folder / ".gitignore").write_text("*\n")
-            self._file(path).write_bytes(digest(program_digest(), key, payload) + payload)
+            make_ignored_folder(self._folder)
+            # A new file, so that nothing is written through a link.
+            self._file(path).unlink(missing_ok=True)
+            with self._file(path).open("xb") as file:
+                file.write(digest(program_digest(), key, payload) + payload)
 
     def _file(self, path: str) -> Path:
         return self._folder / digest(os.fsencode(Path(path).absolute())).hex()

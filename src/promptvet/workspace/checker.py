@@ -1,6 +1,5 @@
 """Checking many files as their projects want it: rules, suppressions, and the cache."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,10 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.rules.catalogue import Rule
+from promptvet.workspace.boundary import Boundary, links_outside
 from promptvet.workspace.cache import Cache, digest
 from promptvet.workspace.checking import Checked, check_prompt, under_host, under_settings
 from promptvet.workspace.inputs import STDIN, Inputs, is_skipped, read_file_prompts, read_given_text
@@ -23,6 +24,8 @@ from promptvet.workspace.suppression import Comments, host_comments
 # A larger file is a log: it is streamed, and its results are not kept.
 CACHED_BYTES = 4_000_000
 CACHED_PROMPTS = 5_000
+# Known without loading the readers, which a run from the cache does without.
+_SELF_CONTAINED = (".md", ".mdc", ".txt", ".py", ".jsonl", ".csv")
 
 
 class Entry(Struct):
@@ -43,9 +46,9 @@ class Entry(Struct):
         else:
             self.errors.append((item.cause, item.path, item.line, is_skipped(item)))
 
-    def links_hold(self, folder: Path) -> bool:
-        # Unlike pathlib, os.path takes an impossible name as "no".
-        return all(os.path.exists(folder / link) == was for link, was in self.links.items())  # noqa: PTH110
+    def links_hold(self, skill: str) -> bool:
+        folder, boundary = Path(skill).parent, Boundary.around(skill)
+        return not any(boundary.lacks(folder / link) == was for link, was in self.links.items())
 
     def replay(self) -> Iterator[Checked | InputError]:
         for cause, path, line, skipped in self.errors:
@@ -112,7 +115,7 @@ class Checker:
                 items = read = list(items)
             key = self._key(path, data, read)
             entry = self.cache.get(path, key)
-            if entry is not None and entry.links_hold(Path(path).parent):
+            if entry is not None and (not entry.links or entry.links_hold(path)):
                 yield _Start(path)
                 yield from entry.replay()
                 return
@@ -124,7 +127,7 @@ class Checker:
         paths = dict.fromkeys([path, *(prompt.source.path for prompt in prompts)])
         rules = [[rule.name for rule in self._rules(each)] for each in paths]
         neighbours = [
-            (item.source, item.messages, sorted(item.variables or ()), sorted(item.missing_files))
+            [sorted(part) if isinstance(part, frozenset) else part for part in astuple(item)]
             for item in prompts
         ]
         errors = [str(item) for item in read if isinstance(item, InputError)]
@@ -144,6 +147,8 @@ def _host(path: str, data: bytes) -> Comments | None:
 
 def _small_content(name: str) -> bytes | None:
     path = Path(name)
+    if links_outside(path):
+        return None
     with suppress(OSError):
         streamed = name == STDIN or path.suffix.lower() == ".gz" or not path.is_file()
         if not streamed and path.stat().st_size <= CACHED_BYTES:
@@ -153,9 +158,11 @@ def _small_content(name: str) -> bytes | None:
 
 def _refers_to_files(path: str, data: bytes) -> bool:
     """Whether other files' text shapes this one's prompts, so that its bytes are not the key."""
-    name = Path(path).name.lower()
-    names_a_sample = name.endswith(".prompty") and b"${file:" in data.replace(b"\0", b"")
-    return names_a_sample or name.startswith("promptfooconfig")
+    if path.lower().endswith(_SELF_CONTAINED):
+        return False
+    from promptvet.workspace.neighbours import refers_to_files
+
+    return Path(path).name.lower().startswith("promptfooconfig") or refers_to_files(path, data)
 
 
 def _links(skill: Prompt) -> dict[str, bool]:

@@ -1,7 +1,7 @@
 """Finding the prompt files in folders."""
 
 # os.path takes odd names and denied access as "no", where pathlib raises.
-# ruff: noqa: PTH100, PTH112, PTH113, PTH118
+# ruff: noqa: PTH100, PTH112, PTH113, PTH114, PTH118
 
 import os
 import re
@@ -17,6 +17,8 @@ from promptvet.errors import InputError
 from promptvet.readers.files import read_chunks
 from promptvet.readers.limits import NoPromptError, Reference
 from promptvet.readers.names import format_of
+from promptvet.workspace.boundary import Boundary, git_root, links_outside
+from promptvet.workspace.inputs import is_folder
 from promptvet.workspace.loading import referenced_files
 from promptvet.workspace.text_files import StrPath, read_file, text_chunks
 
@@ -63,15 +65,19 @@ def find_prompt_files(paths: Iterable[StrPath]) -> list[str]:
     found: dict[str, str] = {}
     named = set()
     for path in (os.fspath(path) for path in paths):
-        if path != "-" and os.path.isdir(path):
+        if is_folder(path):
             for file in _in_folder(path):
-                found.setdefault(os.path.realpath(file), file)
+                found.setdefault(_identity(file), file)
         else:
-            found.setdefault(os.path.realpath(path), path)
-            named.add(os.path.realpath(path))
+            found.setdefault(_identity(path), path)
+            named.add(_identity(path))
     configs = (file for file in found.values() if format_of(file) == "promptfoo")
     referenced = {os.path.realpath(file) for config in configs for file in _referenced(config)}
     return [file for real, file in found.items() if real in named or real not in referenced]
+
+
+def _identity(file: str) -> str:
+    return os.path.abspath(file) if links_outside(file) else os.path.realpath(file)
 
 
 def found_among(files: Iterable[str]) -> set[str]:
@@ -90,7 +96,7 @@ def found_among(files: Iterable[str]) -> set[str]:
 
 def _in_folder(folder: str, only: Container[str] | None = None) -> Iterator[str]:
     start = Path(os.path.abspath(folder))
-    repository = next((each for each in (start, *start.parents) if (each / ".git").exists()), None)
+    repository = git_root(start)
     ignores: Ignores = ()
     if repository:
         ignores = _with_ignore_file(ignores, repository, ".git/info/exclude")
@@ -122,13 +128,13 @@ def _walk(start: Path, ignores: Ignores, only: Container[str] | None) -> Iterato
         for entry in entries:
             if only is not None and entry.name not in only:
                 continue
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = entry.path + os.sep * is_folder
+            enters = entry.is_dir(follow_symlinks=False)
+            path = entry.path + os.sep * enters
             if entry.name in _NEVER_ENTERED or _ignored(path, ignores):
                 continue
-            if is_folder:
+            if enters:
                 inner.append((Path(entry.path), ignores))
-            elif os.path.isfile(entry.path):
+            elif (entry.is_symlink() and links_outside(entry.path)) or os.path.isfile(entry.path):
                 yield Path(entry.path)
         pending += reversed(inner)
 
@@ -146,8 +152,11 @@ def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
 
 
 def _with_ignore_file(ignores: Ignores, folder: Path, name: str = ".gitignore") -> Ignores:
+    file = folder / name
     try:
-        lines = "".join(text_chunks(str(folder / name))).splitlines()
+        # Git follows no link here either.
+        regular = not os.path.islink(file) and os.path.isfile(file)
+        lines = read_file(file).splitlines() if regular else []
     except InputError:
         return ignores
     patterns = tuple(line for line in lines if line.strip() and not line.startswith("#"))
@@ -162,16 +171,23 @@ def _ignored(path: str, ignores: Ignores) -> bool:
 def _is_prompt_file(file: Path, relative: str) -> bool:
     *folders, name = relative.split("/")
     format = format_of(name)
-    if format in _BY_NAME or name.endswith(_NAMED_MARKDOWN) or os.path.isdir(file):
+    outside = os.path.islink(file) and links_outside(file)
+    if (
+        format in _BY_NAME
+        or name.endswith(_NAMED_MARKDOWN)
+        or (not outside and os.path.isdir(file))
+    ):
         return True
     if _ABOUT_THE_PROJECT.match(name) or _TEST_MODULE.match(name):
         return False
     gathered = not _PROMPT_FOLDERS.isdisjoint(folders)
     if format in ("markdown", "jinja", "handlebars") or name.endswith(".txt"):
         return gathered or bool(_PROMPT_NAME.search(name) or _TOOL_FOLDER.search(relative))
+    likely = "prompts" in folders or "prompt" in name
+    if outside:
+        return likely or gathered
     if format == "text":
         return False
-    likely = "prompts" in folders or "prompt" in name
     if format in ("jsonl", "csv"):
         return (likely or gathered) and _holds_prompt(file, likely)
     if likely or (gathered and format != "python"):
@@ -196,6 +212,9 @@ def _holds_prompt(file: Path, likely: bool) -> bool:
 
 
 def _referenced(config: str) -> Iterator[str]:
-    if os.path.isfile(config):
+    if not links_outside(config) and os.path.isfile(config):
         for result in read_chunks(text_chunks(config), config, Reading()):
-            yield from referenced_files(result) if isinstance(result, Reference) else ()
+            # A bad reference is reported when the config is read.
+            with suppress(InputError):
+                if isinstance(result, Reference):
+                    yield from referenced_files(result, Boundary.around(config))

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
+from promptvet.workspace.boundary import links_outside
 from promptvet.workspace.settings import Projects
 
 STDIN = "-"
@@ -21,36 +22,49 @@ class Inputs(Struct, frozen=True):
     text: str | None = None
     field: str | None = None
     split: bool | None = None
+    # Whether a named file counts only if the search of its folder would find it.
+    only_prompts: bool = False
 
 
 def list_files(inputs: Inputs, projects: Projects) -> list[str]:
     """The named files and the prompt files of the named folders, each once, in order."""
-    named = {path for path in inputs.paths if not os.path.isdir(path)}  # noqa: PTH112 (never raises)
+    named = {path for path in inputs.paths if not is_folder(path)}
     # Bad settings are reported before any result is printed.
     for path in inputs.paths or ["."]:
         projects.of(path)
-    if len(inputs.paths) <= 1 and named == set(inputs.paths):
-        return list(named)
-    from promptvet.workspace.discovery import find_prompt_files
+    files = list(named)
+    if len(inputs.paths) > 1 or named != set(inputs.paths):
+        from promptvet.workspace.discovery import find_prompt_files
 
-    files = find_prompt_files(inputs.paths)
-    return [path for path in files if path in named or not projects.of(path).excludes(path)]
+        found = find_prompt_files(inputs.paths)
+        files = [path for path in found if path in named or not projects.of(path).excludes(path)]
+    return plainly_prompts(files, projects) if inputs.only_prompts else files
+
+
+def is_folder(path: str) -> bool:
+    """A link out of its project is taken for a file, so that reading it says why it is not read."""
+    return path != STDIN and not links_outside(path) and os.path.isdir(path)  # noqa: PTH112
 
 
 def plainly_prompts(paths: Sequence[str], projects: Projects) -> list[str]:
     """`paths` without the files that a search of their folder would pass over."""
     from promptvet.workspace.discovery import found_among
 
-    files = {path for path in paths if os.path.isfile(path)}  # noqa: PTH113 (never raises)
+    files = {path for path in paths if links_outside(path) or os.path.isfile(path)}  # noqa: PTH113
     found = found_among(path for path in files if not projects.of(path).excludes(path))
     return [path for path in paths if path not in files or path in found]
 
 
 def read_file_prompts(path: str, inputs: Inputs) -> Iterator[Prompt | InputError]:
+    from promptvet.readers import Skipped
     from promptvet.workspace.loading import read_path
 
     if path.encode(errors="ignore").decode() != path:
         yield InputError("its name is not UTF-8, so no report could hold it", path)
+    elif (inputs.only_prompts or path not in inputs.paths) and links_outside(path):
+        yield Skipped(
+            "not read: it links outside the project; to allow it, give --allow-path", path
+        )
     else:
         yield from read_path(path, field=inputs.field, split=inputs.split)
 
@@ -80,6 +94,8 @@ def estimate_prompts(files: Iterable[str]) -> int | None:
     total = 0
     for path in map(Path, files):
         suffixes = [suffix.lower() for suffix in path.suffixes]
+        if links_outside(path):
+            continue
         if str(path) == STDIN or (path.exists() and not path.is_file()):
             return None
         if _LOG_SUFFIXES.isdisjoint(suffixes):

@@ -1,7 +1,7 @@
 """A project's settings, from the nearest promptvet.toml or `[tool.promptvet]` upward."""
 
 # os.path takes odd names and denied access as "no", where pathlib raises.
-# ruff: noqa: PTH100, PTH110, PTH113, PTH118, PTH120
+# ruff: noqa: PTH100, PTH113, PTH118, PTH120
 
 import os
 from collections.abc import Callable
@@ -12,9 +12,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from promptvet.errors import SettingsError
+from promptvet.errors import InputError, SettingsError
 from promptvet.rules.catalogue import DEFAULT_CATEGORIES, Rule, rules_named, select_rules
 from promptvet.rules.finding import SEVERITIES, Finding, Severity
+from promptvet.workspace.boundary import confine_links, git_root, links_outside
 
 FailOn = Severity | Literal["never"]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -122,9 +123,11 @@ class Projects:
         return self._known[path]
 
     def _search(self, path: str) -> Project:
-        for name in ("promptvet.toml", "pyproject.toml"):
+        for name in () if links_outside(path) else ("promptvet.toml", "pyproject.toml"):
             file = os.path.join(path, name)
-            if os.path.isfile(file) and (project := _read(Path(file).absolute())):
+            # Of links that lead outside, only one that is surely meant for us stops the run.
+            there = name == "promptvet.toml" if links_outside(file) else os.path.isfile(file)
+            if there and (project := _read(Path(file).absolute())):
                 return project
         parent = os.path.dirname(os.path.abspath(path))
         return Project(repository_of(Path.cwd())) if parent == path else self.of(parent)
@@ -132,14 +135,14 @@ class Projects:
 
 def repository_of(folder: Path) -> Path:
     """The top of the git repository around an absolute path, or else the working folder."""
-    tops = (each for each in (folder, *folder.parents) if os.path.exists(each / ".git"))
-    return next(tops, Path.cwd())
+    return git_root(folder) or Path.cwd()
 
 
 def _read(file: Path) -> Project | None:
     """The project that `file` defines; None for a pyproject.toml that does not concern us."""
     shared = file.name == "pyproject.toml"
     try:
+        confine_links(file)
         data = file.read_bytes()
         if shared and b"promptvet" not in data:
             return None
@@ -152,6 +155,8 @@ def _read(file: Path) -> Project | None:
         return Project(file.parent, msgspec.convert(table, Settings))
     except OSError as error:
         raise SettingsError(f"{file}: {error.strerror}") from None
+    except InputError as error:
+        raise SettingsError(str(error)) from None
     except UnicodeDecodeError:
         raise SettingsError(f"{file}: TOML must be saved as UTF-8") from None
     except (msgspec.DecodeError, SettingsError) as error:

@@ -19,8 +19,8 @@ import webencodings
 from promptvet.errors import InputError
 from promptvet.readers import streams
 from promptvet.readers.files import placed
-
-StrPath = str | os.PathLike[str]
+from promptvet.workspace.boundary import StrPath as StrPath
+from promptvet.workspace.boundary import confine_links
 
 _CHUNK_BYTES = 1 << 18
 _GZIP = b"\x1f\x8b"
@@ -30,6 +30,7 @@ _FAILURES = (OSError, EOFError, zlib.error, ValueError)
 
 def text_chunks(path: str) -> Iterator[str]:
     """The text of a file, or of standard input for `-`, less its byte-order mark, with LF ends."""
+    confine_links(path)
     try:
         with ExitStack() as stack:
             stream = _open(path, stack)
@@ -68,7 +69,8 @@ def read_file(path: StrPath) -> str:
 
 def write_text_atomically(path: StrPath, text: str) -> None:
     """Replace or create a file. It keeps its encoding, line ends and permissions, and any link."""
-    target = Path(path).resolve()
+    confine_links(path)
+    target = Path(os.path.realpath(path))
     try:
         exists = target.exists()
         if exists and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):

@@ -1,0 +1,38 @@
+"""Where promptvet keeps a project's cache and replies."""
+
+import os
+from pathlib import Path
+
+from promptvet.errors import InputError
+from promptvet.workspace.boundary import Boundary
+
+FOLDER = ".promptvet"
+VARIABLE = "PROMPTVET_CACHE_DIR"
+
+
+def cache_folder(root: Path) -> Path | None:
+    """None where the place leads out of the project: to do without a cache only costs time."""
+    try:
+        return Path(os.environ.get(VARIABLE) or _inside(root, "cache"))
+    except InputError:
+        return None
+
+
+def store_file(root: Path, create: bool = True) -> Path:
+    """The default store of replies. `create` makes its folder."""
+    name = "runs/replies.sqlite"
+    file = Path(place, name) if (place := os.environ.get(VARIABLE)) else _inside(root, name)
+    if create:
+        make_ignored_folder(file.parent)
+    return file
+
+
+def make_ignored_folder(folder: Path) -> None:
+    """Make a folder that git ignores, unless it is there."""
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+
+
+def _inside(root: Path, name: str) -> Path:
+    return Path(Boundary.of_folder(root).confine(root / FOLDER / name))
