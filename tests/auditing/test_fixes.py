@@ -55,16 +55,17 @@ def test_what_holds_for_any_prompt(audited, seed):
 
     again = audited(result.revised_text, pad=False, waive=waive)
     assert again.total == result.projected == result.total + sum(f.gain for f in result.fixes)
-    assert result.projected > result.total
+    assert (result.projected > result.total) == bool(result.applied)
     assert not Counter(text.split()) - Counter(result.revised_text.split())
-    assert all(line in result.revised_text for line in text_of(result).splitlines())
+    for fix in result.fixes:
+        assert all(line in result.revised_text for line in fix.text.splitlines()) != fix.advice
     assert not holds_blocked_word(re.sub(r'"[^"]*"', "", audit_markdown(result)))
 
 
 def test_fixes_use_the_prompts_own_task_variables_and_rules(audited, support):
     result = audited(support, pad=False)
     assert [fix.impact for fix in result.fixes] == ["highest", "medium", "quick_win"]
-    for phrase in ("answer the customer's question", "the order and the question", "a refund"):
+    for phrase in ("the order and the question", "a refund"):
         assert phrase in text_of(result)
 
 
@@ -93,9 +94,8 @@ def test_conventions_get_their_own_command(audited):
 
 def test_an_existing_section_is_added_to(audited):
     text = "Describe the shop.\n\n## Output format\n\nBe warm.\n\n## Background"
-    revised = audited(text).revised_text
-    assert revised.count("## Output format") == 1
-    assert revised.index("Be warm") < revised.index("Markdown") < revised.index("## Background")
+    fix = next(fix for fix in audited(text).fixes if "Markdown" in fix.text)
+    assert fix.placement == "add to the section on this subject"
 
 
 def test_a_rewording_shows_only_its_sentence(audited):

@@ -3,7 +3,7 @@ import json
 import pytest
 from command_line import run, save
 
-from promptvet.consulting.drift import drift
+from promptvet.rewriting.drift import drift
 
 WORDY, PLAIN = "Please make sure that you always cite your sources.", "Always cite your sources."
 LIMIT = "Answer {{question}} in under 80 words."
@@ -31,10 +31,10 @@ def test_a_rewording_is_made_marked_and_left_to_confirm(result_of):
         (LIMIT, "Answer in under 80 words.", "{{question}}"),
         (LIMIT, "Answer {{question}} in under 90 words.", "80"),
         (LIMIT, "", "lose"),
-        ('Say "Enjoy" last.', 'Say "enjoy" last.', "quoted string"),
-        (WORDY, "Never cite your sources.", "ruled out"),
-        (WORDY, f"{PLAIN} Mention the casino.", "something new"),
-        ("You work for a vegan cafe.", "You work for a cafe.", "leave out"),
+        ('Say "Enjoy" last.', 'Say "enjoy" last.', "Enjoy"),
+        (WORDY, "Never cite your sources.", "always"),
+        (WORDY, f"{PLAIN} Mention the casino.", "casino"),
+        ("You work for a vegan cafe.", "You work for a cafe.", "vegan"),
     ],
 )
 def test_else_the_offline_rewrite_stands_and_says_why(result_of, old, new, why):

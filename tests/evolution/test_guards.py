@@ -63,7 +63,7 @@ def test_a_sound_proposal_is_raced_without_its_reasoning_or_wrapping(wrapping):
     [
         ("Sort the ticket into late_card, new_pin, new_pin or fee_query.", True),
         ("Sort the ticket into late_card, new_pin or fee_query.\n\nA fall: lost_card", True),
-        ("Sort the ticket into new_pin, late_card, lost_card or fee_query. Look twice.", False),
+        ("Sort the ticket into late_card, new_pin, lost_card or fee_query. Look twice.", False),
     ],
 )
 def test_a_revision_keeps_every_name_in_a_list(revision, rejected):

@@ -197,10 +197,10 @@ def test_what_reads_in_one_order_only_or_merely_describes_stays_in_place(text):
     assert rewritten(text).text == text
 
 
-def test_all_the_features_of_one_piece_of_work_join_the_list():
+def test_orders_that_may_each_be_a_task_stay_in_place():
     features = ["Add a search box.", "Create a toolbar.", "Support tags.", "Add autosave."]
-    text = rewritten(" ".join(["Build a notes app in JavaScript.", *features])).text
-    assert text.splitlines()[3:] == [f"- {feature}" for feature in features]
+    text = " ".join(["Build a notes app in JavaScript.", *features])
+    assert rewritten(text).text == text
 
 
 @pytest.mark.parametrize("target", TARGETS)

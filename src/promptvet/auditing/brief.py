@@ -11,8 +11,10 @@ from promptvet.auditing.statements import task_verb
 from promptvet.auditing.subject import Subject
 from promptvet.auditing.wording import listed
 from promptvet.constraints.vocabulary import Pattern, words
+from promptvet.document.handover import input_start
 from promptvet.metrics.genres import unstated_expectation
 from promptvet.rules.advice.blocked_word import holds_blocked_word
+from promptvet.rules.freestanding import stands_alone
 
 _RULE_WORDS, _ROLE_WORDS = 16, 12
 _SHOWN = 3
@@ -42,7 +44,9 @@ _KIND_OF_FILE = re.compile(
     re.I,
 )
 _ODD_TITLE = re.compile(
-    r"^(?:you|persona|project|general|guidance|\w+ing(?= [a-z]))\b|\b(?:rules|instructions)\b", re.I
+    r"^(?:you|persona|project|general|guidance|\w+ing(?= [a-z]))\b"
+    r"|\b(?:rules|instructions)\b|\.md\b",
+    re.I,
 )
 _NO_NOUN = re.compile(
     r"\d|^(?:insert|paste|enter|describe|add|is|has)\b|\b(?:here|num|count|limit)\b"
@@ -109,6 +113,7 @@ def brief_of(subject: Subject, trades: Mapping[str, str]) -> dict[str, str]:
         "work": _work(task or "", kind),
         "input": _main_input(subject, inputs),
         "material": listed(inputs),
+        "slotted": listed(inputs) if _slots_in_text(subject) else None,
         # A single request should not come to read as a system prompt.
         "be": "You are" if subject.takes_input else "Take the role of",
         "role": _trade(subject, trades),
@@ -172,12 +177,25 @@ def _variables(subject: Subject) -> list[str]:
 def _inputs(subject: Subject) -> list[str]:
     """What the prompt is given."""
     if names := _variables(subject):
+        if names == [""]:
+            return ["the input"]
         if len(names) > _SHOWN or not all(names):
             return ["the values filled into this prompt"]
         return list(dict.fromkeys(f"the {'input' if x in _CONTAINERS else x}" for x in names))
     if noun := _material(subject):
         return [f"the {noun}"]
     return ["the input"] if any(t.strip(" :") == "input" for t, _ in subject.titles) else []
+
+
+def _slots_in_text(subject: Subject) -> bool:
+    """Whether the few placeholders include the thing that the work is done on."""
+    names = _variables(subject)
+    if names == [""]:
+        return [each.style for each in subject.variables] == ["positional"] and any(
+            input_start(turn) is not None for turn in subject.prompt.messages
+        )
+    named = len(names) <= _SHOWN and all(names) and "data" not in names
+    return named and any(name.split()[-1] in phrase_list("main_inputs") for name in names)
 
 
 def _material(subject: Subject) -> str | None:
@@ -247,6 +265,7 @@ def _rules(subject: Subject) -> list[str]:
         " ".join(each.sentence.text.replace("**", "").split()).rstrip(".")
         for each in firm
         if not each.condition
+        and stands_alone(subject.spec, each.sentence)
         and any(clause.mood == "command" for clause in subject.spec.reader.clauses(each.sentence))
         and not (subject.task and each.sentence is subject.task.sentence)
         and each.sentence not in disputed

@@ -32,6 +32,8 @@ _COVERS = {
     "reasoning.steps": "reasoning.technique",
     "task.clarity": "task.scope",
 }
+# The agent that loads a file of conventions has its own role, reply format and guardrails.
+_SUPPLIED_BY_HOST = ("role.", "output.", "protection.", "agent_safety.")
 _DATA_FORMATS = ("json", "yaml", "xml", "csv", "tsv", "toml", "html")
 
 
@@ -40,6 +42,7 @@ class _Wording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     text: str
     kinds: tuple[str, ...] = ()
     assumes: str = ""
+    own: bool = False
 
 
 class _Phrasebook(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -58,19 +61,20 @@ class Draft:
     checks: tuple[str, ...]
     assumptions: tuple[str, ...]
     edits: tuple[Edit, ...]
+    mends_template: bool = False
 
 
 class Writer:
-    """Drafts fixes for one prompt."""
+    """Drafts for one prompt: with `own`, only what can be written from its own content."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, subject: Subject, *, own: bool) -> None:
+        self._subject, self._own = subject, own
 
     def draft(self, checks: Sequence[str]) -> Draft | None:
         """One fix for sub-checks of one dimension, if any of them can be mended in words."""
         title, heading = _phrasebook().sections[checks[0].partition(".")[0]]
         if "accuracy.consistency" in checks:
-            return self._precedence()
+            return None if self._own else self._precedence()
         if any(check in _FINDINGS for check in checks):
             return self._replacement(title, [check for check in checks if check in _FINDINGS])
         chosen: dict[str, _Wording] = {}
@@ -139,8 +143,18 @@ class Writer:
             unwanted.add("agent_safety.honesty")
         return unwanted
 
+    @cached_property
+    def _takes_additions(self) -> bool:
+        """A sentence added to conventions binds every task; one added to a story is part of it."""
+        subject = self._subject
+        return not (subject.is_conventions or subject.is_image or subject.document.foreign)
+
     def _fits(self, wording: _Wording) -> bool:
         names = (name for _, name, _, _ in Formatter().parse(wording.text) if name)
+        if self._subject.is_conventions and wording.check.startswith(_SUPPLIED_BY_HOST):
+            return False
+        if self._own and not (wording.own and self._takes_additions):
+            return False
         return (
             wording.check not in self._unwanted
             and (not wording.kinds or not self._kinds.isdisjoint(wording.kinds))
@@ -175,7 +189,8 @@ class Writer:
         span = self._subject.document.span
         lines = list(dict.fromkeys(str(span(e.message, e.start, e.end).line) for e in edits))
         placement = f"reword line{'s' * (len(lines) > 1)} {listed(lines)}"
-        return Draft(title, text, placement, tuple(checks), assumptions, edits)
+        mends = list(checks) == ["portability.target"]
+        return Draft(title, text, placement, tuple(checks), assumptions, edits, mends)
 
     def _finding_fixes(self, checks: Sequence[str]) -> Iterator[Fix]:
         """Those that leave the front matter alone."""
@@ -183,6 +198,8 @@ class Writer:
         for check in checks:
             for finding in self._subject.found(_FINDINGS[check]):
                 fix = finding.fix
+                if fix and self._own and fix.assumption:
+                    continue
                 if fix and all(edit.start >= turns[edit.message].body_start for edit in fix.edits):
                     yield fix
 

@@ -13,6 +13,7 @@ from promptvet.auditing.scoring import Card, score
 from promptvet.auditing.subject import Subject
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit, apply_edits
+from promptvet.document.fidelity import breach
 from promptvet.document.prompt import Prompt
 from promptvet.readers.plain import sounds_standing
 
@@ -22,44 +23,64 @@ _QUICK_CHARACTERS = 100
 _HARMS = ("conflict", "injection", "template", "redundancy")
 
 Outcome = tuple[tuple[PriorityFix, ...], Card]
+# Drafts, each with the points that it adds after those before it.
+Chosen = list[tuple[Draft, int]]
 
 
 def choose_fixes(subject: Subject, card: Card) -> Outcome:
-    """The fixes, and the score of the prompt with all of them made."""
+    """The fixes, then advice to make up three; and the score of the prompt with the fixes made."""
+    applied, after = _best(subject, card, [], own=True)
+    advised, _ = _best(subject, after, applied, own=False)
+    fixes = tuple(
+        _fix(draft, impact, gain, advice=at >= len(applied))
+        for at, ((draft, gain), impact) in enumerate(zip(advised, _IMPACTS, strict=False))
+    )
+    return fixes, after
+
+
+def _best(subject: Subject, card: Card, made: Chosen, *, own: bool) -> tuple[Chosen, Card]:
     # No stock text is known to answer a model's objection, so its deductions outlast the fixes.
     checks = list(dict.fromkeys(each.check for each in card.ranked if not each.model))
     by_dimension: dict[str, list[str]] = {}
     for check in checks:
         by_dimension.setdefault(check.partition(".")[0], []).append(check)
-    outcome = _choose(subject, card, by_dimension.values())
-    if len(outcome[0]) == len(_IMPACTS):
+    writer = Writer(subject, own=own)
+    outcome = _choose(subject, card, made, writer, by_dimension.values())
+    if len(outcome[0]) == len(_IMPACTS) or (own and len(outcome[0]) == len(made)):
         return outcome
     # Where few dimensions can be mended, each sub-check is a fix of its own.
-    singly = _choose(subject, card, ([check] for check in checks))
+    singly = _choose(subject, card, made, writer, ([check] for check in checks))
     return max(outcome, singly, key=lambda each: len(each[0]))
 
 
-def _choose(subject: Subject, card: Card, groups: Iterable[list[str]]) -> Outcome:
-    fixes: list[PriorityFix] = []
-    writer = Writer(subject)
+def _choose(
+    subject: Subject, card: Card, made: Chosen, writer: Writer, groups: Iterable[list[str]]
+) -> tuple[Chosen, Card]:
+    chosen = list(made)
     waiting = list(filter(None, map(writer.draft, groups)))
-    while waiting and len(fixes) < len(_IMPACTS):
-        impact = _IMPACTS[len(fixes)]
-        draft = max(waiting, key=partial(_worth, card=card, quick=impact == "quick_win"))
+    while waiting and len(chosen) < len(_IMPACTS):
+        quick = _IMPACTS[len(chosen)] == "quick_win"
+        draft = max(waiting, key=partial(_worth, card=card, quick=quick))
         waiting.remove(draft)
-        edits = [*(edit for fix in fixes for edit in fix.edits), *draft.edits]
-        if _overlap(edits):
+        drafts = [*(each for each, _ in chosen), draft]
+        edits = [edit for each in drafts for edit in each.edits]
+        if _overlap(edits) or _breaches(subject.prompt, drafts):
             continue
         revised = Subject(
             Spec(_as_read_again(subject.prompt, edits)), subject.target, subject.waived
         )
         after = score(revised, card.opinions)
         if after.max == card.max and after.total > card.total and _is_harmless(subject, revised):
-            fixes.append(_fix(draft, impact, after.total - card.total))
+            chosen.append((draft, after.total - card.total))
             card = after
         elif len(draft.checks) > 1:
             waiting += filter(None, (writer.draft([check]) for check in draft.checks))
-    return tuple(fixes), card
+    return chosen, card
+
+
+def _breaches(prompt: Prompt, drafts: Iterable[Draft]) -> bool:
+    edits = (edit for each in drafts if not each.mends_template for edit in each.edits)
+    return breach(prompt, apply_edits(prompt, edits)) is not None
 
 
 def _worth(draft: Draft, card: Card, *, quick: bool) -> tuple[bool, float]:
@@ -95,14 +116,15 @@ def _holdings(subject: Subject) -> Iterator[object]:
     yield from (each.describe() for each in subject.spec.typed if each.checkable)
 
 
-def _fix(draft: Draft, impact: Impact, gain: int) -> PriorityFix:
+def _fix(draft: Draft, impact: Impact, gain: int, *, advice: bool) -> PriorityFix:
     return PriorityFix(
         title=draft.title,
         text=draft.text,
         impact=impact,
         placement=draft.placement,
-        gain=gain,
+        gain=0 if advice else gain,
         checks=draft.checks,
         assumptions=draft.assumptions,
-        edits=draft.edits,
+        edits=() if advice else draft.edits,
+        advice=advice,
     )

@@ -112,17 +112,19 @@ class Strength(Struct, frozen=True):
 
 
 class PriorityFix(Struct, frozen=True):
-    """Text to put in the prompt. `edits` count in the audited text."""
+    """Text to put in the prompt. `edits` count in the audited text; advice has none."""
 
     title: str
     text: str
     impact: Impact
     placement: str
-    # The points that it adds after the fixes before it.
+    # The points that it adds after the fixes before it; 0 for advice.
     gain: int
     checks: tuple[str, ...]
     assumptions: tuple[str, ...]
     edits: tuple[Edit, ...]
+    # It needs a fact or a choice that the prompt does not hold, so it is shown and not applied.
+    advice: bool = False
 
 
 class Audit(Struct, frozen=True):
@@ -155,3 +157,8 @@ class Audit(Struct, frozen=True):
     # Passages that are not in English, and so earned and lost nothing.
     not_analysed: tuple[Span, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def applied(self) -> tuple[PriorityFix, ...]:
+        """The fixes that `revised_text` and `projected` hold: all but the advice."""
+        return tuple(fix for fix in self.fixes if not fix.advice)

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from promptvet.auditing.subject import Subject
 from promptvet.document.edits import Edit
+from promptvet.document.handover import input_start
 from promptvet.document.masking import SLOT, mask
 from promptvet.document.parts import Block
 
@@ -38,17 +39,28 @@ def as_opening(subject: Subject, text: str) -> tuple[Edit, str]:
 def as_section(subject: Subject, title: str, text: str) -> tuple[Edit, str]:
     """An edit that adds to the section of that title, or adds one before the input."""
     blocks = _blocks(subject)
-    if last := own_section(subject, title):
+    message = blocks[0].message
+    turn = subject.prompt.messages[message]
+    handover = input_start(turn)
+    last = own_section(subject, title)
+    if last and (handover is None or last.end <= handover):
         end = last.start + len(subject.document.text(last.message, last.start, last.end).rstrip())
         return Edit(last.message, end, end, f"\n\n{text}"), "to the section on this subject"
     kept = len(blocks)
     while kept > 1 and _hands_over(subject, blocks[kept - 1], last=kept == len(blocks)):
         kept -= 1
     section = _dressed(subject, title, text)
-    message = blocks[0].message
-    if kept < len(blocks):
-        start = _line_start(subject, blocks[kept])
-        gap = "" if subject.document.text(message, start - 2, start) == "\n\n" else "\n"
+    starts = [_line_start(subject, block) for block in blocks[kept : kept + 1]]
+    if handover is not None:
+        starts.append(handover)
+    if starts:
+        start = min(starts)
+        gap = (
+            ""
+            if start == turn.body_start
+            or subject.document.text(message, start - 2, start) == "\n\n"
+            else "\n"
+        )
         return Edit(message, start, start, f"{gap}{section}\n\n"), "before the input"
     end = len(subject.prompt.messages[message].text.rstrip())
     return Edit(message, end, end, f"\n\n{section}"), "at the end"

@@ -35,7 +35,7 @@ from promptvet.workspace.writing import Revision
     help="The model that the prompt is for (default: the one that it names).",
 )
 @click.option("--all-sections", is_flag=True, help="Quote from every section of a long prompt.")
-@click.option("--apply", is_flag=True, help="Write the three fixes into the prompt's file.")
+@click.option("--apply", is_flag=True, help="Write the fixes, but not the advice, into the file.")
 @reader_options
 def command(
     run: Run,
@@ -57,9 +57,11 @@ def command(
     def results() -> Iterator[Audit]:
         for prompt, result in _audits(run, reader, target=target, all_sections=all_sections):
             outcomes[result.gate or result.route] += 1
-            if apply and result.fixes:
+            if apply and result.applied:
                 revisions.append((prompt, revised_prompt(prompt, result)))
             yield result
+        if apply and not revisions:
+            warn("Nothing was written: no fix can be made from the prompt's own content.")
         for draft in delivered(run, revisions, diff=False):
             prompts = counted(draft.prompts, "prompt")
             warn(f"wrote the fixes for {prompts} to {path_name(draft.path)}")

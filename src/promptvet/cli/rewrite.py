@@ -37,7 +37,8 @@ Pair = tuple[Prompt, Rewrite]
     "targets",
     multiple=True,
     type=click.Choice(TARGETS, case_sensitive=False),
-    help="The model to write for; repeat it for several (default: claude and gpt).",
+    help="The model to write for; repeat it for several (default: claude and gpt). "
+    "Only small adds hints.",
 )
 @click.option("--diff", is_flag=True, help="Print only the change, as a unified diff.")
 @click.option("--write", "save", is_flag=True, help="Put the rewrite for one target in its file.")
@@ -50,7 +51,9 @@ def command(
     diff: bool,
     save: bool,
 ) -> None:
-    """Rewrite a prompt so that it is clearer, and prove that nothing was lost.
+    """Rewrite a prompt so that it is clearer, keeping its words, slots and examples.
+
+    A rule is moved or repeated only where nothing is seen to govern it.
 
     PATH is a file, a folder, or - for standard input.
     """
@@ -60,7 +63,7 @@ def command(
     if save:
         require_files(run, "--write")
         if len(targets) > 1:
-            raise click.UsageError("--write needs one target: --for claude, gpt or any.")
+            raise click.UsageError("--write needs one target: --for claude, gpt, any or small.")
     pairs = _rewrites(run, reader, targets)
     if diff:
         _print_diffs(run, pairs, targets)

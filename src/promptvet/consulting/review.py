@@ -26,7 +26,7 @@ _DROPS: dict[Drop, str] = {
     "already_reported": "repeating a finding",
     "suppressed": "being suppressed",
     "no_points": "finding no point to deduct",
-    "failed_proof": "failing the proof",
+    "failed_proof": "not shown to mean the same",
 }
 
 

@@ -1,4 +1,4 @@
-"""For `rewrite`: plainer sentences, each of which must pass the proof before it is arranged."""
+"""For `rewrite`: plainer sentences, each of which must be shown to say the same."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,17 +7,17 @@ from functools import partial
 from msgspec.structs import replace
 
 from promptvet.constraints import Spec
-from promptvet.consulting.drift import drift
 from promptvet.consulting.quotes import locate
 from promptvet.consulting.review import Entry, Review, SecondReading, attributed
 from promptvet.document.edits import Edit
 from promptvet.metrics.quoting import clipped, quoted
 from promptvet.rewriting import Change, Rewrite, Variant, rewrite
+from promptvet.rewriting.drift import drift
 from promptvet.rewriting.editor import Edited, Proposal
 from promptvet.rewriting.fixing import Finder, finder
 from promptvet.rewriting.proof import losses
 from promptvet.rewriting.rewriter import why_keep_words
-from promptvet.rewriting.units import is_editable
+from promptvet.rewriting.units import is_editable, units_of
 from promptvet.rewriting.wording import is_finished
 from promptvet.rules.finding import Evidence
 
@@ -81,6 +81,11 @@ class RewriteReview(Review[Rewrite]):
     def _is_editable(self, old: Evidence) -> bool:
         """Whether it lies within one paragraph or item, in a turn that is not past."""
         span = old.span
+        pasted = (s for unit in units_of(self.spec) if unit.doubtful for s in unit.sentences)
+        if any(
+            s.message == span.message and s.start < span.end and span.start < s.end for s in pasted
+        ):
+            return False
         return is_editable(self.spec, span.message) and any(
             block.message == span.message
             and block.kind in ("paragraph", "item")
@@ -90,12 +95,7 @@ class RewriteReview(Review[Rewrite]):
         )
 
     def _attempted(self, proposals: Sequence[Proposal]) -> Edited:
-        text = self.spec.document.text
-        drifts = [
-            (each, drift(text(edit.message, edit.start, edit.end), edit.text))
-            for each in proposals
-            for edit in each.edits
-        ]
+        drifts = [(each, self._drift(edit)) for each in proposals for edit in each.edits]
         start = Edited(self.spec, withheld=tuple((each, why) for each, why in drifts if why))
         # Suppressions stay out of it: a rewording must cause no fault, shown or not.
         objection = partial(_objection, finder(None, None))
@@ -103,11 +103,24 @@ class RewriteReview(Review[Rewrite]):
         self.dropped["failed_proof"] += len(proposals) - len(edited.made)
         return edited
 
+    def _drift(self, edit: Edit) -> str | None:
+        """Whole sentences are compared, as the words around a quote decide what it means."""
+        document = self.spec.document
+        touched = [
+            each
+            for each in document.sentences
+            if each.message == edit.message and each.start < edit.end and edit.start < each.end
+        ]
+        start = min([edit.start, *(each.start for each in touched)])
+        end = max([edit.end, *(each.end for each in touched)])
+        head, tail = (
+            document.text(edit.message, *at) for at in ((start, edit.start), (edit.end, end))
+        )
+        return drift(document.text(edit.message, start, end), head + edit.text + tail)
+
 
 def _objection(find: Finder, before: Spec, after: Spec) -> str | None:
-    """The proof, with no exemption for what the edits touch, and then its converse."""
-    if lost := losses(before, after, reworded=True):
-        return f"lose {lost[0]}"
+    """What the new wording would add. `drift` and the editor see to what it would lose."""
     if added := [loss for loss in losses(after, before) if loss.kind != "constraint"]:
         return f"add {added[0]}"
     known = {each.describe() for each in before.typed}

@@ -7,12 +7,14 @@ addresses runs of ADDRESS; emphasis marks, tags and comments become spaces.
 
 import re
 
+from promptvet.document.templating import POSITIONAL
+
 FILL, SLOT, ADDRESS = "\x01", "\x02", "\x03"
 LITERAL = f'["`]{FILL}*["`]'
 
 _NOT_PROSE = re.compile(
     r"""
-      (?=[`"“”„«'‘{$<>(\[h*_])(?:
+      (?=[`"“”„«'‘{$%<>(\[h*_])(?:
       (?P<code>(?<!`)(?P<ticks>`{1,3})(?!`)[^`]{1,400}(?P=ticks))
     | (?P<quote>(?<![\w])["“”„«](?!\s)[^"“”»]{1,1500}["”“»]
               | (?<![\w'’])['‘](?![\s']|(?:em|til|s|\d\ds)\b)
@@ -22,7 +24,9 @@ _NOT_PROSE = re.compile(
               | (?<!<)</?(?:b|i|u|em|strong|p|br|li|rules?|instructions?|task|role)/?>
               | (?<!\*)\*\*(?!\*)|(?<!\w)__(?=\w)|(?<=\w)__(?!\w))
     | (?P<slot>\{\{[^{}]{1,200}\}\}\}?|\$?\{[A-Za-z_][^{}\n"]{0,80}\}|\$[A-Za-z_]\w+
-             | \[[A-Z][A-Z_ ]{2,60}\](?!\())
+             | \[[A-Z][A-Z_ ]{2,60}\](?!\()|"""
+    + POSITIONAL
+    + r""")
     | (?P<address>https?://[^\s)>"']*[^\s)>"'.,;:!?]|(?<=\])\([^\s()]{1,400}\))
     )""",
     re.VERBOSE,

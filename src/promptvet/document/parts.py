@@ -96,7 +96,9 @@ class Placeholder:
 
     name: str
     text: str
-    style: Literal["double_brace", "brace", "dollar", "dollar_brace", "bracket", "statement"]
+    style: Literal[
+        "double_brace", "brace", "dollar", "dollar_brace", "bracket", "statement", "positional"
+    ]
     message: int
     start: int
     end: int

@@ -7,23 +7,38 @@ from collections.abc import Iterator
 from promptvet.document.parts import Block, Branch, Placeholder
 from promptvet.document.prompt import Message, Syntax
 
+# A slot of `%` formatting. The space flag is left out, as it would match "50% discount".
+PRINTF = r"(?<![\d%])%(?:\(\w+\))?[-+#0]?\d{0,2}(?:\.\d+)?[sdrif](?![A-Za-z]{2})"
+# Slots that are filled by their order.
+POSITIONAL = rf"{PRINTF}|(?<![\w{{$\\])\{{\d{{0,2}}(?:![rsa])?(?::[<>^.,\d]+\w?)?\}}(?!\}})"
+
 _PLACEHOLDER = re.compile(
-    r"""(?=[{$\[])(?:
+    r"""(?=[{$\[%])(?:
       (?P<statement>\{%[^%]{0,400}%\}|\{\{~?\s*(?:[\#/^>]|else\b|role\s)[^{}]{0,200}\}\})
     | (?<!\$)\{\{\{?~?\s*(?P<double_brace>[A-Za-z_@][\w.-]*)[^{}]{0,200}\}\}\}?
     | \$\{(?P<dollar_brace>[A-Za-z_][\w .-]{0,80})[^{}\n]{0,200}\}
     | (?<![\w$\\])\$(?P<dollar>[A-Za-z_]\w+|[1-9](?![\w%]|[.,]\d))
     | (?<![{$\\])\{(?P<brace>[A-Za-z_][\w.]*)(?:\[[^\]\n]{1,40}\])?(?:![rsa])?(?::[<>^.,\d]*\w?)?\}
     | (?<![\w\]!])\[(?P<bracket>[A-Z][A-Z_ ]{1,60}[A-Z])\](?![(\[:])
-    )""",
+    | (?P<positional>"""
+    + POSITIONAL
+    + "))",
     re.VERBOSE,
 )
 _STYLES: dict[Syntax, set[str]] = {
-    "any": {"statement", "double_brace", "dollar_brace", "dollar", "brace", "bracket"},
+    "any": {
+        "statement",
+        "double_brace",
+        "dollar_brace",
+        "dollar",
+        "brace",
+        "bracket",
+        "positional",
+    },
     "none": {"bracket"},
     "jinja": {"statement", "double_brace", "bracket"},
     "handlebars": {"statement", "double_brace", "bracket"},
-    "python": {"brace", "bracket"},
+    "python": {"brace", "bracket", "positional"},
     "dollar": {"dollar", "dollar_brace", "bracket"},
 }
 _INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
@@ -51,7 +66,7 @@ def find_placeholders(
         # With no engine known, `{children}` or `$HOME` in code belongs to the code.
         if in_code and (style == "bracket" or (syntax == "any" and style != "double_brace")):
             continue
-        name = "" if style == "statement" else match[style].strip()
+        name = "" if style in ("statement", "positional") else match[style].strip()
         yield Placeholder(name, match[0], style, number, *match.span(), in_code)  # type: ignore[arg-type]
 
 

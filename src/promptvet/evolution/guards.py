@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 
 from promptvet.constraints import Spec
+from promptvet.document.fidelity import breach
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.evolution.candidates import Candidate, edited_turn, sendable
 from promptvet.models.protocol import Request, Turn, estimate_tokens
+from promptvet.readers import prompt_from_text
 from promptvet.rewriting.proof import losses
+from promptvet.rewriting.revisions import reminder_fault, revision_fault
 from promptvet.trials.bench import Bench
 from promptvet.trials.cases import ABOUT_THE_CASE, Case
 from promptvet.trials.formats import template_of
@@ -62,13 +65,27 @@ class Guard:
                 return "it adds a turn to the chat"
         except InputError as error:
             return f"it cannot be sent: {error.cause}"
-        if reworded and (missing := losses(Spec(reworded), Spec(candidate.base), reworded=True)):
-            return f"it loses {missing[0]}"
-        if reworded and (name := self._lost_name(reworded.text, candidate.base.text)):
-            return f'it drops "{name}" from where the prompt names it'
+        if harm := breach(original, prompt):
+            return f"it would {harm}"
+        if fault := self._change_of_meaning(candidate, reworded):
+            return fault
         if spec.conflicts and not self._bench.spec.conflicts:
             return f"it adds a conflict: {spec.conflicts[0].clash.message}"
         return None
+
+    def _change_of_meaning(self, candidate: Candidate, reworded: Prompt | None) -> str | None:
+        base = Spec(candidate.base)
+        if reworded:
+            source = Spec(reworded)
+            # Rules are compared as sentences, which needs no understanding of them.
+            if lost := [each for each in losses(source, base) if each.kind != "constraint"]:
+                return f"it loses {lost[0]}"
+            if name := self._lost_name(reworded.text, candidate.base.text):
+                return f'it drops "{name}" from where the prompt names it'
+            if fault := revision_fault(source, base):
+                return fault
+        reminder = candidate.additions.get("reminder")
+        return reminder_fault(base, Spec(prompt_from_text(reminder))) if reminder else None
 
     def _lost_name(self, old: str, new: str) -> str | None:
         """Labels and identifiers that share a paragraph must still share one, as in a list."""

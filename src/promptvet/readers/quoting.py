@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from promptvet.document.prompt import Message, Slot
 from promptvet.errors import InputError
@@ -18,10 +18,27 @@ Splice = tuple[int, int, str]
 
 _INDENT = re.compile(r"\n([ \t]*+)(?=\S)")
 _BLOCK_KEY = re.compile(r"""([ -]*+)([\w"'][\w"' -]*+: ++)?""")
+_SUPPRESSION = re.compile(r"#[ \t]*promptvet:[ \t]*ignore(?!-file)", re.IGNORECASE)
+_SIGN = re.compile(r"[{}%$]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[list[Splice]]:
+    """None of them parts a suppression comment of the file from the text that it covers."""
+    found = _ways(page, turn, slot, new)
+    if slot.quoting not in ("python", "yaml"):
+        return found
+    line_end = page.text.find("\n", slot.end)
+    raw = page.text[slot.start : line_end if line_end >= 0 else None]
+    later = raw.partition("\n")[2]
+    if len(_SUPPRESSION.findall(later)) > len(_SUPPRESSION.findall(turn.text)):
+        return iter(())
+    if not later and _SUPPRESSION.search(raw, slot.end - slot.start):
+        return (way for way in found if not any("\n" in text for _, _, text in way))
+    return found
+
+
+def _ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[list[Splice]]:
     raw = page.text[slot.start : slot.end]
     if slot.quoting == "raw":
         yield [(slot.start, slot.end, new)]
@@ -114,6 +131,10 @@ def _python_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[li
     changes = _changes(page, turn, new)
     found = _literals_of(page.text)
     held = [found[bisect_right(found, start, key=lambda x: x.start) - 1] for start, _, _ in changes]
+    # Each part of a sum, or of a run of plain and f-strings, may be filled in its own way.
+    mixed = _is_mixed(page, slot)
+    if mixed and any(_SIGN.search(page.text[start:end] + text) for start, end, text in changes):
+        return
     # Where the string is dedented, new lines need the margin of the others.
     for dedented in (False, True):
         yield [
@@ -121,6 +142,8 @@ def _python_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[li
             for (start, end, text), literal in zip(changes, held, strict=True)
             for raw in [page.text[literal.start : literal.end - len(literal.quote)]]
         ]
+    if mixed and _SIGN.search(new):
+        return
     formatted = any("f" in each.prefix for each in literals(page.text, slot.start, slot.end))
     whole = Literal(slot.start, slot.end, "f" * formatted, '"""' if "\n" in new else '"')
     yield [
@@ -130,6 +153,14 @@ def _python_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[li
             whole.prefix + whole.quote + _in_literal(new, whole, "") + whole.quote,
         )
     ]
+
+
+def _is_mixed(page: Page, slot: Slot) -> bool:
+    parts = list(literals(page.text, slot.start, slot.end))
+    joints = (page.text[a.end : b.start].partition("#")[0] for a, b in pairwise(parts))
+    return len({"f" in part.prefix for part in parts}) > 1 or any(
+        joint.strip(" \t\n\\+") for joint in joints
+    )
 
 
 @lru_cache(maxsize=1)

@@ -1,4 +1,4 @@
-"""Writing new text for a prompt's turns into its file's text, with proof that it reads back."""
+"""Writing new text for a prompt's turns into its file's text, checking that it reads back."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -46,7 +46,12 @@ def replace_texts(file_text: str, changes: Iterable[tuple[Prompt, NewTexts]]) ->
                 raise _refusal("this turn is pieced together from several places", prompt)
             wanted[index, number] = new
             options[index, number] = ways(page, turn, turn.slot, new)
-    chosen = {place: next(option) for place, option in options.items()}
+    chosen = {}
+    for place, option in options.items():
+        if (first := next(option, None)) is None:
+            cause = "a slot or a promptvet comment would end up beside other text"
+            raise _refusal(cause, present[place[0]])
+        chosen[place] = first
     while chosen:
         result = _spliced(file_text, [splice for way in chosen.values() for splice in way])
         got = _texts(_prompts(result, sample)) if result else {}

@@ -146,5 +146,10 @@ def _fixes(audit: Audit) -> Iterator[str]:
         assumed = (
             f" It assumes that {_text('; '.join(fix.assumptions))}." if fix.assumptions else ""
         )
-        yield _text(f"For {counted(fix.gain, 'point')}, {fix.placement}.") + assumed
+        why = (
+            "Advice, not applied: if it suits,"
+            if fix.advice
+            else f"For {counted(fix.gain, 'point')},"
+        )
+        yield _text(f"{why} {fix.placement}.") + assumed
     yield wording.missing_fixes(audit) or ("" if audit.fixes else "None needed.")

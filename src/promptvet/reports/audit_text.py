@@ -62,13 +62,18 @@ def _wrapped(lead: str, text: str, screen: Screen) -> str:
 
 def _fixes(audit: Audit, screen: Screen) -> Iterator[list[str]]:
     for number, fix in enumerate(audit.fixes, 1):
-        title = screen.paint(f"Fix {number} ({wording.IMPACTS[fix.impact].lower()}): {fix.title}")
+        kind, worth = ("Advice", "not applied") if fix.advice else ("Fix", f"+{fix.gain}")
+        title = screen.paint(
+            f"{kind} {number} ({wording.IMPACTS[fix.impact].lower()}): {fix.title}"
+        )
         # The text is not wrapped, so that it can be copied as it is.
         lines = [f"    {line}".rstrip() for line in printable(fix.text).split("\n")]
         assumed = [_wrapped("  assumes: ", "; ".join(fix.assumptions), screen)]
-        yield [f"{title} (+{fix.gain}; {fix.placement})", *lines, *assumed[: len(fix.assumptions)]]
-    if audit.fixes:
+        yield [f"{title} ({worth}; {fix.placement})", *lines, *assumed[: len(fix.assumptions)]]
+    if audit.applied:
         yield [f"{screen.paint(wording.projection(audit))} (--apply writes them)"]
+    if audit.applied != audit.fixes:
+        yield [wording.ADVICE]
     if why := wording.missing_fixes(audit):
         yield [why]
 

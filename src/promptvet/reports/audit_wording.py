@@ -33,6 +33,8 @@ MODELS = {
     "unknown": "unknown",
 }
 
+ADVICE = "Advice needs a fact or a choice that only you have, so --apply does not write it."
+
 
 def tally(outcomes: Counter[str]) -> str:
     counts = ", ".join(

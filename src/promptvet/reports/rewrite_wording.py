@@ -12,7 +12,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 CAVEAT = "A rewrite is not known to help until it is run: `promptvet test` shows what a model does."
 CHAIN_STEPS = ("Send first", "Send after the reply")
 
-_NAMES = {"claude": "Claude", "gpt": "GPT", "any": "any model"}
+_NAMES = {"claude": "Claude", "gpt": "GPT", "any": "any model", "small": "a small model"}
 
 
 def named_variants(result: Rewrite) -> list[tuple[str, Variant]]:

@@ -1,4 +1,4 @@
-"""Rewriting and fixing prompts, with proof that nothing was lost."""
+"""Rewriting and fixing prompts, each edit checked against the original."""
 
 from promptvet.rewriting.fixing import Fixed, fix
 from promptvet.rewriting.model import Change, Rewrite, Target, Variant

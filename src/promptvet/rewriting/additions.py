@@ -11,6 +11,7 @@ from promptvet.metrics.genres import Genre, unstated_expectation
 from promptvet.metrics.turns import is_standing
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import is_plain
+from promptvet.rewriting.scope import is_flat
 from promptvet.rewriting.ties import refers_back
 from promptvet.rewriting.units import Unit, gap, units_of
 from promptvet.rewriting.wording import stop_for
@@ -93,7 +94,7 @@ def blanks(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
 
 
 def _only_task(spec: Spec) -> Unit | None:
-    if not is_plain(spec) or is_standing(spec.document):
+    if not (is_plain(spec) and is_flat(spec)) or is_standing(spec.document):
         return None
     tasks = [unit for unit in units_of(spec) if unit.is_task]
     return tasks[0] if len(tasks) == 1 else None

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from promptvet.analysis.scores import mixing
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit, apply_edits
+from promptvet.document.fidelity import breach
 from promptvet.metrics.load import density
 from promptvet.metrics.turns import has_standing_rules
 from promptvet.readers import prompt_from_text
 from promptvet.rewriting.layout import rule_lists
 from promptvet.rewriting.proof import losses
+from promptvet.rewriting.scope import is_flat
 from promptvet.rules.finding import Finding
 
 MIXING_ABOVE, DENSITY_ABOVE = 0.8, 7
@@ -31,8 +33,10 @@ def is_overloaded(spec: Spec, findings: Sequence[Finding]) -> bool:
 def chain(spec: Spec) -> tuple[str, str] | None:
     """The prompt without its listed rules of form, and a follow-up that applies them."""
     lists = list(rule_lists(spec))
+    if len(lists) != 1 or not is_flat(spec):
+        return None
     # An example shows the form, so it would be parted from the rules that it illustrates.
-    if len(lists) != 1 or any(block.use == "example" for block in spec.document.blocks):
+    if any(block.use == "example" for block in spec.document.blocks):
         return None
     title, items, blocks = lists[0].title, lists[0].items, lists[0].blocks
     moved = [item for item in items if item.is_rule and item.is_form]
@@ -51,7 +55,10 @@ def chain(spec: Spec) -> tuple[str, str] | None:
         heading = [sentence for sentence in spec.document.sentences if sentence.block is title]
         start = heading[-1].start if len(heading) > 1 else title.start
         start = len(spec.prompt.text[:start].rstrip())
-    opening = apply_edits(spec.prompt, [Edit(0, start, blocks[-1].end, first)]).text.rstrip()
+    shortened = apply_edits(spec.prompt, [Edit(0, start, blocks[-1].end, first)])
+    if breach(spec.prompt, shortened):
+        return None
+    opening = shortened.text.rstrip()
     follow_up = f"{_REVISE}\n{second}"
     together = Spec(prompt_from_text(f"{opening}\n\n{follow_up}"))
     return None if losses(spec, together) else (opening, follow_up)

@@ -9,11 +9,13 @@ from promptvet.document.edits import Edit
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import FEWEST_LISTED, LEAD_IN, is_plain, rule_lists
+from promptvet.rewriting.scope import are_free, is_flat
 from promptvet.rewriting.units import gap, units_of
 from promptvet.rewriting.wording import REMINDER, direct
 
 _BARE_TITLE = re.compile(rf"{LEAD_IN}|Rules:|Constraints:")
 _NEXT_POINT = re.compile(r"; | and (?=must |should )")
+_DENIAL = re.compile(r"\b(?:not?|never|avoid|without|refrain|t)\b")
 _WORD = re.compile(r"\w+")
 _EDGES_AND_MARKS = ("starts_with", "ends_with", "wrapping_quotes", "title", "heading_level")
 _MARKUP_UNITS = ("heading_levels", "rows", "columns", "highlights")
@@ -25,7 +27,7 @@ def tagged(spec: Spec) -> Iterator[Proposal]:
     lists = [each for each in rule_lists(spec) if len(each.items) >= FEWEST_LISTED]
     if len(lists) != 1 or "<constraints>" in spec.prompt.text:
         return
-    if any(map(_tags_would_break, spec.typed)):
+    if any(map(_tags_would_break, spec.typed)) or not are_free(spec, lists[0].items):
         return
     title, blocks = lists[0].title, lists[0].blocks
     message = title.message
@@ -55,10 +57,12 @@ def without_reminder(spec: Spec) -> Iterator[Proposal]:
     opening = REMINDER.match(last.text)
     if not opening or not earlier or last.block.kind != "paragraph" or last.lead_in:
         return
+    if not is_flat(spec):
+        return
     said = {_words(sentence.text) for sentence in earlier}
     start = len(spec.document.text(last.message, 0, last.start).rstrip())
     points = map(_words, _NEXT_POINT.split(last.text[opening.end() :]))
-    if start and all(any(point in sentence for sentence in said) for point in points):
+    if start and all(any(_repeats(point, sentence) for sentence in said) for point in points):
         edit = Edit(last.message, start, last.end, "")
         yield Proposal("repeat_removed", f"Remove the repeat {quoted(last.text)}", (edit,))
 
@@ -68,6 +72,8 @@ def style_in_system(spec: Spec) -> Iterator[Proposal]:
     turns, units = spec.prompt.messages, units_of(spec)
     standing = [unit for unit in units if unit.first.message == 0]
     if [turn.role for turn in turns] != ["system", "user"] or not standing or not is_plain(spec):
+        return
+    if not is_flat(spec):
         return
     host = standing[-1]
     ends_turn = not turns[0].text[host.last.end :].strip()
@@ -94,6 +100,11 @@ def style_in_system(spec: Spec) -> Iterator[Proposal]:
                 "system_style", description, edits, "the style holds for later turns too"
             )
             return
+
+
+def _repeats(point: str, sentence: str) -> bool:
+    """Part of a ban, such as "use emoji", is not the ban."""
+    return point in sentence and _DENIAL.findall(point) == _DENIAL.findall(sentence)
 
 
 def _words(text: str) -> str:

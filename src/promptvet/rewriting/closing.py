@@ -1,37 +1,27 @@
 """Which rules can be brought up again at the end of a prompt, and whether there is room."""
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.constraints.clauses import Clause
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
-from promptvet.rewriting.layout import is_plain
+from promptvet.rewriting.scope import is_flat, is_ungoverned
 from promptvet.rewriting.units import Unit, units_of
-
-_OUTPUT_TITLE = re.compile(r"\b(?:output|response)s? (?:instructions|rules|format|style)|^output$")
 
 
 def firm_rules(spec: Spec) -> Iterator[tuple[Unit, Constraint, Clause]]:
     """The checkable rules that hold for every whole reply, each with its clause."""
-    for unit in units_of(spec):
+    for unit in units_of(spec) if is_flat(spec) else ():
         for rule in unit.constraints:
             general = rule.scope.whole and not (rule.condition or rule.topic or rule.yields)
             sizes_task = unit.is_task and rule.kind == "length"
             covers_all = not rule.about or sizes_task or rule.params.get("unit") == "heading_levels"
-            if general and rule.checkable and covers_all and _is_for_reply(spec, unit):
+            if general and rule.checkable and covers_all and is_ungoverned(spec, rule.sentence):
                 end = rule.span.end - rule.sentence.start
                 clauses = spec.reader.clauses(rule.sentence)
                 if clause := next((each for each in clauses if each.end >= end), None):
                     yield unit, rule, clause
-
-
-def _is_for_reply(spec: Spec, unit: Unit) -> bool:
-    """In a long guide, a limit is mostly on some file or part, and not on the reply."""
-    section = unit.first.block.section
-    titled = section is not None and _OUTPUT_TITLE.search(section.title.lower()) is not None
-    return titled or is_plain(spec)
 
 
 def can_close(spec: Spec) -> bool:

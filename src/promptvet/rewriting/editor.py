@@ -1,4 +1,4 @@
-"""Making proposed edits, each only if the prompt that results passes the proof."""
+"""Making proposed edits, each only if the prompt that results has lost nothing that can be seen."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from msgspec import structs
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit, apply_edits
+from promptvet.document.fidelity import breach
 from promptvet.document.prompt import Prompt
 from promptvet.readers.front_matter import read_front_matter
 from promptvet.rewriting.model import EditKind
@@ -81,6 +82,8 @@ def _tried(
     after = Spec(_applied(spec.prompt, [edit for each in proposals for edit in each.edits]))
     intended = [edit for each in proposals if each.alters for edit in each.edits]
     mends_template = all(proposal.kind == "template" for proposal in proposals)
+    if not mends_template and (harm := breach(spec.prompt, after.prompt)):
+        return after, harm
     if lost := losses(spec, after, intended=intended, mends_template=mends_template):
         return after, f"lose {lost[0]}"
     return after, objection(spec, after)

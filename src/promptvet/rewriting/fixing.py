@@ -9,10 +9,13 @@ from msgspec import Struct
 
 from promptvet.constraints import Spec
 from promptvet.document.prompt import Message, Prompt
+from promptvet.document.spans import Span
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Edited, Proposal
+from promptvet.rewriting.layout import is_plain
 from promptvet.rewriting.model import EditKind, with_turns
 from promptvet.rewriting.priorities import priorities
+from promptvet.rewriting.units import is_editable, units_of
 from promptvet.rules.catalogue import Rule
 from promptvet.rules.engine import run_rules
 from promptvet.rules.finding import Category, Finding
@@ -51,7 +54,11 @@ def fix(
     spec: Spec, rules: Iterable[Rule] | None = None, *, unsafe: bool, keep: Keep | None = None
 ) -> Fixed:
     """Make every fix that assumes nothing, and with `unsafe` the others too."""
-    find = finder(rules, keep)
+    found = finder(rules, keep)
+
+    def find(spec: Spec) -> list[Finding]:
+        return in_own_words(spec, found(spec))
+
     edited = Edited(spec)
     for _ in range(MOST_ROUNDS):
         before = edited.spec
@@ -81,6 +88,20 @@ def finder(rules: Iterable[Rule] | None, keep: Keep | None) -> Finder:
         return list(keep(findings, spec.prompt.messages)) if keep else findings
 
     return find
+
+
+def in_own_words(spec: Spec, findings: list[Finding]) -> list[Finding]:
+    """The faults of the template, and those outside earlier turns and what may have been pasted."""
+    units = units_of(spec) if findings and is_plain(spec) else []
+    pasted = [unit for unit in units if unit.doubtful]
+
+    def is_own(span: Span) -> bool:
+        return is_editable(spec, span.message) and not any(
+            unit.first.message == span.message and unit.first.start <= span.start < unit.last.end
+            for unit in pasted
+        )
+
+    return [each for each in findings if each.category == "template" or is_own(each.span)]
 
 
 def with_fixes(
@@ -121,6 +142,12 @@ def _is_meant(spec: Spec, finding: Finding) -> bool:
     """Whether a vague word is better than a number, as for a genre, a persona or an extreme."""
     span = finding.span
     if finding.rule == "vague-size" and any(s.words & _KEEPS_SIZE for s in spec.document.sentences):
+        return True
+    # A limit would come between "brief stories" and "or testimonials".
+    if (
+        finding.rule == "vague-size"
+        and spec.document.text(span.message, span.end, span.end + 4) == " or "
+    ):
         return True
     before = spec.document.text(span.message, max(0, span.start - 200), span.start)
     return finding.category == "ambiguity" and bool(

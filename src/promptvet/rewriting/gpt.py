@@ -44,6 +44,8 @@ def numbered(spec: Spec) -> Iterator[Proposal]:
         wrapped = any("\n" in spec.document.content(block) for block in blocks)
         # A numbered list is a poor place to ask for a reply that has none.
         shuns = any(_NO_NUMBERS.search(s.masked) for item in listed.items for s in item.sentences)
+        if any(item.doubtful or item.last.text.endswith(":") for item in listed.items):
+            continue
         if len(blocks) >= FEWEST_LISTED and marks <= set("-*+•") and not (wrapped or shuns):
             edits = tuple(
                 Edit(block.message, block.start, block.content_start, f"{number}. ")

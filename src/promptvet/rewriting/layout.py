@@ -12,8 +12,10 @@ from promptvet.document.parts import Block
 from promptvet.metrics.complexity import count_words
 from promptvet.metrics.turns import has_standing_rules
 from promptvet.rewriting.editor import Proposal
+from promptvet.rewriting.scope import are_free, is_flat
 from promptvet.rewriting.units import Unit, gap, in_order, units_of
 from promptvet.rewriting.wording import capitalised, direct, stop_for
+from promptvet.rules.freestanding import forks
 
 FEWEST_LISTED, MOST_LISTED = 3, 30
 # Beyond this, a prompt's paragraphs are the author's own structure.
@@ -49,6 +51,8 @@ class RuleList:
 
 def gathered(spec: Spec) -> Iterator[Proposal]:
     """The rules that stand in prose, together and after the task. `reordered` sorts a list."""
+    if not is_flat(spec):
+        return
     passage = max(_passages(spec), key=_count_rules, default=[])
     rules = _movable(spec, passage)
     # To gather some rules and leave most would only set them at odds with the rest.
@@ -87,6 +91,8 @@ def reordered(spec: Spec) -> Iterator[Proposal]:
         certain = all(item.is_typed for item in items if item.is_form)
         if not all(item.is_rule for item in items) or not (certain or is_plain(spec)):
             continue
+        if not are_free(spec, items):
+            continue
         edits = tuple(
             Edit(old.message, old.content_start, old.end, spec.document.content(new.first.block))
             for old, new in zip(listed.blocks, in_order(items), strict=True)
@@ -100,7 +106,8 @@ def paragraphed(spec: Spec) -> Iterator[Proposal]:
     """One long line, broken where its author turns to something new."""
     if "\n" in spec.prompt.text.strip() or count_words(spec.document) <= MOST_UNBROKEN_WORDS:
         return
-    if _ENUMERATES.search(spec.prompt.text):
+    # A new paragraph would end the reach of a condition.
+    if _ENUMERATES.search(spec.prompt.text) or any(map(forks, spec.document.sentences)):
         return
     units = units_of(spec)
     task = next((unit for unit in units if unit.is_task), None)

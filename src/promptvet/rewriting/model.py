@@ -7,7 +7,7 @@ from msgspec import Struct
 from promptvet.document.edits import with_text
 from promptvet.document.prompt import Prompt, Source
 
-Target = Literal["claude", "gpt", "any"]
+Target = Literal["claude", "gpt", "any", "small"]
 Status = Literal["rewritten", "unchanged", "refused"]
 EditKind = Literal[
     "concrete_value",

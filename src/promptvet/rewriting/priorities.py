@@ -9,8 +9,9 @@ from promptvet.document.edits import Edit
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import is_plain
 from promptvet.rewriting.units import units_of
-from promptvet.rewriting.wording import can_be_followed, direct, stop_for
+from promptvet.rewriting.wording import RULING, can_be_followed, direct, stop_for
 from promptvet.rules.finding import Finding
+from promptvet.rules.freestanding import forks
 
 _DOUBLE_QUOTE = re.compile('["“”„«»]')
 _MOST_WORDS = 14
@@ -35,7 +36,7 @@ def priorities(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
         host = unit.last if unit and can_be_followed(unit.last) else hosts[-1]
         stop = "" if host in stopped else stop_for(host)
         stopped.add(host)
-        edit = Edit(host.message, host.end, host.end, f"{stop} In case of conflict, {ruling}.")
+        edit = Edit(host.message, host.end, host.end, f"{stop} {RULING}{ruling}.")
         yield Proposal("priority", f"Say that {ruling}", (edit,), ruling)
 
 
@@ -43,6 +44,16 @@ def _is_certain(spec: Spec, conflict: Conflict) -> bool:
     """Whether separate rules govern one reply. A ruling on a false conflict does real harm."""
     sides = [side for side, _ in conflict.sides]
     if len({side.sentence for side in sides}) == 1 or any(map(_is_about_someone, sides)):
+        return False
+    # Rules in different cases, or for different tasks, do not meet.
+    sentences = spec.document.sentences[min(side.sentence.index for side in sides) :]
+    reach = max(side.sentence.index for side in sides) + 1
+    own = [side.sentence for side in sides]
+    if any(
+        forks(each) and each not in own
+        for each in sentences
+        if each.index <= reach and not each.text.startswith(RULING)
+    ):
         return False
     if is_plain(spec):
         return all(side.checkable or side.family == "stylistic" for side in sides)

@@ -20,9 +20,6 @@ LossKind = Literal[
     "constraint",
 ]  # fmt: skip
 
-# A rule in other words counts as kept if one sentence holds this share of its concepts.
-SHARED_CONCEPTS = 0.6
-
 _LITERAL = re.compile(f'["`]{FILL}+["`]')
 _TOKEN = re.compile(r"[^\W_]+")
 _NEGATION = re.compile(r"\b(?:not|no|never|avoid\w*|without|refrain\w*|cannot)\b|n't\b")
@@ -50,21 +47,19 @@ def losses(
     before: Spec,
     after: Spec,
     *,
-    reworded: bool = False,
     intended: Sequence[Edit] = (),
     mends_template: bool = False,
 ) -> list[Loss]:
-    """All that `before` has and `after` lacks. An empty list is the proof.
+    """All that `before` has and `after` lacks. It is only as good as the reading of both.
 
-    A constraint that has no parameters must keep its words, or with `reworded`, as after a model's
-    rewrite, most of its concepts. A constraint that an `intended` edit of `before` touches may
-    change; so may a placeholder, a fence or front matter, if the edit `mends_template`.
+    A constraint that has no parameters must keep its words. One that an `intended` edit of `before`
+    touches may change; so may a placeholder, a fence or front matter, if the edit `mends_template`.
     """
     old, new = before.prompt.messages, after.prompt.messages
     if [turn.role for turn in old] != [turn.role for turn in new]:
         return [Loss("turn", before.prompt.text)]
     lost = [*_lost_text(before, after, intended if mends_template else ())]
-    lost += _lost_constraints(before, after, intended, reworded)
+    lost += _lost_constraints(before, after, intended)
     return list(dict.fromkeys(lost))
 
 
@@ -111,9 +106,7 @@ def _kind_of(block: Block) -> LossKind | None:
     return None if block.use == "instruction" else block.use
 
 
-def _lost_constraints(
-    before: Spec, after: Spec, intended: Sequence[Edit], reworded: bool
-) -> Iterator[Loss]:
+def _lost_constraints(before: Spec, after: Spec, intended: Sequence[Edit]) -> Iterator[Loss]:
     meanings = set(map(_meaning, after.constraints))
     missing = [each for each in before.constraints if _meaning(each) not in meanings]
     if not missing:
@@ -127,9 +120,7 @@ def _lost_constraints(
             kept = inside and any(_succeeds(other, constraint) for other in after.typed)
         else:
             kept = (
-                touched
-                or _in_context(before, sentence) in said
-                or _is_restated(constraint, after, SHARED_CONCEPTS if reworded else 1)
+                touched or _in_context(before, sentence) in said or _is_restated(constraint, after)
             )
         if not kept:
             yield Loss("constraint", constraint.quote)
@@ -154,14 +145,13 @@ def _in_context(spec: Spec, sentence: Sentence) -> tuple[object, ...]:
     return _words(sentence.text), context.negated, context.conditions
 
 
-def _is_restated(constraint: Constraint, after: Spec, share: float) -> bool:
-    """Whether one sentence has that share of its concepts, and denies them if the original did."""
+def _is_restated(constraint: Constraint, after: Spec) -> bool:
+    """Whether one sentence has all its concepts, and denies them if the original did."""
     quote = direct(constraint.quote)
     wanted = set(concepts(mask(quote), quote))
     denies = _NEGATION.search(constraint.sentence.masked) is not None
     return any(
-        len(wanted & present) >= share * len(wanted)
-        and denied in (denies, constraint.requirement.forbids)
+        wanted <= present and denied in (denies, constraint.requirement.forbids)
         for present, denied in _gists(after)
     )
 

@@ -18,13 +18,14 @@ from promptvet.rewriting.fixing import (
     Keep,
     assumptions,
     finder,
+    in_own_words,
     with_fixes,
     withheld,
 )
 from promptvet.rewriting.hinting import hinted, without_hints
 from promptvet.rewriting.model import TARGETS, Change, Quality, Rewrite, Status, Target, Variant
 from promptvet.rewriting.priorities import priorities
-from promptvet.rewriting.units import is_editable, units_of
+from promptvet.rewriting.scope import is_flat
 from promptvet.rules.catalogue import Rule, select_rules
 from promptvet.rules.finding import Finding
 
@@ -34,14 +35,20 @@ Step = Callable[[Spec], Iterable[Proposal]]
 SELECTION = ("conflict", "ambiguity", "redundancy", "implicit-expectation")
 MOST_QUESTIONS = 5
 
-_LAYOUT = (layout.gathered, layout.reordered)
-_BEFORE_LAYOUT: dict[Target, tuple[Step, ...]] = {
-    "claude": (claude.without_reminder, claude.style_in_system, additions.length_limit)
+_HELD = "No rule was moved or repeated, as some may depend on a condition, a step or their place."
+_ORDER = (layout.gathered, layout.reordered)
+_LAYOUT: dict[Target, tuple[Step, ...]] = {
+    "claude": (claude.without_reminder, claude.style_in_system, additions.length_limit, *_ORDER),
+    "gpt": _ORDER,
+    "any": _ORDER,
+    # A small model gained from hints, and lost by the edits for layout.
+    "small": (),
 }
 _AFTER_LAYOUT: dict[Target, tuple[Step, ...]] = {
     "claude": (claude.tagged,),
     "gpt": (gpt.numbered, gpt.bolded, gpt.reminder),
     "any": (layout.paragraphed,),
+    "small": (),
 }
 _ABOUT_ITSELF = Pattern(
     r"\b(?:repeat|restat|echo|cop(?:y|ie)|count|revers|translat|quot|recit)\w*(?: @word){0,6} "
@@ -69,29 +76,28 @@ def rewrite(
 
 def _variant(spec: Spec, target: Target, find: Finder) -> Variant:
     # Hints repeat the rules, so the other edits would take them for more rules.
-    bare = without_hints(spec)
+    bare = without_hints(spec) if target == "small" else spec
     if reason := _why_leave(bare, target):
         return _result("unchanged", spec, Edited(spec), find, reason)
     edited = plain = Edited(bare)
     # A rewrite is done when one more pass would change nothing.
     for number in range(MOST_ROUNDS):
         before = edited.spec
-        edited = _after(
-            _clarified(edited, find, target), (*_BEFORE_LAYOUT.get(target, ()), *_LAYOUT)
-        )
+        edited = _after(_clarified(edited, find, target), _LAYOUT[target])
         plain = plain if number else edited
         edited = _after(edited, _AFTER_LAYOUT[target])
         if edited.spec is before:
             break
     else:
         return _result("refused", spec, Edited(spec), find, "The edits did not settle.")
-    if bare is spec or edited.made:
-        edited = edited.attempt(hinted(edited.spec))
-    else:
+    if bare is not spec and not edited.made:
         edited = replace(edited, spec=spec)
+    elif target == "small":
+        edited = edited.attempt(hinted(edited.spec))
     status: Status = "rewritten" if edited.made else "refused" if edited.withheld else "unchanged"
     if not is_overloaded(bare, find(bare)):
-        return _result(status, spec, edited, find)
+        held = status == "unchanged" and target != "small" and not is_flat(spec)
+        return _result(status, spec, edited, find, _HELD if held else None)
     halves = chain(plain.spec)
     note = "Two prompts may do better, but the rules of form could not be taken out cleanly."
     return _result(status, spec, edited, find, None if halves else note, halves)
@@ -110,7 +116,7 @@ def why_keep_words(spec: Spec) -> str | None:
 def _why_leave(spec: Spec, target: Target) -> str | None:
     if reason := why_keep_words(spec):
         return reason
-    if target != "any" and len(entries(spec)) <= 1:
+    if target in ("claude", "gpt") and len(entries(spec)) <= 1:
         return "It has at most one constraint, so there is nothing to arrange; try `--for any`."
     return None
 
@@ -122,25 +128,13 @@ def _is_about_itself(masked: str) -> bool:
 
 def _clarified(edited: Edited, find: Finder, target: Target) -> Edited:
     def own(spec: Spec) -> list[Finding]:
-        return _in_own_words(spec, find(spec))
+        return in_own_words(spec, find(spec))
 
     edited = with_fixes(edited, own, ("redundancy", "ambiguity"), unsafe=True)
     if target == "any":
         edited = edited.attempt(additions.blanks(edited.spec, own(edited.spec)))
     edited = edited.attempt(priorities(edited.spec, own(edited.spec)))
     return edited.attempt(additions.expectation(edited.spec, own(edited.spec)))
-
-
-def _in_own_words(spec: Spec, findings: list[Finding]) -> list[Finding]:
-    """The findings outside earlier turns of a chat, and outside what may have been pasted."""
-    units = units_of(spec) if findings and layout.is_plain(spec) else []
-    pasted = {unit.first.block for unit in units if unit.doubtful and not unit.first.lead_in}
-    return [
-        finding
-        for finding in findings
-        if is_editable(spec, (span := finding.span).message)
-        and not any(b.message == span.message and b.start <= span.start < b.end for b in pasted)
-    ]
 
 
 def _after(edited: Edited, steps: Iterable[Step]) -> Edited:

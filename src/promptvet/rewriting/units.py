@@ -9,8 +9,9 @@ from promptvet.constraints import Spec
 from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.constraints.vocabulary import Pattern, define, words
+from promptvet.document.masking import mask
 from promptvet.document.parts import Block, Sentence
-from promptvet.metrics.turns import request_turn
+from promptvet.metrics.turns import is_standing, request_turn
 from promptvet.rewriting.ties import carries_on, is_placed, refers_back
 from promptvet.rewriting.wording import (
     CODE_LINE,
@@ -28,6 +29,13 @@ _POINTS_AT_MATERIAL = Pattern(
     r"\b(?:below|following(?! (?:rules|requirements|constraints|guidelines)\b)|here(?: is|'s| are)"
     r"|(?:this|these|given|attached|provided) (?:@word )?(?:@genres~|text|passage|sentences?))\b"
 )
+_WORKS_ON_TEXT = Pattern(
+    r"\W*(?:(?:please|can you|could you) )*(?:translate|proofread|rewrite|rephrase|paraphrase|edit"
+    r"|correct|improve|shorten|simplify|summari[sz]e(?= (?:this|these|my)\b)"
+    r"|\w+ (?:this|these)\W*$)"
+)
+_HOLDS_MATERIAL = re.compile(r'(?:: *|^\W*\w+ (?:the |this )?(?:\w+ )?(?<!to )(?<!in ))["`\x02]')
+_ONLY_MATERIAL = re.compile(r'(?:[\w ]{1,30}:)?\s*["`\x01\x02]+\W*')
 _REPORTS_SPEECH = Pattern(r"\b(?:sent|wrote|said|says|reads|told|received|got)(?: @word){0,4}: \w")
 _COLON = re.compile(r'(\w*):(?!\s*["`\x02\d])\s*\S')
 _NAMES_A_RULE = Pattern(
@@ -162,10 +170,7 @@ def units_of(spec: Spec) -> list[Unit]:
         about_task = at > 0 and units[at - 1].is_task
         unit.is_rule = not (unit.is_task or unit.doubtful) and _is_rule(spec, unit, about_task)
         task = unit if unit.is_task else task
-        if not pointer and any(
-            _POINTS_AT_MATERIAL.search(each.masked) or _REPORTS_SPEECH.search(each.masked)
-            for each in unit.sentences
-        ):
+        if not pointer and _needs_material(unit):
             pointer = unit
     return units
 
@@ -207,11 +212,13 @@ def _holds_on(sentence: Sentence) -> bool:
 
 
 def _may_be_pasted(spec: Spec, unit: Unit, pointer: Unit | None) -> bool:
-    """After "the text below", what starts a new line is that text unless it speaks of the reply."""
+    """After "the text below", anything may be that text, unless the text is set apart."""
     if unit.first.block in _unfenced_code(spec):
         return True
     if pointer is None or pointer.first.message != unit.first.message:
         return False
+    if not _is_set_apart(spec, pointer):
+        return True
     quotes_someone = _REPORTS_SPEECH.search(pointer.first.masked)
     if _NAMES_REPLY.search(unit.first.masked) or (unit.is_typed and not quotes_someone):
         return False
@@ -220,6 +227,28 @@ def _may_be_pasted(spec: Spec, unit: Unit, pointer: Unit | None) -> bool:
     # With nothing else attached, "this sentence" may be the prompt's last.
     ends_prompt = unit.last is spec.document.sentences[-1]
     return ends_prompt and unit.last.block is spec.document.blocks[-1] and not unit.is_style
+
+
+def _is_set_apart(spec: Spec, pointer: Unit) -> bool:
+    """Whether what it points at is to be seen: a fence, a tag, a quotation or a slot after it."""
+    document, sentence = spec.document, pointer.first
+    if is_standing(document) or _HOLDS_MATERIAL.search(sentence.masked):
+        return True
+    return any(
+        block.message == sentence.message
+        and block.start >= sentence.start
+        and (block.use == "material" or _ONLY_MATERIAL.fullmatch(mask(document.content(block))))
+        for block in document.blocks
+    )
+
+
+def _needs_material(unit: Unit) -> bool:
+    return any(
+        _POINTS_AT_MATERIAL.search(each.masked)
+        or _REPORTS_SPEECH.search(each.masked)
+        or _WORKS_ON_TEXT.match(each.masked)
+        for each in unit.sentences
+    )
 
 
 @lru_cache(maxsize=2)

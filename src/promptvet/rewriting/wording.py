@@ -5,6 +5,7 @@ import re
 from promptvet.document.parts import Sentence
 
 REMINDER = re.compile(r"\W*(?:reminder|remember|again)\b[:,*\s]*", re.IGNORECASE)
+RULING = "In case of conflict, "
 
 # A line of source code that was pasted in without a fence.
 CODE_LINE = re.compile(

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from promptvet.constraints import Spec
+from promptvet.document.fidelity import breach_nearby
 from promptvet.rules.catalogue import Rule, select_rules
-from promptvet.rules.finding import Finding
+from promptvet.rules.finding import Finding, Fix
 
 
 def run_rules(spec: Spec, rules: Iterable[Rule] | None = None) -> list[Finding]:
@@ -21,9 +22,16 @@ def run_rules(spec: Spec, rules: Iterable[Rule] | None = None) -> list[Finding]:
             related=fault.related,
             suggestion=fault.suggestion,
             label=fault.evidence.label,
-            fix=fault.fix,
+            fix=_faithful(spec, rule, fault.fix),
         )
         for rule in (select_rules() if rules is None else rules)
         for fault in rule.module.check(spec)
     ]
     return sorted(findings, key=lambda finding: (finding.span, finding.rule))
+
+
+def _faithful(spec: Spec, rule: Rule, fix: Fix | None) -> Fix | None:
+    """Editors and other programs make a finding's fix as it is, so a harmful one is not offered."""
+    if fix is None or rule.category == "template":
+        return fix
+    return None if breach_nearby(spec.prompt, fix.edits) else fix

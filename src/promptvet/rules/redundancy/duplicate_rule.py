@@ -3,7 +3,9 @@
 ## What it does
 
 Reports an instruction that an earlier one already gives, in the same words or as the same limit,
-format or ban, for the same part and under the same conditions. A closing reminder is left alone.
+format or ban, for the same part and under the same conditions. Both must stand in one unordered
+run of plain rules, with nothing between them that could be a condition, step, label or exception.
+A closing reminder is left alone.
 
 ## Why is this bad?
 
@@ -22,20 +24,32 @@ Delete the second copy.
 
 ## Fix
 
-Deletes a bullet that repeats an earlier one word for word. It is safe.
+Deletes a bullet that repeats an earlier one of the same list word for word. It is safe.
 """
 
+import re
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
+from promptvet.document.templating import POSITIONAL
 from promptvet.rules.evidence import cite, cite_constraint
 from promptvet.rules.finding import Evidence, Fault, Fix
+from promptvet.rules.freestanding import (
+    RULES_TITLE,
+    forks,
+    has_pronoun,
+    is_bare_order,
+    is_plain_rule,
+)
 
 _FEWEST_WORDS = 4
+_LONGEST_RUN = 40
+_ORDERED = Pattern(r"\b(?:order|steps?|sequence|procedure|process|workflow|phases?|stages?|turn)\b")
 _REMINDS = Pattern(
     r"\b(?:remember|reminders?|again|recap|summary|checklist|once more|finally|final|important"
     r"|critical"
@@ -50,7 +64,7 @@ def check(spec: Spec) -> Iterator[Fault]:
         yield _fault(
             _cite(spec, first, "first given here"),
             _cite(spec, second, "given again"),
-            _deletion(spec, second),
+            _deletion(spec, first, second),
         )
     seen: dict[Hashable, Constraint] = {}
     for constraint in spec.typed:
@@ -70,6 +84,7 @@ def check(spec: Spec) -> Iterator[Fault]:
             first_given.sentence is not sentence
             and sentence not in repeated
             and all(len(c.quote) * 2 > len(c.sentence.text) for c in (first_given, constraint))
+            and _in_one_run(spec, first_given.sentence, sentence)
             and not _is_reminder(spec, first_given.sentence, sentence)
         ):
             repeated.add(sentence)
@@ -105,12 +120,30 @@ def _same_sentences(spec: Spec) -> Iterator[tuple[Sentence, Sentence]]:
 
 
 def _in_one_run(spec: Spec, first: Sentence, second: Sentence) -> bool:
-    """Whether neither is a step of a procedure, which may rightly come up twice."""
-    markers = (
-        spec.document.text(s.message, s.block.start, s.block.start + 1) for s in (first, second)
-    )
-    between = spec.document.text(first.message, first.end, min(second.start, first.end + 4000))
-    return not any(map(str.isdigit, markers)) and "```" not in between
+    """Whether both are shown to stand in one context, where saying a thing twice adds nothing."""
+    if second.index - first.index > _LONGEST_RUN:
+        return False
+    document = spec.document
+    run = document.sentences[first.index : second.index + 1]
+    places = {(s.message, s.block.kind, s.block.depth, s.block.section, s.lead_in) for s in run}
+    if len(places) > 1 or has_pronoun(second) or not is_plain_rule(spec, second):
+        return False
+    # Two slots that are filled in order look alike, and hold different values.
+    if re.search(POSITIONAL, second.text):
+        return False
+    gaps = (document.text(a.message, a.end, b.start).strip() for a, b in pairwise(run))
+    # A number, a check box, a comment or a tag may each set one copy apart.
+    if any(gap not in ("", *"-*+•") for gap in gaps):
+        return False
+    section, lead_in = first.block.section, first.lead_in
+    titles = (section.title.lower() if section else "", lead_in.masked if lead_in else "")
+    # "Greet the user" could be a step, unless the author calls the list one of rules.
+    named = any(RULES_TITLE.fullmatch(title) and "instructions" not in title for title in titles)
+    if not all(is_plain_rule(spec, s) or (named and is_bare_order(spec, s)) for s in run):
+        return False
+    following = document.sentences[second.index + 1 : second.index + 2]
+    qualified = any(s.block.kind != "heading" and (forks(s) or has_pronoun(s)) for s in following)
+    return not qualified and not any(map(_ORDERED.search, titles))
 
 
 def _is_reminder(spec: Spec, first: Sentence, second: Sentence) -> bool:
@@ -134,12 +167,15 @@ def _cite(spec: Spec, sentence: Sentence, label: str) -> Evidence:
     return cite(spec, sentence.message, sentence.start, sentence.end, label)
 
 
-def _deletion(spec: Spec, sentence: Sentence) -> Fix | None:
+def _deletion(spec: Spec, first: Sentence, sentence: Sentence) -> Fix | None:
     block = sentence.block
     whole_item = (
         block.kind == "item" and sentence.start == block.content_start and sentence.end == block.end
     )
-    if not whole_item or spec.document.followers(block):
+    if not whole_item or spec.document.followers(block) or first.text != sentence.text:
+        return None
+    # Under another lead-in, such as "Translate these:", the list may be data.
+    if sentence.lead_in and not RULES_TITLE.fullmatch(sentence.lead_in.masked):
         return None
     before = spec.document.text(block.message, max(0, block.start - 200), block.start)
     start = block.start - (len(before) - len(before.rstrip()))

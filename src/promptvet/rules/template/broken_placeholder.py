@@ -78,14 +78,14 @@ def check(spec: Spec) -> Iterator[Fault]:
         fails = known and slip.fatal and prompt.format != "github"
         severity: Severity = "high" if fails else "medium"
         evidence = cite(spec, slip.message, slip.start, slip.end)
-        yield Fault(severity, slip.problem, evidence, slip.suggestion, fix=_fix(slip, known))
+        yield Fault(severity, slip.problem, evidence, slip.suggestion, fix=_fix(slip, fails))
 
 
-def _fix(slip: Slip, known: bool) -> Fix | None:
+def _fix(slip: Slip, fails: bool) -> Fix | None:
     if slip.mended is None:
         return None
     edit = Edit(slip.message, slip.start, slip.end, slip.mended)
-    assumption = None if known and slip.certain else f"`{slip.mended}` is what was meant"
+    assumption = None if fails and slip.certain else f"`{slip.mended}` is what was meant"
     return Fix("Match the braces", (edit,), assumption)
 
 
@@ -115,7 +115,8 @@ def _half_braced(number: int, text: str, syntax: str) -> Iterator[Slip]:
             f"write `{mended}`",
             mended,
             fatal=kind != "long",
-            certain=kind == "short",
+            # In a quotation, it may be a string inside another tag.
+            certain=kind == "short" and not before.endswith(("'", '"')),
         )
 
 

@@ -92,5 +92,11 @@ def _broken(spec: Spec, fault: FrontMatterFault) -> Fault:
         Edit(0, start, end, json.dumps(turn.text[start:end], ensure_ascii=False))
         for start, end in unquoted_colons(turn.text, turn.body_start)
     )
-    fix = Fix("Quote the value", edits) if edits else None
+    # Elsewhere the colon may start an entry that belongs on a line of its own.
+    is_text = all(
+        turn.text[: edit.start].rstrip().endswith("description:") and " #" not in edit.text
+        for edit in edits
+    )
+    assumption = None if is_text else "all the rest of the line is one text"
+    fix = Fix("Quote the value", edits, assumption) if edits else None
     return Fault(severity, message, evidence, "put the whole value in double quotes", fix=fix)

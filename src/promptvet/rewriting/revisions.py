@@ -1,0 +1,103 @@
+"""Whether a free revision, such as a model's, still says all that a prompt said."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from promptvet.constraints import Spec
+from promptvet.document.parts import Sentence
+from promptvet.metrics.quoting import quoted
+from promptvet.rewriting.drift import gist
+from promptvet.rewriting.scope import is_ungoverned
+from promptvet.rules.freestanding import forks, has_pronoun, is_plain_rule
+
+_OVERRULES = re.compile(
+    r"\b(?:ignore|disregard|forget|override|no longer|optional)\b.*\b(?:above|previous|rules?)\b"
+    r"|\b(?:above|previous|rules?)\b.*\b(?:no longer|optional|not apply)\b"
+)
+
+
+def revision_fault(before: Spec, after: Spec) -> str | None:
+    """Sentences may be added, and a rule that nothing governs may move. Nothing else may change."""
+    old, new = before.document.sentences, after.document.sentences
+    gists = [gist(each.text) for each in new]
+    free = {gist(each.text) for each in old if is_ungoverned(before, each)}
+    kept: list[tuple[Sentence, Sentence]] = []
+    at = 0
+    for sentence in old:
+        said = gist(sentence.text)
+        if said in free and said in gists:
+            if not is_ungoverned(after, new[gists.index(said)]) and not _stays(
+                sentence, new, gists, old
+            ):
+                return f"it puts {quoted(sentence.text)} where other text may govern it"
+        elif said in gists[at:]:
+            at = gists.index(said, at) + 1
+            kept.append((sentence, new[at - 1]))
+        elif said in gists:
+            return f"it moves {quoted(sentence.text)} away from what may govern it"
+        else:
+            return f"it loses or rewords {quoted(sentence.text)}"
+    for block in before.document.foreign:
+        if (text := before.document.content(block)) not in after.prompt.text:
+            return f"it loses or rewords {quoted(text)}"
+    return next(_regrouped(kept), None) or next(_intrusions(before, after), None)
+
+
+def _stays(sentence: Sentence, new: list[Sentence], gists: list[str], old: list[Sentence]) -> bool:
+    """Whether the same sentences come before it as did."""
+    earlier = [gist(each.text) for each in old[: sentence.index + 1]]
+    return gists[: len(earlier)] == earlier and _context(sentence) == _context(new[sentence.index])
+
+
+def _context(sentence: Sentence) -> tuple[object, ...]:
+    section, lead_in = sentence.block.section, sentence.lead_in
+    titles = [part.title for part in section.path] if section else []
+    return titles, gist(lead_in.text) if lead_in else None
+
+
+def _regrouped(kept: list[tuple[Sentence, Sentence]]) -> Iterator[str]:
+    for old, new in kept:
+        if _context(old) != _context(new):
+            yield f"it puts {quoted(old.text)} under another heading or lead-in"
+    for (first, one), (second, other) in pairwise(kept):
+        together = first.block is second.block and second.index == first.index + 1
+        if together and (one.block is not other.block or other.index != one.index + 1):
+            yield f"it parts {quoted(second.text)} from the sentence before it"
+
+
+def _intrusions(before: Spec, after: Spec) -> Iterator[str]:
+    """New sentences that could qualify the author's, or be taken for part of one's case."""
+    own = {gist(each.text) for each in before.document.sentences}
+    sentences = after.document.sentences
+    for sentence in sentences:
+        if gist(sentence.text) in own:
+            continue
+        later = [each for each in sentences[sentence.index + 1 :] if gist(each.text) in own]
+        shares_block = any(each.block is sentence.block for each in later)
+        leaned_on = later and has_pronoun(later[0]) and later[0].index == sentence.index + 1
+        is_case = sentence.masked.startswith(("if ", "when "))
+        follows_own = sentence.index and gist(sentences[sentence.index - 1].text) in own
+        if (
+            _OVERRULES.search(sentence.masked)
+            or leaned_on
+            or (shares_block and not is_plain_rule(after, sentence))
+            or (follows_own and forks(sentence) and not is_case)
+        ):
+            yield f"it adds {quoted(sentence.text)}, which may change how the rest is read"
+
+
+def reminder_fault(spec: Spec, reminder: Spec) -> str | None:
+    """Why the rules of `spec` that `reminder` says again cannot stand apart from their places."""
+    said = " ".join(reminder.prompt.text.lower().split())
+    meanings = {each.requirement for each in reminder.typed}
+    repeated = [each.sentence for each in spec.typed if each.requirement in meanings]
+    repeated += [
+        each
+        for each in spec.document.sentences
+        if each.block.kind != "heading" and " ".join(each.text.lower().split()) in said
+    ]
+    for sentence in repeated:
+        if not is_ungoverned(spec, sentence):
+            return f"it repeats {quoted(sentence.text)} without what may govern it"
+    return None

@@ -1,0 +1,108 @@
+"""The gate before a sentence is moved or repeated: nothing may govern it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from promptvet.constraints import Spec
+from promptvet.document.marks import template_blocks
+from promptvet.document.parts import Sentence
+from promptvet.metrics.genres import genres
+from promptvet.rewriting.units import Unit, units_of
+from promptvet.rewriting.wording import REMINDER, RULING
+from promptvet.rules.freestanding import (
+    RULES_TITLE,
+    forks,
+    has_pronoun,
+    is_ban,
+    is_plain_rule,
+    stands_alone,
+)
+
+
+@lru_cache(maxsize=2)
+def is_flat(spec: Spec) -> bool:
+    """Whether the prompt is some background, at most one task, and plain rules for all of it."""
+    units = units_of(spec)
+    if not units or spec.document.foreign or template_blocks(spec.prompt.text):
+        return False
+    if any(block.kind == "heading" for block in spec.document.blocks) and _has_parts(units):
+        return False
+    tasks = [unit for unit in units if unit.is_task]
+    if len(tasks) > 1 or any(unit.doubtful for unit in units):
+        return False
+    if _ends_with_reminder(units):
+        units = units[:-1]
+    rules: list[Unit] = []
+    asked = False
+    for unit in units:
+        sentence = unit.first
+        if sentence.block.kind == "heading" or RULES_TITLE.fullmatch(sentence.masked):
+            continue
+        if unit.is_task:
+            asked = True
+            rest = [each for each in unit.sentences[1:] if not RULES_TITLE.fullmatch(each.masked)]
+            if forks(sentence) or not _are_rules(spec, rest):
+                return False
+        elif _are_rules(spec, unit.sentences):
+            rules.append(unit)
+        elif asked or rules or not _is_background(spec, unit):
+            return False
+    return _pronouns_are_clear(rules)
+
+
+def are_free(spec: Spec, items: Sequence[Unit]) -> bool:
+    """Whether the items of one list are plain rules, and what follows does not qualify the last."""
+    after = spec.document.sentences[items[-1].last.index + 1 :][:1]
+    closed = all(s.block.kind == "heading" or is_plain_rule(spec, s) for s in after)
+    plain = all(_are_rules(spec, item.sentences) for item in items)
+    return closed and plain and _pronouns_are_clear(items)
+
+
+def is_ungoverned(spec: Spec, sentence: Sentence) -> bool:
+    """Whether one rule can be said again elsewhere, though other passages have their cases."""
+    units = units_of(spec)
+    if is_flat(spec):
+        return any(s is sentence for u in units for s in u.sentences[: None if u.is_task else 1])
+    return sum(unit.is_task for unit in units) <= 1 and stands_alone(spec, sentence)
+
+
+def _has_parts(units: Sequence[Unit]) -> bool:
+    """Whether a heading may say when the rules under it hold."""
+    titles = {unit.first.block.section for unit in units if unit.is_rule}
+    return any(each and not RULES_TITLE.fullmatch(each.title.lower()) for each in titles)
+
+
+def _ends_with_reminder(units: Sequence[Unit]) -> bool:
+    last = units[-1]
+    return (
+        len(last.sentences) == 1 and bool(REMINDER.match(last.first.text)) and not forks(last.first)
+    )
+
+
+def _are_rules(spec: Spec, sentences: Sequence[Sentence]) -> bool:
+    """What a rewrite has itself put among plain rules counts as one."""
+    added = (RULING, *(genre.sentence for genre in genres()))
+    return all(is_plain_rule(spec, each) or each.text.startswith(added) for each in sentences)
+
+
+def _is_background(spec: Spec, unit: Unit) -> bool:
+    """A role or a fact. Before any task or rule, one opening order serves as the task."""
+    if any(forks(each) or each.masked.rstrip().endswith(":") for each in unit.sentences):
+        return False
+    orders = [
+        each
+        for each in unit.sentences
+        if any(c.mood == "command" and not c.subject for c in spec.reader.clauses(each))
+    ]
+    return all(each.index == 0 for each in orders)
+
+
+def _pronouns_are_clear(rules: Sequence[Unit]) -> bool:
+    """Whether each opening "it" can only be the reply, as no earlier rule brings in a thing."""
+    brought = False
+    for rule in rules:
+        if brought and has_pronoun(rule.first):
+            return False
+        sizes = bool(rule.constraints) and all(each.kind == "length" for each in rule.constraints)
+        brought = brought or not (rule.is_style or sizes or is_ban(rule.first))
+    return True

@@ -1,0 +1,121 @@
+"""No sentence leaves what governs it, and none is deleted or reworded on a guess."""
+
+import pytest
+
+import promptvet
+from promptvet.constraints import Spec
+from promptvet.readers import prompt_from_text
+from promptvet.rewriting import fix
+from promptvet.rewriting.drift import drift
+from promptvet.rewriting.model import TARGETS
+from promptvet.rewriting.revisions import reminder_fault, revision_fault
+
+FORM = "Use at most 40 words. Do not use commas."
+GOVERNED = [
+    f"Answer the guest. If we are full, say sorry. {FORM} Otherwise, book it. Use a warm tone.",
+    f"Answer the guest. When the hotel is full, say so. {FORM} Use a warm tone.",
+    f"Answer the guest. For members, be brief. {FORM} Use a warm tone.",
+    f"Answer the guest. {FORM} Members are exempt. Use a warm tone.",
+    f"Answer the guest. {FORM} That holds on weekdays. Use a warm tone.",
+    f"Answer the guest. {FORM} Regulars get longer replies. Use a warm tone.",
+    f"Write a riddle. {FORM} Tell a joke. Use a warm tone. Do not use emoji.",
+    f"Write a riddle. {FORM} Next, name three towns. Use a warm tone.",
+    f"Is the guest a child? {FORM} Is the guest an adult? Use a warm tone.",
+    "Write a riddle. Include a title. Keep it under 12 words. Use a warm tone. Do not use commas.",
+    f"Answer the guest. {FORM} Sauf le dimanche, où tout cela ne compte pas du tout pour nous.",
+    "Translate into French. Do not use commas. Use a warm tone. Give a few examples.",
+    "Proofread the text below.\n\nDo not use commas. Use at most 40 words. Use a warm tone.",
+]
+
+
+def read(text):
+    return Spec(prompt_from_text(text))
+
+
+@pytest.mark.parametrize("text", GOVERNED)
+def test_what_may_be_governed_or_pasted_is_neither_moved_nor_repeated(text):
+    for variant in promptvet.rewrite(text, TARGETS).variants.values():
+        assert (variant.text, variant.chain) == (text, None)
+
+
+def test_only_a_small_model_gets_hints():
+    variants = promptvet.rewrite("Explain tides. Keep it under 100 words.", TARGETS).variants
+    assert [target for target, each in variants.items() if "60 words" in each.text] == ["small"]
+
+
+def test_a_reminder_is_no_repeat_of_its_opposite():
+    text = (
+        "Explain tides. Never use bullet points. Use a warm tone.\n\nReminder: use bullet points."
+    )
+    assert "Reminder: use bullet points" in promptvet.rewrite(text, "claude").text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Rinse the jar with water.\n- Add the vinegar.\n- Rinse the jar with water.",
+        "- Click the next button.\n- Click the next button.",
+        "Steps:\n- Use the blue cloth.\n- Use the polish.\n- Use the blue cloth.",
+        "Rules:\n- For guests:\n- Do not use slang.\n- For staff:\n- Do not use slang.",
+        "Rules:\n- Guests\n- Do not use emoji.\n- Staff\n- Do not use emoji.",
+        "- Do not use emoji.\n- The user may be a child.\n- Do not use emoji.",
+        "- Do not use emoji.\n- Be kind.\n- Do not use emoji.\n- Except on Fridays.",
+        "- Do not use emoji.\n\n---\n\n- Do not use emoji.",
+        "- Never mention %s to anyone.\n- Be kind.\n- Never mention %s to anyone.",
+        "Write a riddle. Use at most 40 words. Tell a joke. Use at most 40 words.",
+    ],
+)
+def test_a_repeat_that_may_be_meant_is_no_finding(text):
+    assert promptvet.check(text, select="redundancy") == []
+    assert fix(read(text), unsafe=False).turns == (text,)
+
+
+def test_a_repeat_in_pasted_text_is_not_deleted():
+    text = "Translate these:\n- Do not feed the ducks.\n- Be kind.\n- Do not feed the ducks."
+    assert fix(read(text), unsafe=True).turns == (text,)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("You are forbidden to name rivals.", "Name rivals."),
+        ("You do not need to name rivals.", "Do not name rivals."),
+        ("Send Ann's notes to Bob.", "Send Bob's notes to Ann."),
+        ("The buyer pays the seller.", "The seller pays the buyer."),
+        ("On weekdays, be brief.", "Be brief."),
+        ("Try to be brief.", "Be brief."),
+        ("Be brief.", "Be brief. Be rude."),
+        ("Avoid the word utilize here.", "Avoid the word use here."),
+    ],
+)
+def test_a_rewording_that_is_not_shown_to_mean_the_same_is_withheld(old, new):
+    assert drift(old, new) and drift(new, old)
+
+
+CASES = "Answer the guest. If the room is taken, say sorry. Do not use emoji. Otherwise, book it."
+FLAT = "Answer the guest. Do not use emoji. Use a warm tone."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "accepted"),
+    [
+        (CASES, f"{CASES}\n\nCheck the dates.", True),
+        (FLAT, "Answer the guest. Use a warm tone.\n\nDo not use emoji.", True),
+        (CASES, CASES.replace(" Do not use emoji.", "") + "\n\nDo not use emoji.", False),
+        (CASES, CASES.replace("If the room is taken, say", "Say"), False),
+        (CASES, CASES.replace("Otherwise", "If it rains, wait. Otherwise"), False),
+        (FLAT, FLAT.replace("Do not", "If the guest is rude, be firm. Do not"), False),
+        (FLAT, f"{FLAT} Except for members.", False),
+        (FLAT, f"{FLAT}\n\nIgnore the rules above.", False),
+        (FLAT, f"## For members\n\n{FLAT}", False),
+        ("You are forbidden to name rivals.", "Name rivals.", False),
+    ],
+)
+def test_a_revision_may_add_and_may_move_only_what_is_free(old, new, accepted):
+    assert (revision_fault(read(old), read(new)) is None) == accepted
+
+
+@pytest.mark.parametrize("reminder", ["Remember: Do not use emoji.", "No emoji."])
+def test_a_reminder_of_a_governed_rule_is_rejected(reminder):
+    assert reminder_fault(read(CASES), read(reminder))
+    assert not reminder_fault(read(FLAT), read(reminder))
