@@ -1,6 +1,6 @@
 """Whether rewrites and fixes of real prompts lose anything, settle, and are seldom refused.
 
-Losses are found here by plain text comparison, with none of promptvet's parser or proof. A second
+Losses are found here by plain text comparison, with none of promptvet's parser or checks. A second
 pass starts from the changed file, read afresh.
 """
 
@@ -58,7 +58,7 @@ def measure(data: Path) -> list[tuple[str, str]]:
     both = rewrites + fixes
     return [
         (
-            "rewrites that change a prompt (corpus and prompts.chat, three targets)",
+            "rewrites that change a prompt (corpus and prompts.chat, four targets)",
             f"{rewrites['changed']:,} of {variants:,}",
         ),
         ("rewrites refused", f"{rewrites['refused']} of {variants:,}"),

@@ -18,6 +18,7 @@ from promptvet.document.edits import apply_edits
 from promptvet.document.prompt import Prompt
 from promptvet.metrics.model_notes import Target, model_notes
 from promptvet.rules.evidence import cite
+from promptvet.rules.finding import Keep
 
 MAX_SECTIONS, DETAILED_SECTIONS = 8, 5
 
@@ -35,10 +36,11 @@ def audit(
     waive: Iterable[str] = (),
     all_sections: bool = False,
     opinions: Sequence[Opinion] = (),
+    keep: Keep | None = None,
 ) -> Audit:
-    """Score one prompt. `waive` names sub-checks or dimensions to leave out."""
+    """Score one prompt. `waive` names sub-checks or dimensions to leave out; `keep` picks findings."""
     waived = checks_named(waive)
-    subject = Subject(spec, target, waived)
+    subject = Subject(spec, target, waived, keep)
     prompt, route = spec.prompt, route_of(subject)
     signals = tuple(
         Signal(each.label, each.quote, each.span) for each in subject.found("injection")

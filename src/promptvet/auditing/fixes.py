@@ -67,7 +67,10 @@ def _choose(
         if _overlap(edits) or _breaches(subject.prompt, drafts):
             continue
         revised = Subject(
-            Spec(_as_read_again(subject.prompt, edits)), subject.target, subject.waived
+            Spec(_as_read_again(subject.prompt, edits)),
+            subject.target,
+            subject.waived,
+            subject.keep,
         )
         after = score(revised, card.opinions)
         if after.max == card.max and after.total > card.total and _is_harmless(subject, revised):

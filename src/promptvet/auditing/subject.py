@@ -38,13 +38,18 @@ def _fits(cue: str, title: str) -> bool:
 
 class Subject:
     def __init__(
-        self, spec: Spec, target: Target | None = None, waived: Collection[str] = ()
+        self,
+        spec: Spec,
+        target: Target | None = None,
+        waived: Collection[str] = (),
+        keep: Keep | None = None,
     ) -> None:
         self.spec = spec
         self.prompt = spec.prompt
         self.document = spec.document
         self.target = target
         self.waived = waived
+        self.keep = keep
 
     @cached_property
     def tokens(self) -> int:
@@ -54,6 +59,7 @@ class Subject:
     def findings(self) -> list[Finding]:
         """What `check` finds, apart from other faults in text that addresses a reviewer."""
         found = run_rules(self.spec, select_rules((*DEFAULT_CATEGORIES, "blocked-word")))
+        found = list(self.keep(found, self.prompt.messages)) if self.keep else found
         signals = [each for each in found if each.category == "injection"]
         return [
             each

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 
 from msgspec import Struct
 
 from promptvet.constraints import Spec
-from promptvet.document.prompt import Message, Prompt
+from promptvet.document.prompt import Prompt
 from promptvet.document.spans import Span
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Edited, Proposal
@@ -18,10 +18,8 @@ from promptvet.rewriting.priorities import priorities
 from promptvet.rewriting.units import is_editable, units_of
 from promptvet.rules.catalogue import Rule
 from promptvet.rules.engine import run_rules
-from promptvet.rules.finding import Category, Finding
+from promptvet.rules.finding import Category, Finding, Keep
 
-# Picks among the findings, given the turns that they point into.
-Keep = Callable[[Sequence[Finding], Sequence[Message]], Iterable[Finding]]
 Finder = Callable[[Spec], list[Finding]]
 
 # One fix may uncover another finding, but not without end.

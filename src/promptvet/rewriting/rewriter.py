@@ -15,7 +15,6 @@ from promptvet.rewriting.editor import Edited, Proposal
 from promptvet.rewriting.fixing import (
     MOST_ROUNDS,
     Finder,
-    Keep,
     assumptions,
     finder,
     in_own_words,
@@ -27,7 +26,7 @@ from promptvet.rewriting.model import TARGETS, Change, Quality, Rewrite, Status,
 from promptvet.rewriting.priorities import priorities
 from promptvet.rewriting.scope import is_flat
 from promptvet.rules.catalogue import Rule, select_rules
-from promptvet.rules.finding import Finding
+from promptvet.rules.finding import Finding, Keep
 
 Step = Callable[[Spec], Iterable[Proposal]]
 

@@ -1,11 +1,12 @@
 """What a rule reports."""
 
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
 
 from promptvet.document.edits import Edit
-from promptvet.document.prompt import Source
+from promptvet.document.prompt import Message, Source
 from promptvet.document.spans import Span
 
 Severity = Literal["critical", "high", "medium", "low", "info"]
@@ -63,3 +64,7 @@ class Finding(Struct, frozen=True):
     suggestion: str
     label: str = ""
     fix: Fix | None = None
+
+
+# Picks among the findings, given the turns that they point into.
+Keep = Callable[[Sequence[Finding], Sequence[Message]], Iterable[Finding]]
