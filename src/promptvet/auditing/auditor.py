@@ -38,7 +38,7 @@ def audit(
     opinions: Sequence[Opinion] = (),
     keep: Keep | None = None,
 ) -> Audit:
-    """Score one prompt. `waive` names sub-checks or dimensions to leave out; `keep` picks findings."""
+    """Score one prompt. `waive` names sub-checks or dimensions to leave out."""
     waived = checks_named(waive)
     subject = Subject(spec, target, waived, keep)
     prompt, route = spec.prompt, route_of(subject)

@@ -16,7 +16,7 @@ from promptvet.metrics.model_notes import Target
 from promptvet.rules.catalogue import DEFAULT_CATEGORIES, select_rules
 from promptvet.rules.engine import run_rules
 from promptvet.rules.evidence import cite
-from promptvet.rules.finding import Evidence, Finding
+from promptvet.rules.finding import Evidence, Finding, Keep
 
 TOKENS_PER_WORD = 1.33
 QUOTE_CHARACTERS = 240
