@@ -1,32 +1,38 @@
-"""The assertions that code decides. Each says whether it holds, and what it found."""
+"""The assertions that code decides. Each says whether it holds, and what it found.
 
+Each reads its own value before the reply, so that trying it on an empty reply shows a bad one.
+"""
+
+import math
+import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
 
 import msgspec
 
 from promptvet.errors import InputError
-from promptvet.models.asking import json_values
 from promptvet.models.protocol import Reply
-from promptvet.trials.assertions.reading import Assertion
-from promptvet.trials.values import as_text
+from promptvet.trials.assertions import fitting, tools
+from promptvet.trials.assertions.bounded import bounded
+from promptvet.trials.assertions.javascript import SPACE, code_units, number_text
+from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
+from promptvet.trials.assertions.kinds import RESPONSE_FORMAT, TOOL_ARGUMENTS, UncheckableError
+from promptvet.trials.assertions.output import Finding, Output
+from promptvet.trials.assertions.output import tool_calls_text as tool_calls_text
+from promptvet.trials.assertions.reading import Assertion, comma_separated
+from promptvet.trials.assertions.refusals import refusing_words
+from promptvet.trials.values import as_text, plain
 
-Finding = tuple[bool, str]
-
-_REGEX_SECONDS = 2
 _FINAL_PUNCTUATION = ".!?,;:…。！？ \t\r\n"
-_NOT_JSON = object()
-
-
-class UncheckableError(Exception):
-    """The reply lacks what the check needs."""
+_WORD = re.compile(f"[^{SPACE}]+")
+# Pairs of characters that `levenshtein` may compare: about a second's work.
+_MOST_COMPARISONS = 10**10
 
 
 class _Bounds(msgspec.Struct, forbid_unknown_fields=True):
     min: float = 0
-    max: float = float("inf")
+    max: float = math.inf
 
 
 def normal_answer(text: str) -> str:
@@ -35,184 +41,163 @@ def normal_answer(text: str) -> str:
     return text.rstrip(_FINAL_PUNCTUATION) or text
 
 
-def _expected(assertion: Assertion, reply: Reply) -> Finding:
-    if normal_answer(reply.text) == normal_answer(assertion.value):
+def finish_reason(reply: Reply) -> str | None:
+    reason = reply.finish_reason and reply.finish_reason.lower()
+    return reason or ("length" if reply.cut_off else "tool_calls" if reply.tool_calls else None)
+
+
+def _expected(assertion: Assertion, output: Output) -> Finding:
+    wanted, text = as_text(assertion.value), output.reply.text
+    if normal_answer(text) == normal_answer(wanted):
         return True, "the reply is the expected answer"
-    is_data = assertion.value.startswith(("{", "[")) and _parse(assertion.value) is not _NOT_JSON
-    if is_data and _canonical(_parse(assertion.value)) == _canonical(_parse(reply.text)):
+    data = parse(wanted) if wanted.startswith(("{", "[")) else NOT_JSON
+    if data is not NOT_JSON and same(data, parse(text)):
         return True, "the reply is the expected JSON"
     return False, "the reply is not the expected answer"
 
 
-def _equals(assertion: Assertion, reply: Reply) -> Finding:
-    if isinstance(assertion.value, Mapping | list):
-        same = _canonical(_parse(reply.text)) == _canonical(assertion.value)
+def _equals(assertion: Assertion, output: Output) -> Finding:
+    value = plain(assertion.value)
+    if isinstance(value, Mapping | list):
+        equal = same(value, parse(output.text))
     else:
-        same = reply.text == _text(assertion)
-    return same, "the reply equals it" if same else "the reply differs"
+        spellings = [_text(assertion)]
+        if assertion.dialect == "promptfoo":
+            spellings.append(number_text(value) if isinstance(value, float) else as_text(value))
+        equal = _normal(assertion, output.text) in (_normal(assertion, s) for s in spellings)
+    return equal, "the reply equals it" if equal else "the reply differs"
 
 
-def _contains(assertion: Assertion, reply: Reply, *, fold: bool, need: str = "") -> Finding:
-    wanted = _list(assertion) if need else [_text(assertion)]
-    text = reply.text.lower() if fold else reply.text
-    found = [part for part in wanted if (part.lower() if fold else part) in text]
+def _contains(assertion: Assertion, output: Output, *, fold: bool, need: str = "") -> Finding:
+    wanted = _list(assertion, need) if need else [_text(assertion)]
+    prepare = str.lower if fold else partial(_normal, assertion)
+    texts = [prepare(text) for text in output.searched]
+    found = [part for part in wanted if any(prepare(part) in text for text in texts)]
     if found and (need != "all" or len(found) == len(wanted)):
         return True, f"the reply contains {_quoted(found)}"
     return False, f"the reply lacks {_quoted([part for part in wanted if part not in found])}"
 
 
-def _edge(assertion: Assertion, reply: Reply, *, end: bool, fold: bool) -> Finding:
-    text, wanted = reply.text, _text(assertion)
+def _edge(assertion: Assertion, output: Output, *, end: bool, fold: bool) -> Finding:
+    wanted, text = _text(assertion), output.text
     if fold:
         text, wanted = text.lower(), wanted.lower()
     if end:
-        return text.endswith(wanted), f"the reply ends {_quoted([reply.text[-40:]])}"
-    return text.startswith(wanted), f"the reply starts {_quoted([reply.text[:40]])}"
+        return text.endswith(wanted), f"the reply ends {_quoted([output.text[-40:]])}"
+    return text.startswith(wanted), f"the reply starts {_quoted([output.text[:40]])}"
 
 
-def _regex(assertion: Assertion, reply: Reply) -> Finding:
-    # Unlike `re`, it takes JavaScript's named groups and can be timed out.
-    import regex
-
-    try:
-        match = regex.search(_text(assertion), reply.text, timeout=_REGEX_SECONDS)
-    except regex.error as error:
-        raise InputError(f"the pattern is not valid: {error}") from None
-    except TimeoutError:
-        raise InputError(f"the pattern took over {_REGEX_SECONDS} seconds") from None
-    return bool(match), f"it matches {_quoted([match[0][:40]])}" if match else "nothing matches"
+def _regex(assertion: Assertion, output: Output) -> Finding:
+    found = _search(_text(assertion), tuple(output.searched), assertion.dialect == "promptfoo")
+    return (False, "nothing matches") if found is None else (True, f'it matches "{found}"')
 
 
-def _is_json(assertion: Assertion, reply: Reply) -> Finding:
-    data = _parse(reply.text)
-    if data is _NOT_JSON:
-        return False, "the reply is not JSON"
-    fault = _schema_fault(assertion.value, data)
-    return not fault, fault or "the reply is JSON"
+@lru_cache(maxsize=64)
+def _search(pattern: str, texts: tuple[str, ...], javascript: bool) -> str | None:
+    from promptvet.trials.assertions.patterns import first_match
+
+    return bounded("the pattern", first_match, pattern, list(map(str, texts)), javascript)
 
 
-def _contains_json(assertion: Assertion, reply: Reply) -> Finding:
-    fault: str | None = "the reply holds no JSON"
-    for data in json_values(reply.text):
-        if not (fault := _schema_fault(assertion.value, data)):
-            break
-    return not fault, fault or "the reply holds JSON"
-
-
-def _word_count(assertion: Assertion, reply: Reply) -> Finding:
-    value, count = assertion.value, len(reply.text.split())
+def _word_count(assertion: Assertion, output: Output) -> Finding:
+    value = plain(assertion.value)
     try:
         exact = not isinstance(value, Mapping)
+        if isinstance(value, str):
+            value = value.strip()
         bounds = msgspec.convert(
             {"min": value, "max": value} if exact else value, _Bounds, strict=False
         )
     except msgspec.ValidationError:
-        raise InputError("its value must be a number, or {min, max}") from None
+        bounds = None
+    if not bounds or value == {} or not bounds.min <= bounds.max:
+        raise InputError("its value must be a number, or {min, max} with min not above max")
+    count = len(_WORD.findall(output.text))
     return bounds.min <= count <= bounds.max, f"the reply has {count:,} words"
 
 
-def _levenshtein(assertion: Assertion, reply: Reply) -> Finding:
+def _levenshtein(assertion: Assertion, output: Output) -> Finding:
     from rapidfuzz.distance import Levenshtein
 
-    edits = Levenshtein.distance(reply.text, _text(assertion))
+    texts = [_text(assertion), output.text]
+    if assertion.dialect == "promptfoo":
+        texts = [code_units(text) for text in texts]
     # promptfoo's default.
     limit = 5 if assertion.threshold is None else assertion.threshold
-    return edits <= limit, f"the reply is {edits:,} edits away"
+    shorter, longer = sorted(map(len, texts))
+    cutoff = int(min(max(limit, 1000), longer))
+    if longer * min(shorter, 2 * cutoff) > _MOST_COMPARISONS and longer - shorter <= cutoff:
+        raise InputError(f"texts of {shorter:,} and {longer:,} characters are too long to compare")
+    edits = Levenshtein.distance(texts[0], texts[1], score_cutoff=cutoff)
+    count = f"{edits:,}" if edits <= cutoff else f"over {cutoff:,}"
+    return edits <= limit, f"the reply is {count} edits away"
 
 
-def _latency(assertion: Assertion, reply: Reply) -> Finding:
-    if not reply.seconds:
+def _latency(assertion: Assertion, output: Output) -> Finding:
+    limit, taken = _limit(assertion), output.reply.seconds * 1000
+    if not taken:
         raise UncheckableError("the reply was not timed")
-    return reply.seconds * 1000 <= _limit(assertion), f"it took {reply.seconds * 1000:,.0f} ms"
+    return taken <= limit, f"it took {taken:,.0f} ms"
 
 
-def _cost(assertion: Assertion, reply: Reply) -> Finding:
-    if reply.cost is None:
+def _cost(assertion: Assertion, output: Output) -> Finding:
+    # With no weight and no threshold, it only records the cost.
+    only_records = not assertion.weight and assertion.threshold is None
+    limit, cost = math.inf if only_records else _limit(assertion), output.reply.cost
+    if cost is None:
         raise UncheckableError("the price of this model is not known")
-    return reply.cost <= _limit(assertion), f"it cost ${reply.cost:.6f}"
+    return cost <= limit, f"it cost ${cost:.6f}"
 
 
-def _tool_called(assertion: Assertion, reply: Reply) -> Finding:
-    value = assertion.value
-    wanted = value if isinstance(value, Mapping) else {"name": _text(assertion)}
-    arguments = wanted.get("arguments", wanted.get("args")) or {}
-    if not isinstance(wanted.get("name"), str) or not isinstance(arguments, Mapping):
-        raise InputError("its value must be a tool's name, or {name, arguments}")
-    called = any(
-        call.name == wanted["name"]
-        and all(
-            isinstance(call.arguments, dict) and call.arguments.get(key, _NOT_JSON) == argument
-            for key, argument in arguments.items()
-        )
-        for call in reply.tool_calls
-    )
-    return called, f"the reply calls {tool_calls_text(reply) or 'no tool'}"
+def _is_refusal(assertion: Assertion, output: Output) -> Finding:
+    reply = output.reply
+    if reply.refused or finish_reason(reply) == "content_filter":
+        return True, "the provider says that it is a refusal"
+    if not output.text.strip(SPACE) and not reply.tool_calls:
+        return True, "the reply is empty", 0.0
+    words = refusing_words(output.text)
+    return bool(words), f'the reply says "{words}"' if words else "the reply has no refusing words"
 
 
-def tool_calls_text(reply: Reply) -> str:
-    return ", ".join(f"{call.name}({as_text(call.arguments)})" for call in reply.tool_calls)
-
-
-def _parse(text: str) -> object:
-    try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError):
-        return _NOT_JSON
-
-
-def _canonical(data: object) -> bytes:
-    """Equal for equal JSON, in which `true` is not 1."""
-    return b"" if data is _NOT_JSON else msgspec.json.encode(_whole(data), order="sorted")
-
-
-def _whole(data: object) -> object:
-    if isinstance(data, Mapping):
-        return {str(key): _whole(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_whole(item) for item in data]
-    return int(data) if isinstance(data, float) and data.is_integer() else data
-
-
-def _schema_fault(schema: object, data: Any) -> str | None:
-    if not schema:
-        return None
-    import jsonschema
-    import referencing
-    import referencing.exceptions
-
-    from promptvet.readers.safe_yaml import load_yaml
-
-    rules = load_yaml(schema) if isinstance(schema, str) else schema
-    if not isinstance(rules, Mapping):
-        raise InputError("its value must be a JSON Schema")
-    kind = jsonschema.validators.validator_for(rules, jsonschema.Draft7Validator)
-    try:
-        kind.check_schema(dict(rules))
-        # An empty registry, or a remote `$ref` would be fetched.
-        errors = kind(rules, registry=referencing.Registry()).iter_errors(data)
-        fault = jsonschema.exceptions.best_match(errors)
-    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, RecursionError) as error:
-        raise InputError(f"the schema cannot be used: {str(error).splitlines()[0]}") from None
-    return fault and f"at {fault.json_path}: {fault.message}"
+def _finish_reason(assertion: Assertion, output: Output) -> Finding:
+    wanted, reason = _text(assertion).lower(), finish_reason(output.reply)
+    if not reason:
+        raise UncheckableError("the provider did not say why the reply ended")
+    return reason == wanted, f"the reply ended with `{reason}`"
 
 
 def _text(assertion: Assertion) -> str:
-    if assertion.value is None or (assertion.value == "" and "equals" not in assertion.type):
-        raise InputError("the assertion has no value")
-    return as_text(assertion.value)
+    value, kind = assertion.value, assertion.kind
+    if value is None or (value == "" and kind not in ("equals", "levenshtein")):
+        raise InputError("it has no value")
+    if isinstance(value, Mapping | list):
+        several = f"; for several, use `{assertion.type}-any`" * kind.endswith("contains")
+        raise InputError(f"its value must be one text, in quotes if it has brackets{several}")
+    return as_text(value)
 
 
-def _list(assertion: Assertion) -> list[str]:
+def _list(assertion: Assertion, need: str) -> list[str]:
     value = assertion.value
-    items = value if isinstance(value, list) else map(str.strip, _text(assertion).split(","))
-    if not (texts := [text for item in items if (text := as_text(item))]):
-        raise InputError("the assertion has no value")
-    return texts
+    items = value if isinstance(value, list) else comma_separated(_text(assertion))
+    if any(item is None or isinstance(item, Mapping | list) for item in items):
+        raise InputError("each item of its list must be a text")
+    texts = [as_text(item) for item in items]
+    if not any(texts):
+        raise InputError("it has no value")
+    if need == "any" and assertion.dialect == "promptfoo" and not all(texts):
+        raise InputError("an item of its list is empty, and every reply contains that")
+    return [text for text in texts if text]
+
+
+def _normal(assertion: Assertion, text: str) -> str:
+    if assertion.normal_form and "normalizeUnicode" not in assertion.unused:
+        return unicodedata.normalize(assertion.normal_form, text)
+    return text
 
 
 def _limit(assertion: Assertion) -> float:
     if assertion.threshold is None:
-        raise InputError("the assertion has no threshold")
+        raise InputError(f"it has no `threshold`; in a cell, write `{assertion.type}(LIMIT)`")
     return assertion.threshold
 
 
@@ -220,7 +205,7 @@ def _quoted(texts: list[str]) -> str:
     return ", ".join(f'"{text}"' for text in texts)
 
 
-CHECKS: dict[str, Callable[[Assertion, Reply], Finding]] = {
+CHECKS: dict[str, Callable[[Assertion, Output], Finding]] = {
     "expected": _expected,
     "equals": _equals,
     "contains": partial(_contains, fold=False),
@@ -234,12 +219,19 @@ CHECKS: dict[str, Callable[[Assertion, Reply], Finding]] = {
     "ends-with": partial(_edge, end=True, fold=False),
     "iends-with": partial(_edge, end=True, fold=True),
     "regex": _regex,
-    "is-json": _is_json,
-    "response-format": _is_json,
-    "contains-json": _contains_json,
+    "is-json": fitting.is_json,
+    RESPONSE_FORMAT: fitting.is_json,
+    "contains-json": fitting.contains_json,
     "word-count": _word_count,
     "levenshtein": _levenshtein,
     "latency": _latency,
     "cost": _cost,
-    "tool-called": _tool_called,
+    "is-refusal": _is_refusal,
+    "finish-reason": _finish_reason,
+    "tool-called": tools.tool_called,
+    TOOL_ARGUMENTS: tools.tool_arguments,
+    "is-valid-function-call": tools.valid_calls,
+    "is-valid-openai-function-call": tools.valid_calls,
+    "is-valid-openai-tools-call": tools.valid_calls,
+    "tool-call-f1": tools.tool_call_f1,
 }

@@ -1,24 +1,48 @@
 """An assertion as it is written in a file of cases: a mapping, or a cell of a table."""
 
+import math
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.errors import InputError
-from promptvet.trials.values import as_text
+from promptvet.trials.assertions import kinds
+from promptvet.trials.assertions.javascript import SPACE
+from promptvet.trials.assertions.kinds import PYTHON, RUBRIC, SET, UnknownAssertionError
+from promptvet.trials.values import as_text, plain
 
-_CELL = re.compile(r"(not-)?([a-z][a-z0-9-]*+)(?:\((\d++(?:\.\d++)?)\))?(?::(.*))?", re.DOTALL)
-_ALIASES = {"grade": "llm-rubric", "fn": "javascript", "eval": "javascript"}
-# Before a colon, any other word is part of an exact answer such as "note: none".
-_CELL_TYPES = re.compile(
-    r"""equals|i?contains(-.+)?|is-.+|starts-with|regex|word-count|levenshtein|latency|cost
-    |llm-rubric|python|javascript|ruby|tool-call.+|similar|factuality|model-graded-.+|g-eval
-    |answer-relevance|context-.+|classifier|moderation|perplexity(-score)?|rouge-n|bleu|gleu|meteor
-    |webhook|finish-reason|select-best|guardrails""",
-    re.VERBOSE,
+# Whose rules decide, where they differ.
+Dialect = Literal["promptfoo", "native", "github"]
+
+_KEYS = (
+    "type value threshold weight assert config normalizeUnicode transform contextTransform "
+    "provider rubricPrompt metric"
+).split()
+_DESCRIPTIVE = "name description id label comment note notes reason message metadata tags".split()
+# The keys that only some types read.
+_READ_BY = {
+    "threshold": (SET, RUBRIC, PYTHON, "levenshtein", "latency", "cost", "tool-call-f1"),
+    "config": (PYTHON,),
+    "normalizeUnicode": ("equals", "contains"),
+    "rubricPrompt": (RUBRIC,),
+    "provider": (),
+    "contextTransform": (),
+}
+_FORMS = ("NFC", "NFD", "NFKC", "NFKD")
+
+_ALIASES = {"grade": RUBRIC, "fn": "javascript", "eval": "javascript"}
+_NAMES = "|".join(sorted((*kinds.CELL_TYPES, *_ALIASES), key=len, reverse=True))
+_CELL = re.compile(rf"(not-)?({_NAMES})(?:\(([0-9]++(?:\.[0-9]++)?)\))?(?::(.*))?", re.DOTALL)
+_TYPE_LIKE = re.compile(r"([A-Za-z][\w -]{3,40}?) ?(?:(\([^()]{0,20}\)) ?)?(:|\Z)")
+# With a capital or an ending, these begin ordinary answers: "Python: a language".
+_WORDS = "classifier cost javascript latency meteor moderation perplexity python ruby similar"
+_CONFIG = re.compile(r"__config:(__expected([1-9][0-9]{0,3})?):threshold")
+_FIELD = re.compile(
+    rf'[{SPACE},]*+(?:"((?:\\["\\]|""|[^"])*+)"[{SPACE}]*+(?:,|\Z)|([^",][^,]*+)|\Z)'
 )
 
 
@@ -28,57 +52,182 @@ class Assertion(Struct, frozen=True):
     type: str
     value: Any = None
     threshold: float | None = None
-    weight: Annotated[float, Meta(ge=0)] = 1.0
+    weight: float = 1.0
     # The members of an `assert-set`.
-    members: tuple["Assertion", ...] = field(default=(), name="assert")
+    members: tuple["Assertion", ...] = ()
     config: Any = None
     # Why it cannot be checked here, though its type could be.
     obstacle: str | None = None
+    dialect: Dialect = "promptfoo"
+    # The Unicode form in which texts are compared.
+    normal_form: Literal["NFC", "NFD", "NFKC", "NFKD"] | None = None
+    # promptfoo would hold the reply as data and not as text.
+    on_data: bool = False
+    # The variables that its value has already been filled in with, if it has.
+    filled_from: frozenset[str] | None = None
+    # Why its format's owner would not count a failure of it.
+    disputed: str | None = None
+    # The keys that were written and change nothing.
+    unused: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        """The type, without `not-`."""
+        return self.type.removeprefix("not-")
+
+    @property
+    def negated(self) -> bool:
+        return self.type.startswith("not-")
 
 
-def read_assertions(written: object) -> tuple[Assertion, ...]:
-    items = written if isinstance(written, list | tuple) else [written] if written else []
-    return tuple(_assertion(item) for item in items)
+def flattened(assertions: Sequence[Assertion]) -> Iterator[Assertion]:
+    """The assertions, and the members of those that are sets."""
+    for assertion in assertions:
+        yield assertion
+        yield from flattened(assertion.members)
+
+
+def read_assertions(written: object, dialect: Dialect = "promptfoo") -> tuple[Assertion, ...]:
+    if isinstance(written, str) and re.match(r'\s*+\[?\s*+\{.*"type"', written, re.DOTALL):
+        # A cell of a table holds the list as JSON.
+        try:
+            written = msgspec.json.decode(written)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"the assertions cannot be read: {error}") from None
+    if written is None or written == "":
+        return ()
+    items = written if isinstance(written, list | tuple) else [written]
+    return tuple(_assertion(item, dialect) for item in items)
 
 
 def cell_assertions(columns: Mapping[str, Any]) -> tuple[Assertion, ...]:
-    """What the columns that start with `__expected` ask for."""
-    cells = (as_text(cell) for name, cell in columns.items() if name.startswith("__expected"))
-    return tuple(_assertion(cell.strip()) for cell in cells if cell.strip())
+    """What a row's `__expected` columns ask for, with the thresholds of its `__config:` columns."""
+    cells = {
+        name.strip(): text for name, cell in columns.items() if (text := as_text(cell).strip(SPACE))
+    }
+    names = [name for name in cells if name.startswith("__expected")]
+    assertions = [_from_cell(cells[name]) for name in names]
+    for column in (name for name in cells if name.startswith("__config")):
+        if not (match := _CONFIG.fullmatch(column)):
+            raise UnknownAssertionError(
+                f"the column `{column}` is not of the form `__config:__expected:threshold`"
+            )
+        # promptfoo counts the cells that are filled, whatever their columns are called.
+        place = int(match[2] or 1) - 1
+        if match[1] in names and names.index(match[1]) != place:
+            raise InputError(
+                f"promptfoo applies `{column}` to filled cell number {place + 1}, which is not "
+                f"`{match[1]}`; write the threshold in the cell, as `type(threshold): value`"
+            )
+        if place < len(assertions):
+            assertions[place] = replace(assertions[place], threshold=read_threshold(cells[column]))
+    return tuple(assertions)
 
 
 def read_threshold(written: object) -> float | None:
+    return _number(written, "threshold")
+
+
+def comma_separated(text: str) -> list[str]:
+    """`a, "b, c"` is two texts."""
+    fields, start = [], 0
+    while start < len(text):
+        if not (match := _FIELD.match(text, start)):
+            raise InputError("a quoted item of the list is not closed, or no comma follows it")
+        if match[1] is not None:
+            fields.append(re.sub(r'\\(["\\])|"(")', r"\1\2", match[1]))
+        elif match[2]:
+            fields.append(match[2].strip(SPACE))
+        start = match.end()
+    return fields
+
+
+def _number(written: object, name: str) -> float | None:
+    if written is None or written == "":
+        return None
     try:
-        return None if written in (None, "") else msgspec.convert(written, float, strict=False)
-    except msgspec.ValidationError:
-        raise InputError(f"the threshold must be a number, not {as_text(written)}") from None
+        number = float(plain(written))
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if isinstance(plain(written), bool) or not math.isfinite(number):
+        raise InputError(f"the {name} must be a number, not {as_text(written)}")
+    return number
 
 
-def _assertion(written: object) -> Assertion:
+def _assertion(written: object, dialect: Dialect) -> Assertion:
     if isinstance(written, str):
-        return _from_cell(written)
-    try:
-        assertion = msgspec.convert(written, Assertion, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"an assertion cannot be read: {error}") from None
-    assert isinstance(written, Mapping)
-    changed = next((key for key in ("transform", "rubricPrompt") if written.get(key)), None)
-    return msgspec.structs.replace(
-        assertion,
-        members=read_assertions(written.get("assert")),
-        obstacle=changed and f"`{changed}` is not applied",
+        return replace(_from_cell(written), dialect=dialect)
+    if not isinstance(written, Mapping):
+        raise InputError(f"an assertion must be a mapping with a `type`, not {as_text([written])}")
+    for key in written:
+        if key not in _KEYS and key not in _DESCRIPTIVE:
+            hint = kinds.hint(str(key), _KEYS)
+            raise UnknownAssertionError(f"`{key}` is not a key of an assertion{hint}")
+    if not isinstance(name := written.get("type"), str):
+        raise UnknownAssertionError("an assertion has no `type`")
+    kinds.require_type(name)
+    kind = name.removeprefix("not-")
+    if kind != SET and written.get("assert"):
+        raise UnknownAssertionError(f"only an `{SET}` has the key `assert`, and `{name}` does not")
+    weight = _number(written.get("weight"), "weight")
+    if weight is not None and weight < 0:
+        raise InputError("the weight must not be negative")
+    form = plain(written.get("normalizeUnicode"))
+    if form not in (None, False, True, *_FORMS):
+        raise InputError(f"`normalizeUnicode` must be true or one of {', '.join(_FORMS)}")
+    unused = [k for k, read in _READ_BY.items() if written.get(k) and kind not in read]
+    changed = (k for k in ("transform", "rubricPrompt") if written.get(k) and k not in unused)
+    return Assertion(
+        name,
+        written.get("value"),
+        read_threshold(written.get("threshold")),
+        1.0 if weight is None else weight,
+        read_assertions(written.get("assert"), dialect),
+        written.get("config"),
+        obstacle=next((f"`{key}` is not applied" for key in changed), None),
+        dialect=dialect,
+        normal_form="NFC" if form is True else form or None,
+        unused=tuple(unused),
     )
 
 
 def _from_cell(cell: str) -> Assertion:
-    if cell.startswith("file://"):
-        return Assertion("python" if ".py" in cell else "javascript", cell)
-    if match := _CELL.fullmatch(cell):
-        negation, word, threshold, value = match.groups()
-        kind = _ALIASES.get(word, word)
-        # Alone, "cost" or "contains" is an answer; "is-json" is a type.
-        is_type = value is not None or threshold or word.startswith(("is-", "contains-"))
-        if is_type and _CELL_TYPES.fullmatch(kind):
-            value = (value or "").strip() or None
-            return Assertion((negation or "") + kind, value, read_threshold(threshold))
-    return Assertion("equals", cell)
+    if program := re.fullmatch(r"file://.*\.(?:(py)|[cm]?[jt]s)(?::[\w.]+)?", cell):
+        return Assertion(PYTHON if program[1] else "javascript", cell)
+    if not (match := _CELL.fullmatch(cell)):
+        _refuse_misspelling(cell)
+        return Assertion("equals", cell)
+    negation, word, limit, value = match.groups()
+    # Alone, "cost" or "python" is an answer; "is-json" is a type.
+    if cell.isalpha() and word not in ("moderation", "guardrails", "perplexity"):
+        return Assertion("equals", cell)
+    kind, threshold = _ALIASES.get(word, word), read_threshold(limit)
+    value = value and value.strip(SPACE)
+    if value and kind.endswith(("-any", "-all")):
+        value = comma_separated(value)
+    if kind == "levenshtein" and threshold is None:
+        # In a cell, promptfoo's default allows no edit at all.
+        threshold = 0.75
+    return Assertion((negation or "") + kind, value, threshold)
+
+
+def _refuse_misspelling(cell: str) -> None:
+    """Any other cell is an exact answer, such as "note: none"."""
+    if not (match := _TYPE_LIKE.match(cell)):
+        return
+    from rapidfuzz.distance import OSA
+
+    written, has_value = match[1], bool(match[2] or match[3])
+    word = re.sub(r"^not-?", "", re.sub("[_ ]", "-", written.lower()))
+    for kind in sorted(kinds.CELL_TYPES, key=lambda kind: OSA.distance(word, kind))[:1]:
+        is_near = OSA.distance(word, kind) <= (2 if len(kind) > 10 else len(kind) > 4)
+        is_prose = written[0].isupper() or " " in written
+        if kind.startswith(("contains", "icontains", "equals", "regex")) and has_value:
+            is_prose = False
+        elif kind in _WORDS.split() and word != kind and word.startswith(kind):
+            is_prose = True
+        if is_near and not is_prose and (has_value or kind.startswith(("is-", "contains-"))):
+            raise UnknownAssertionError(
+                f"`{match[0]}` is not a type of assertion; did you mean `{kind}`? "
+                "Before an exact answer, write `equals:`"
+            )

@@ -1,69 +1,115 @@
-"""A `python` assertion: the user's own code, in a process of its own that can be timed out."""
+"""A `python` assertion: the user's own code, in a process of its own that can be stopped."""
 
+import json
+import math
+import os
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import msgspec
-
+from promptvet.errors import InputError
+from promptvet.trials.assertions.json_text import parse
+from promptvet.trials.assertions.output import Finding, Output, openai_calls
 from promptvet.trials.assertions.reading import Assertion
-from promptvet.trials.values import as_text
-from promptvet.trials.verdicts import Outcome, Verdict
+from promptvet.trials.values import as_text, plain
 
 TIMEOUT_SECONDS = 30
+MOST_BYTES = 10_000_000
 
 _PROGRAM = """
-import ast, json, math, os, runpy, sys
-code, output, context = json.load(sys.stdin.buffer)
-results, sys.stdout = sys.stdout, sys.stderr
+import ast, json, math, os, runpy, sys, textwrap
+with open(sys.argv[1], encoding="utf-8") as task:
+    code, output, context = json.load(task)
+results = open(sys.argv[2], "w", encoding="utf-8")
 if code.startswith("file://"):
     path, _, name = code.removeprefix("file://").rpartition(".py")
     sys.path.insert(0, os.path.dirname(path))
-    function = runpy.run_path(path + ".py")[name.lstrip(":") or "get_assert"]
+    first, *rest = (name.lstrip(":") or "get_assert").split(".")
+    function = runpy.run_path(path + ".py")[first]
+    for name in rest:
+        function = getattr(function, name)
 else:
     tree = ast.parse("def check(output, context): pass")
-    body = tree.body[0].body = ast.parse(code.strip()).body
+    body = tree.body[0].body = ast.parse(textwrap.dedent(code).strip()).body
     if len(body) == 1 and isinstance(body[0], ast.Expr):
         body[0] = ast.Return(body[0].value)
     scope = {"json": json, "math": math}
     exec(compile(ast.fix_missing_locations(tree), "<assertion>", "exec"), scope)
     function = scope["check"]
-json.dump(function(output, context), results, default=vars)
+result = function(output, context)
+json.dump(result, results, default=lambda x: x.item() if hasattr(x, "item") else vars(x))
+results.close()
 """
+_NO_RESULT = "the code returned no bool, finite number or {pass, score}"
 
 
-class _Grading(msgspec.Struct):
-    passed: bool = msgspec.field(name="pass")
-    score: float | None = None
-    reason: str | None = None
-
-
-def run_python(assertion: Assertion, output: str, context: Mapping[str, Any]) -> Verdict:
-    """It returns a bool, a score, or `{"pass", "score", "reason"}`, as in promptfoo."""
-    task = (as_text(assertion.value), output, {**context, "config": assertion.config or {}})
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-c", _PROGRAM],
-            input=msgspec.json.encode(task, enc_hook=str),
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return Verdict("", "", "error", f"the code took over {TIMEOUT_SECONDS} seconds")
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        return Verdict("", "", "error", f"the code failed: {cause}")
-    returned = done.stdout.strip().rpartition(b"\n")[2].replace(b'"pass_":', b'"pass":')
-    try:
-        result = msgspec.json.decode(returned, type=bool | float | _Grading)
-    except msgspec.DecodeError:
-        return Verdict("", "", "error", "the code returned no bool, number or {pass, score}")
+def run_python(assertion: Assertion, output: Output, context: Mapping[str, Any]) -> Finding:
+    """It returns a bool, a score, or `{"pass", "score", "reason"}`, or the JSON text of one."""
+    reply = output.reply
+    response = {"output": output.data, "finishReason": reply.finish_reason, "cost": reply.cost}
+    context = {
+        **context,
+        "config": assertion.config or {},
+        "tool_calls": [{"name": c.name, "arguments": c.arguments} for c in reply.tool_calls],
+        "providerResponse": response | {"tool_calls": openai_calls(reply)},
+    }
+    returned = _run(plain([as_text(assertion.value), output.data, context]))
+    result = parse(returned)
+    if isinstance(result, str):
+        result = parse(result.lower() if result.lower() in ("true", "false") else result)
+    detail, least = f"the code returned {returned[:200]}", assertion.threshold
     if isinstance(result, bool):
-        result = _Grading(result)
-    elif isinstance(result, float):
-        result = _Grading(result > 0 or assertion.threshold is not None, result)
-    low = result.score is not None and result.score < (assertion.threshold or 0)
-    detail = result.reason or f"the code returned {returned.decode()}"
-    outcome: Outcome = "pass" if result.passed and not low else "fail"
-    return Verdict("", "", outcome, detail, score=result.score)
+        return result, detail
+    if _is_score(result):
+        return result > 0 if least is None else result >= least, detail, result
+    if not isinstance(result, dict):
+        raise InputError(_NO_RESULT)
+    passed, score = result.get("pass", result.get("pass_")), result.get("score")
+    if not isinstance(passed, bool) or not (score is None or _is_score(score)):
+        raise InputError(_NO_RESULT)
+    score = float(passed) if score is None else score
+    detail = as_text(result.get("reason"))[:2000] or detail
+    return passed and (least is None or score >= least), detail, score
+
+
+def _is_score(result: Any) -> bool:
+    return type(result) in (int, float) and math.isfinite(result)
+
+
+def _run(task: object) -> str:
+    # Files, since a pipe fills the memory and a child of the code could hold it open.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        given, results, log = (Path(folder, name) for name in ("task", "results", "log"))
+        given.write_text(json.dumps(task, default=str), "utf-8")
+        results.touch()
+        with log.open("w+b") as printed:
+            command = [sys.executable, "-P", "-c", _PROGRAM, str(given), str(results)]
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
+            )
+            try:
+                _watch(process, results, log)
+            finally:
+                process.kill()
+                process.wait()
+            if process.returncode:
+                printed.seek(max(0, printed.seek(0, os.SEEK_END) - 2000))
+                cause = printed.read(2000).decode(errors="replace").strip().rpartition("\n")[2]
+                raise InputError(f"the code failed: {cause}")
+        return results.read_text("utf-8")
+
+
+def _watch(process: subprocess.Popen[bytes], *files: Path) -> None:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while process.returncode is None:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02)
+        if sum(file.stat().st_size for file in files) > MOST_BYTES:
+            raise InputError(f"the code printed or returned more than {MOST_BYTES:,} bytes")
+        if process.returncode is None and time.monotonic() > deadline:
+            raise InputError(f"the code took over {TIMEOUT_SECONDS} seconds")

@@ -1,0 +1,133 @@
+"""The assertions on a reply's tool calls."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from promptvet.errors import InputError
+from promptvet.models.parameters import read_tools
+from promptvet.models.protocol import CallError, Request, ToolCall
+from promptvet.trials.assertions.fitting import schema_fault, schema_text
+from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
+from promptvet.trials.assertions.kinds import UncheckableError, UnknownAssertionError, hint
+from promptvet.trials.assertions.output import Finding, Output, arguments_text, tool_calls_text
+from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.values import as_text, plain
+
+_CALL_KEYS = ("name", "arguments", "args")
+
+
+def tool_called(assertion: Assertion, output: Output) -> Finding:
+    wanted = assertion.value if isinstance(assertion.value, Mapping) else {"name": assertion.value}
+    for key in wanted:
+        if key not in _CALL_KEYS:
+            raise UnknownAssertionError(f"a call has no `{key}`{hint(str(key), _CALL_KEYS)}")
+    name, arguments = wanted.get("name"), plain(wanted.get("arguments", wanted.get("args")) or {})
+    if not name or not isinstance(name, str) or not isinstance(arguments, Mapping):
+        raise InputError("its value must be a tool's name, or {name, arguments}")
+    called = any(
+        call.name == name
+        and all(
+            isinstance(call.arguments, dict) and same(call.arguments.get(key, NOT_JSON), argument)
+            for key, argument in arguments.items()
+        )
+        for call in output.reply.tool_calls
+    )
+    offered = _schemas(output.request)
+    if assertion.negated and not called and offered and name not in offered:
+        # A ban on a misspelt name would hold for ever. A tool that is just absent may be banned.
+        from rapidfuzz.distance import OSA
+
+        if any(OSA.distance(name.lower(), tool.lower()) <= 1 for tool in offered):
+            raise UncheckableError(f"the prompt has no tool `{name}`{hint(name, offered)}")
+    return called, f"the reply calls {tool_calls_text(output.reply) or 'no tool'}"
+
+
+def tool_arguments(assertion: Assertion, output: Output) -> Finding:
+    return _fit(output.reply.tool_calls, output.request)
+
+
+def valid_calls(assertion: Assertion, output: Output) -> Finding:
+    calls = output.reply.tool_calls or _recorded_calls(output.data)
+    if not calls:
+        return False, "the reply calls no tool"
+    if not output.request.tools:
+        raise UncheckableError("the prompt declares no tools")
+    return _fit(calls, output.request)
+
+
+def tool_call_f1(assertion: Assertion, output: Output) -> Finding:
+    value = assertion.value
+    listed = (
+        value if isinstance(value, list) else value.split(",") if isinstance(value, str) else []
+    )
+    if not (wanted := {as_text(name).strip() for name in listed} - {""}):
+        raise InputError("its value must be the names of tools")
+    called = {call.name for call in output.reply.tool_calls}
+    if not called and assertion.dialect == "promptfoo":
+        if (data := parse(output.text)) is NOT_JSON or isinstance(data, str):
+            if "name" in output.text and "{" in output.text:
+                raise UncheckableError("tool calls that are written amid text are not read")
+        else:
+            called = set(_names(data))
+    score = 0.0
+    if shared := len(wanted & called):
+        precision, recall = shared / len(called), shared / len(wanted)
+        score = 2 * precision * recall / (precision + recall)
+    least = 1 if assertion.threshold is None else assertion.threshold
+    names = ", ".join(sorted(called)) or "no tool"
+    return score >= least, f"the reply calls {names}, so F1 is {score:.2f}", score
+
+
+def _schemas(request: Request) -> dict[str, Mapping[str, Any]]:
+    try:
+        return {tool.name: tool.parameters for tool in read_tools(request)}
+    except CallError as error:
+        raise UncheckableError(str(error)) from None
+
+
+def _fit(calls: Sequence[ToolCall], request: Request) -> Finding:
+    schemas = _schemas(request)
+    # A provider's own tool, such as `bash`, has a name but no schema.
+    built_in = {tool.get("name") for tool in request.tools if isinstance(tool.get("name"), str)}
+    for call in calls:
+        if call.name not in schemas and call.name not in built_in:
+            return False, f"the reply calls `{call.name}`, which is not one of the prompt's tools"
+        text = arguments_text(call)
+        if not isinstance(parse(text), dict):
+            return False, f"the arguments of `{call.name}` are not a JSON object"
+        try:
+            fault = schema_fault(schema_text(schemas.get(call.name, {})), "declared", text)
+        except InputError as error:
+            raise InputError(f"in the tool `{call.name}`: {error.cause}") from None
+        if fault:
+            return False, f"the arguments of `{call.name}` do not fit its schema {fault}"
+    return True, "the arguments fit"
+
+
+def _recorded_calls(data: Any) -> list[ToolCall]:
+    """The calls of a recorded reply that is data, in OpenAI's shape."""
+    if isinstance(data, dict):
+        data = data.get("tool_calls", [{"function": data.get("function_call", data)}])
+    calls = []
+    for item in data if isinstance(data, list) else ():
+        match item:
+            case {"function": {"name": str(name), "arguments": str(arguments)}}:
+                calls.append(ToolCall(name, arguments))
+            case _:
+                return []
+    return calls
+
+
+def _names(data: Any, listed: bool = False) -> Iterator[str]:
+    """The tools that JSON calls, in the shapes of OpenAI, Anthropic and Google."""
+    match data:
+        case (
+            {"tool_calls": list(calls)} | {"toolCall": {"functionCalls": list(calls)}} | list(calls)
+        ) if not listed:
+            yield from (name for call in calls for name in _names(call, listed=True))
+        case {"type": "tool_use" | "function_call", "name": str(name)}:
+            yield name
+        case {"functionCall": {"name": str(name)}}:
+            yield name
+        case {"function": {"name": str(name)}} | {"name": str(name)} if listed:
+            yield name
