@@ -6,17 +6,21 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from msgspec.structs import replace
+
 from promptvet.errors import InputError
 from promptvet.trials.assertions.json_text import parse
+from promptvet.trials.assertions.kinds import PYTHON
 from promptvet.trials.assertions.output import Finding, Output, openai_calls
 from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.values import as_text, plain
+from promptvet.workspace.boundary import Boundary
 
 TIMEOUT_SECONDS = 30
 MOST_BYTES = 10_000_000
@@ -46,6 +50,26 @@ json.dump(result, results, default=lambda x: x.item() if hasattr(x, "item") else
 results.close()
 """
 _NO_RESULT = "the code returned no bool, finite number or {pass, score}"
+
+
+def with_code_found(
+    assertions: Sequence[Assertion], folder: Path, boundary: Boundary
+) -> tuple[Assertion, ...]:
+    """Each `file://check.py` is looked for in `folder`, then in the working directory."""
+
+    def found(assertion: Assertion) -> Assertion:
+        value = assertion.value
+        if assertion.kind == PYTHON and as_text(value).startswith("file://"):
+            stem, ending, function = value.removeprefix("file://").rpartition(".py")
+            path = boundary.confine(folder / (stem + ending))
+            if boundary.lacks(path) and boundary.holds(stem + ending):
+                path = boundary.confine(stem + ending)
+            if not ending or not Path(path).is_file():
+                raise InputError(f"there is no Python file {value}")
+            value = f"file://{Path(path).absolute()}{function}"
+        return replace(assertion, value=value, members=tuple(map(found, assertion.members)))
+
+    return tuple(map(found, assertions))
 
 
 def run_python(assertion: Assertion, output: Output, context: Mapping[str, Any]) -> Finding:
