@@ -164,5 +164,5 @@ def test_what_a_prompt_needs(text, needed):
 
 def test_a_misspelt_role_is_not_sent_as_the_user_s():
     (prompt,) = load(save("a.json", CHATS["a.json"].replace("system", "sytem")))
-    with pytest.raises(InputError, match="turn 1's role"):
+    with pytest.raises(InputError, match="turn 1 has the unknown role"):
         build_request(template_of(prompt), case_from_row({"x": "a"}))

@@ -74,6 +74,18 @@ class Message(Struct, frozen=True):
         return self.text[self.body_start :]
 
 
+class Entry(Struct, frozen=True):
+    """One item of what is sent, as its file writes it. `message` is the turn that holds its text.
+
+    Only LangChain has kinds other than `turn`: a message that is no template, a place for earlier
+    turns, few-shot examples, and a text that is still to be read from its file.
+    """
+
+    kind: Literal["turn", "literal", "placeholder", "examples", "file"]
+    written: Mapping[str, Any]
+    message: int | None = None
+
+
 class Prompt(Struct, frozen=True):
     """One prompt: a single text, or the turns of a chat."""
 
@@ -95,6 +107,10 @@ class Prompt(Struct, frozen=True):
     response_schema: Mapping[str, Any] | None = None
     # Set where the file is rendered first and divided into turns afterwards: `readers.split_turns`.
     template: str | None = None
+    # Set where more is sent than the roles and texts of `messages`, such as tool calls.
+    layout: tuple[Entry, ...] = ()
+    # The turns whose braces Python fills in, where `syntax` cannot say it for all of them.
+    formatted: frozenset[int] = frozenset()
     # The text of each partial that the template includes, by name.
     partials: Mapping[str, str] = field(default_factory=dict)
     # The values that the file gives to variables which a case leaves out.

@@ -92,6 +92,11 @@ def _format(head: str, path: str | None, reading: Reading) -> str:
 def _read(
     chunks: Iterable[str], path: str | None, reading: Reading
 ) -> Iterator[Prompt | InputError]:
+    if reading.promptfoo and format_of(path) != "promptfoo":
+        from promptvet.readers.promptfoo import read_prompt_file
+
+        yield from read_prompt_file(streams.whole(chunks), path, reading)
+        return
     head, chunks = peek(chunks, path)
     format = _format(head, path, reading)
     if format in _ROW_READERS:

@@ -1,12 +1,13 @@
 """The YAML between two lines of `---` at the top of a file."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from promptvet.document.prompt import FrontMatterFault
 from promptvet.errors import InputError
+from promptvet.readers.repeats import repeated_key, written_twice
 
 _OPENING = re.compile(r"\ufeff?\s*+---[ \t]*+\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*+\r?(?:\n|\Z)", re.M)
@@ -29,6 +30,17 @@ class FrontMatter:
     stop: int = 0
     end: int = 0
     fault: FrontMatterFault | None = None
+    # The data for use as text, in which `3.10` and `no` keep their spelling.
+    written: dict[str, Any] = field(default_factory=dict)
+    repeat: str | None = None
+
+    @property
+    def refusals(self) -> tuple[str, ...]:
+        """Why what it declares is in doubt. A value with a colon in it is read as text."""
+        broken = self.fault.cause if self.fault and self.fault.kind != "colon" else None
+        return tuple(
+            f"the front matter does not load: {why}" for why in (broken, self.repeat) if why
+        )
 
 
 def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
@@ -52,14 +64,14 @@ def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
         # A line of `---` may stand inside a quoted value, where YAML wants it indented.
         source = _CLOSING.sub(" ---\n", text[start : closing.start()])
         try:
-            return FrontMatter(_mapping(source), start, closing.start(), closing.end())
+            return replace(_loaded(source), start=start, stop=closing.start(), end=closing.end())
         except InputError as error:
             errors.append(error)
             if "quoted scalar" not in error.cause:
                 break
     stop = closings[0].start()
     fault = _explain(errors[0], text, start, stop)
-    return FrontMatter(_salvage(text, start, stop), start, stop, closings[0].end(), fault)
+    return _salvage(text, start, stop, closings[0].end(), fault)
 
 
 def entry_span(text: str, body_start: int, key: str) -> tuple[int, int] | None:
@@ -82,13 +94,15 @@ def unquoted_colons(text: str, body_start: int) -> list[tuple[int, int]]:
     ]
 
 
-def _mapping(source: str) -> dict[str, Any]:
-    from promptvet.readers.safe_yaml import load_yaml
+def _loaded(source: str) -> FrontMatter:
+    from promptvet.readers.safe_yaml import as_written, load_documents
 
-    data = load_yaml(source)
-    if not isinstance(data, dict):
+    documents = load_documents(source, unique=False)
+    if not documents or not isinstance(documents[0][0], dict):
         raise InputError("not `key: value` lines; a space must follow each key's colon", line=1)
-    return {str(key): value for key, value in data.items()}
+    data, node = documents[0]
+    named = {str(key): value for key, value in data.items()}
+    return FrontMatter(named, written=as_written(data, node), repeat=repeated_key(data))
 
 
 def _unclosed(text: str, start: int, first: int) -> FrontMatter:
@@ -97,18 +111,22 @@ def _unclosed(text: str, start: int, first: int) -> FrontMatter:
         stop = min(entry.end() + 1, len(text))
     dashes = text.index("---")
     fault = FrontMatterFault("unclosed", "never closed by a line of `---`", dashes, dashes + 3)
-    return FrontMatter(_salvage(text, start, stop), start, stop, stop, fault)
+    return _salvage(text, start, stop, stop, fault)
 
 
-def _salvage(text: str, start: int, stop: int) -> dict[str, Any]:
+def _salvage(text: str, start: int, stop: int, end: int, fault: FrontMatterFault) -> FrontMatter:
     """Each entry by itself, and as plain text where it is not YAML."""
-    data = {}
+    data: dict[str, Any] = {}
+    written, repeat = {}, None
     for entry in islice(_ENTRY.finditer(text, start, stop), _MOST_ENTRIES):
         try:
-            data.update(_mapping(entry[0]))
+            one = _loaded(entry[0])
         except InputError:
-            data[entry[1]] = entry[2].strip()
-    return data
+            one = FrontMatter({entry[1]: entry[2].strip()})
+        repeat = repeat or one.repeat or (written_twice(entry[1]) if entry[1] in data else None)
+        data.update(one.data)
+        written.update(one.written or one.data)
+    return FrontMatter(data, start, stop, end, fault, written, repeat)
 
 
 def _explain(error: InputError, text: str, start: int, stop: int) -> FrontMatterFault:

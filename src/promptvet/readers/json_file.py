@@ -15,9 +15,10 @@ from promptvet.readers.limits import MAX_DEPTH, TOO_DEEP
 from promptvet.readers.nodes import Node
 from promptvet.readers.plain import prompt_from_text
 from promptvet.readers.records import read_documents
+from promptvet.readers.repeats import from_pairs, repeated_key
 
 # People type line breaks and tabs inside strings, and their meaning is plain.
-_DECODER = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=from_pairs)
 _GAP = re.compile(r"[\s,:]*+")
 _SPACE = re.compile(r"\s*+")
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
@@ -50,10 +51,16 @@ class JsonNode(Node):
     def child(self, key: Any) -> Node:
         return JsonNode(self.value[key], self._starts[key], self._parsed, self._source)
 
+    @property
+    def spelling(self) -> str:
+        if isinstance(self.value, str):
+            return self.value
+        return self._parsed[self.start : _DECODER.raw_decode(self._parsed, self.start)[1]]
+
     def excerpt(self) -> Excerpt:
         end = _DECODER.raw_decode(self._parsed, self.start)[1]
         raw = self._source[self.start : end]
-        if raw.startswith("{{"):
+        if not raw.startswith('"'):
             return Excerpt(raw, [(0, self.start)])
         return align(self.value, raw[1:-1], self.start + 1, _ESCAPE, Slot(self.start, end, "json"))
 
@@ -63,8 +70,8 @@ def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
     return match.end() if match else at
 
 
-def parse_json(text: str, source: str | None = None) -> list[Node]:
-    """Each of the JSON values in `text`: usually one."""
+def parse_json(text: str, source: str | None = None, unique: bool = True) -> list[Node]:
+    """Each of the JSON values in `text`: usually one. Keys may be asked to be `unique`."""
     nodes: list[Node] = []
     at = _after(_SPACE, text, 0)
     while at < len(text):
@@ -80,6 +87,8 @@ def parse_json(text: str, source: str | None = None) -> list[Node]:
         except ValueError:
             raise InputError("not valid JSON: a number has too many digits") from None
         _check_depth(value)
+        if unique and (twice := repeated_key(value)):
+            raise InputError(twice, line=text.count("\n", 0, at) + 1)
         nodes.append(JsonNode(value, at, text, source or text))
         at = _after(_GAP, text, end)
     return nodes
@@ -101,7 +110,7 @@ def read(
     text: str, path: str | None, format: str, reading: Reading
 ) -> Iterator[Prompt | InputError]:
     try:
-        nodes = parse_json(text)
+        nodes = parse_json(text, unique=False)
     except InputError:
         untagged = _TAG.sub(_stand_in, text)
         if untagged == text:
@@ -122,7 +131,7 @@ def _read_template(
 ) -> Iterator[Prompt | InputError]:
     results: list[Prompt | InputError]
     try:
-        nodes = parse_json(_SPARE_COMMA.sub(_stand_in, untagged), text)
+        nodes = parse_json(_SPARE_COMMA.sub(_stand_in, untagged), text, unique=False)
         results = list(read_documents(nodes, Page(text), path, "json", reading.field))
     except InputError:
         if "{%" not in text:
@@ -130,6 +139,8 @@ def _read_template(
         # Which turns there are depends on the variables, so the whole is one text.
         results = [prompt_from_text(text, format="json")]
     for result in results:
-        yield (
-            replace(result, syntax="jinja", template=text) if isinstance(result, Prompt) else result
-        )
+        if isinstance(result, Prompt):
+            # What cannot be sent shows only once the template is filled in.
+            yield replace(result, syntax="jinja", template=text, layout=(), refusals=())
+        else:
+            yield result

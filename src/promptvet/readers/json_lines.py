@@ -11,12 +11,13 @@ from promptvet.readers.nodes import Node
 from promptvet.readers.records import read_row
 
 
-def rows(lines: Iterable[Page]) -> Iterator[tuple[Page, Node] | InputError]:
+def rows(lines: Iterable[Page], unique: bool = True) -> Iterator[tuple[Page, Node] | InputError]:
     for page in lines:
         try:
             check_decoded(page.text)
             # Files that were joined end to end keep their byte-order marks.
-            nodes = parse_json(" " + page.text[1:] if page.text[0] == "\ufeff" else page.text)
+            text = " " + page.text[1:] if page.text[0] == "\ufeff" else page.text
+            nodes = parse_json(text, unique=unique)
         except InputError as error:
             yield InputError(error.cause, line=page.line)
         else:
@@ -24,5 +25,5 @@ def rows(lines: Iterable[Page]) -> Iterator[tuple[Page, Node] | InputError]:
 
 
 def read(lines: Iterable[Page], field: str | None) -> Iterator[Prompt | InputError]:
-    for row in rows(lines):
+    for row in rows(lines, unique=False):
         yield row if isinstance(row, InputError) else read_row(row[1], row[0], "jsonl", field)

@@ -12,6 +12,12 @@ def normal_key(key: object) -> str:
     return str(key).lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
+def as_spelled(value: Any, spelling: str) -> Any:
+    """A number or truth value, or its spelling if it would print as something else."""
+    lost = isinstance(value, int | float) and str(value).lower() != spelling.lower()
+    return spelling if lost else value
+
+
 class Node(ABC):
     value: Any
     start: int
@@ -22,7 +28,24 @@ class Node(ABC):
 
     @abstractmethod
     def excerpt(self) -> Excerpt:
-        """The text of a node whose value is a string."""
+        """The text of a node whose value is a string, a number or a truth value."""
+
+    @property
+    @abstractmethod
+    def spelling(self) -> str:
+        """A scalar as it is written: `3.10` and `no`, not 3.1 and False."""
+
+    @property
+    def is_scalar(self) -> bool:
+        return isinstance(self.value, str | int | float)
+
+    def written(self) -> Any:
+        """The value, with a scalar as text wherever it would otherwise print differently."""
+        if isinstance(self.value, dict):
+            return {key: child.written() for key, child in self.items()}
+        if isinstance(self.value, list):
+            return [child.written() for _, child in self.items()]
+        return as_spelled(self.value, self.spelling) if self.is_scalar else self.value
 
     @cached_property
     def _keys(self) -> dict[str, str]:

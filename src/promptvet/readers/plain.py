@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Message, Prompt, Reading, Role, Source, Syntax
 from promptvet.readers.excerpts import Page, trimmed, verbatim
 from promptvet.readers.front_matter import FrontMatter, read_front_matter
+from promptvet.readers.leftovers import undescriptive
 from promptvet.readers.limits import check_length
+from promptvet.readers.text_settings import with_settings
 
 _NAMED: dict[str, Syntax] = {
     "skill": "dollar",
@@ -45,7 +47,8 @@ def prompt_from_text(
     """One prompt whose text is exactly `text`. Front matter is recognised; nothing is split."""
     check_length(len(text))
     front = read_front_matter(text, expected=format in _NAMED)
-    return _prompt(Page(text), 0, len(text), front, format, source or Source(), role)
+    prompt = _prompt(Page(text), 0, len(text), front, format, source or Source(), role)
+    return with_settings(prompt, front)
 
 
 def prompt_from_turns(turns: list[Message], line: int, format: str) -> Prompt:
@@ -63,6 +66,8 @@ def prompt_from_turns(turns: list[Message], line: int, format: str) -> Prompt:
         and ("system" in roles or "description" in front.data or sounds_standing(turns[0].body)),
         front_matter=front.data,
         front_matter_fault=front.fault,
+        unused=() if format == "promptfoo" else undescriptive(front.data),
+        refusals=() if format == "promptfoo" else front.refusals,
     )
 
 
@@ -93,7 +98,9 @@ def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator
         # Front matter stays with the first prompt.
         start = 0 if front.end and not number else start
         source = Source(path, line=page.locate(start)[0])
-        yield _prompt(page, start, end, FrontMatter() if number else front, format, source, None)
+        prompt = _prompt(page, start, end, FrontMatter() if number else front, format, source, None)
+        # To promptfoo, front matter is part of the text.
+        yield prompt if reading.promptfoo else with_settings(prompt, front)
 
 
 def _landmarks(text: str, start: int) -> tuple[list[tuple[int, int]], bool]:
@@ -123,7 +130,6 @@ def _prompt(
     role: Role | None,
 ) -> Prompt:
     message = page.message(verbatim(page.text, start, end), role, front.end)
-    model = front.data.get("model")
     return Prompt(
         (message,),
         source,
@@ -137,5 +143,4 @@ def _prompt(
         front_matter=front.data,
         # Cursor reads its front matter line by line, not as YAML.
         front_matter_fault=None if format == "mdc" else front.fault,
-        model=model if isinstance(model, str) and model != "inherit" else None,
     )

@@ -1,24 +1,28 @@
 """Finding the prompts in JSON or YAML data: chats, request bodies, templates and rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from promptvet.document.prompt import Message, Prompt, Role, Source, Syntax
+from promptvet.document.prompt import Prompt, Role, Source
 from promptvet.errors import InputError
-from promptvet.readers.declarations import mapping, mappings, with_request
-from promptvet.readers.excerpts import Excerpt, Page, join
+from promptvet.readers import github_models, langchain
+from promptvet.readers.chats import Chat, is_chat, read_chat
+from promptvet.readers.declarations import mapping, with_request
+from promptvet.readers.excerpts import Page
+from promptvet.readers.leftovers import leaving, undescriptive
 from promptvet.readers.limits import NoPromptError
-from promptvet.readers.names import is_prose, names_a_prompt, role_named
-from promptvet.readers.nodes import Node, normal_key
+from promptvet.readers.names import is_prose, names_a_prompt
+from promptvet.readers.nodes import Node
 from promptvet.readers.plain import prompt_from_turns
+from promptvet.readers.repeats import own_repeat, repeated_key
 
 _SYSTEM = ("system", "system_prompt", "system_message", "system_instruction", "instructions")
-_CHAT = ("messages", "conversations", "conversation", "contents")
+_CHAT = ("messages", "conversations", "conversation", "contents", "input")
 _TEXT = ("prompt", "user_prompt", "prompt_template", "template", "instruction", "text")
-_TEMPLATE_FORMATS: dict[str, Syntax] = {"jinja2": "jinja", "mustache": "handlebars"}
+_BATCH = ("body", "params", "method", "url", "custom_id")
 _PROMPTS = re.compile(r"prompts$", re.I)
 
 
@@ -30,17 +34,17 @@ def read_documents(
     gathered = "prompt" in PurePath(path or "").name.lower()
     for node in nodes:
         rows = [row for _, row in node.items()] if isinstance(node.value, list) else []
-        results: list[Prompt | InputError]
-        if rows and not _is_chat(node):
+        results: Sequence[Prompt | InputError]
+        if rows and not is_chat(node):
             results = [read_row(row, page, format, field) for row in rows]
         elif prompt := _record(node, page, format, field):
             results = [prompt]
         else:
             results = []
         if not any(isinstance(result, Prompt) for result in results):
-            results = [*_search(node, page, format, field, named=False)]
+            results = _search(node, page, format, field, named=False)
         if not results and gathered and not field:
-            results = [*_search(node, page, format, field, named=True)]
+            results = _search(node, page, format, field, named=True)
         found = found or bool(results)
         yield from results
     if not found:
@@ -49,10 +53,13 @@ def read_documents(
 
 
 def read_row(node: Node, page: Page, format: str, field: str | None) -> Prompt | InputError:
-    # A batch request keeps its chat under `body`.
-    body = node.get("body")
-    prompt = _record(node, page, format, field) or (body and _record(body, page, format, field))
-    return prompt or no_prompt(node.value, field, page.locate(node.start)[0])
+    if prompt := _record(node, page, format, field):
+        return prompt
+    # A batch request keeps its chat under `body` or `params`.
+    body = node.get("body", "params")
+    if body and (prompt := _record(body, page, format, field)):
+        return _within([prompt], node, [key for key in node.value if key not in _BATCH], "")[0]
+    return no_prompt(node.value, field, page.locate(node.start)[0])
 
 
 def no_prompt(record: object, field: str | None, line: int | None) -> NoPromptError:
@@ -66,53 +73,79 @@ def no_prompt(record: object, field: str | None, line: int | None) -> NoPromptEr
 
 
 def _search(
-    node: Node, page: Page, format: str, field: str | None, named: bool
-) -> Iterator[Prompt]:
+    node: Node, page: Page, format: str, field: str | None, named: bool, path: str = ""
+) -> list[Prompt]:
     """Prompts deeper in the data. Under a key such as `prompts`, all prose is `named` as one."""
-    for key, child in node.items():
-        if not isinstance(child.value, str | dict | list):
-            continue
+    found: list[Prompt] = []
+    beside = []
+    for number, (key, child) in enumerate(node.items()):
+        place = f"{path}{key or number}"
         wanted = named or names_a_prompt(key)
+        before = len(found)
         if isinstance(child.value, str):
-            if (
-                wanted
-                and not field
-                and key not in ("name", "description")
-                and is_prose(child.value)
-            ):
-                yield from filter(None, [prompt_of(child, page, format)])
-        elif prompt := _record(child, page, format, field, certain=wanted):
-            yield prompt
-        else:
-            yield from _search(child, page, format, field, wanted or bool(_PROMPTS.search(key)))
+            described = key in ("name", "description")
+            if wanted and not field and not described and is_prose(child.value):
+                found += filter(None, [prompt_of(child, page, format)])
+        elif isinstance(child.value, dict | list):
+            if prompt := _record(child, page, format, field, certain=wanted):
+                found.append(prompt)
+            else:
+                wanted = wanted or bool(_PROMPTS.search(key))
+                found += _search(child, page, format, field, wanted, f"{place}.")
+        if len(found) == before and child.value is not None:
+            beside.append(key or str(number))
+    return _within(found, node, beside, path) if found else found
+
+
+def _within(prompts: list[Prompt], node: Node, beside: list[str], path: str) -> list[Prompt]:
+    """What stands beside a prompt that was searched out is not sent with it."""
+    unused = undescriptive(beside, path)
+    refusals = (*filter(None, [own_repeat(node.value)]), *langchain.refusals_within(node))
+    return [leaving(prompt, unused, refusals) for prompt in prompts]
 
 
 def prompt_of(node: Node, page: Page, format: str) -> Prompt | None:
     """The prompt that a string or a list of messages is."""
-    turns = _turns(node, page, None)
-    return prompt_from_turns(turns, page.locate(node.start)[0], format) if turns else None
+    return _prompt(read_chat(node, page, None), node, page, format)
+
+
+def _prompt(chat: Chat, node: Node, page: Page, format: str) -> Prompt | None:
+    if not chat.messages:
+        return None
+    return chat.added_to(prompt_from_turns(chat.messages, page.locate(node.start)[0], format))
 
 
 def _record(
     node: Node, page: Page, format: str, field: str | None, certain: bool = True
 ) -> Prompt | None:
     """Where it is not `certain` that this is a prompt, keys such as `text` prove nothing."""
+    prompt = None if field else langchain.composite(node, page)
+    prompt = prompt or _keyed(node, page, format, field, certain)
+    twice = prompt and repeated_key(node.value)
+    return leaving(prompt, (), [twice]) if prompt and twice else prompt
+
+
+def _keyed(node: Node, page: Page, format: str, field: str | None, certain: bool) -> Prompt | None:
+    keys: list[str] = []
     if not isinstance(node.value, dict):
-        turns = [] if field else _turns(node, page, None)
+        chat = Chat() if field else read_chat(node, page, None)
     elif field:
-        turns = _turns(_at(node, field), page, None)
+        chat, keys = read_chat(_at(node, field), page, None), [field, field.partition(".")[0]]
     else:
-        turns = _conventional_turns(node, page, certain)
-    if not turns or not (certain or field or any(is_prose(turn.text) for turn in turns)):
+        chat, keys = _conventional(node, page, certain)
+    if not (certain or field or any(is_prose(turn.text) for turn in chat.messages)):
         return None
-    line = page.locate(node.start)[0]
-    prompt = prompt_from_turns(turns, line, format)
+    if not (prompt := _prompt(chat, node, page, format)):
+        return None
     data = mapping(node.value)
     id_ = next((data[key] for key in data if key.lower() == "id"), data.get("custom_id"))
     if isinstance(id_, str | int | float):
-        prompt = replace(prompt, source=Source(line=line, id=id_))
-    prompt = with_request(prompt, data, data.get("generationConfig"), data.get("modelParameters"))
-    return _with_templating(prompt, data)
+        prompt = replace(prompt, source=Source(line=prompt.source.line, id=id_))
+    if format == "github" or "testData" in data or "modelParameters" in data:
+        return github_models.declared(prompt, node, keys)
+    if "template" in data and langchain.is_template(data):
+        return langchain.declared(prompt, node, keys)
+    return with_request(prompt, data, data.get("generationConfig"), consumed=[*keys, "custom_id"])
 
 
 def _at(node: Node, field: str) -> Node | None:
@@ -127,85 +160,25 @@ def _at(node: Node, field: str) -> Node | None:
     return inner and _at(inner, rest)
 
 
-def _conventional_turns(node: Node, page: Page, certain: bool) -> list[Message]:
+def _conventional(node: Node, page: Page, certain: bool) -> tuple[Chat, list[str]]:
+    """The turns under the usual keys, and which keys those were."""
     if not certain and "role" in node.value:
-        return []
-    system = next(filter(None, (_turns(node.get(key), page, "system") for key in _SYSTEM)), [])
-    chats = (chat for key in _CHAT if (chat := node.get(key)) and _is_chat(chat))
-    if chat := next(chats, None):
-        return system + _turns(chat, page, None)
-    keys = (*_TEXT, "user", "input") if system else _TEXT if certain else _TEXT[:3]
-    role: Role | None = "user" if system else None
-    return system + next(filter(None, (_turns(node.get(key), page, role) for key in keys)), [])
+        return Chat(), []
+    system, taken = _first(node, page, _SYSTEM, "system")
+    keys = [key for key in _CHAT if (chat := node.get(key)) and is_chat(chat)]
+    if not keys and taken:
+        keys = [*_TEXT, "user", "input", "contents"]
+    elif not keys:
+        keys = [*(_TEXT if certain else _TEXT[:3])]
+    rest, key = _first(node, page, keys, "user" if taken else None)
+    return system + rest, taken + key
 
 
-def _with_templating(prompt: Prompt, data: dict[str, object]) -> Prompt:
-    if prompt.format == "github" or "testData" in data or "modelParameters" in data:
-        cases = mappings(data.get("testData"))
-        return replace(
-            prompt,
-            format="github",
-            syntax="handlebars",
-            variables=frozenset(name for case in cases for name in case) or None,
-            cases=cases,
-            evaluators=mappings(data.get("evaluators")),
-        )
-    declared = data.get("input_variables")
-    if "template" not in data or not (isinstance(declared, list) or data.get("_type") == "prompt"):
-        return prompt
-    partial = mapping(data.get("partial_variables"))
-    return replace(
-        prompt,
-        format="langchain",
-        syntax=_TEMPLATE_FORMATS.get(str(data.get("template_format")), "python"),
-        variables=frozenset(map(str, [*declared, *partial]))
-        if isinstance(declared, list)
-        else None,
-        defaults=partial,
-    )
-
-
-def _role(message: object) -> Role | None:
-    if not isinstance(message, dict):
-        return None
-    if len(message) == 1 and (role := role_named(next(iter(message)))):
-        return role
-    name = next((message[key] for key in message if normal_key(key) in ("role", "from")), None)
-    # A template may fill in the role.
-    return "user" if "{{" in str(name) else role_named(name)
-
-
-def _is_chat(node: Node) -> bool:
-    """Whether this is a list of messages, and not of rows that happen to have a `role`."""
-    items = node.value if isinstance(node.value, list) else ()
-    return any(_role(item) and "prompt" not in item for item in items)
-
-
-def _turns(node: Node | None, page: Page, role: Role | None) -> list[Message]:
-    if node is None:
-        return []
-    if not _is_chat(node):
-        content = _content(node)
-        return [page.message(content, role)] if content else []
-    turns = []
-    for _, item in node.items():
-        # The short form `- user: Hello` has its role as its only key.
-        short = [key for key in mapping(item.value) if len(item.value) == 1 and role_named(key)]
-        held = item.get("content", "parts", "value", "text", *short)
-        if held and (content := _content(held)):
-            turns.append(page.message(content, _role(item.value)))
-    return turns
-
-
-def _content(node: Node) -> Excerpt | None:
-    """A string, or the text among typed parts. Images and tool calls are left out."""
-    if isinstance(node.value, str):
-        return node.excerpt()
-    holder = node.get("parts") or node
-    parts = [part for _, part in holder.items()] if isinstance(holder.value, list) else []
-    texts = [
-        text.excerpt()
-        for part in parts
-        if (text := part.get("text", "value")) and isinstance(text.value, str)
-    ]
-    return None if not texts else texts[0] if len(texts) == 1 else join(texts, "\n")
+def _first(
+    node: Node, page: Page, keys: Iterable[str], role: Role | None
+) -> tuple[Chat, list[str]]:
+    for key in keys:
+        held = node.get(key)
+        if held and (chat := read_chat(held, page, role, key)).messages:
+            return chat, [key]
+    return Chat(), []

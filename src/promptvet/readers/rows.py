@@ -1,6 +1,6 @@
 """Logs and case files as rows of named values."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from promptvet.errors import InputError
@@ -11,13 +11,18 @@ from promptvet.readers.files import is_pretty, json_layout, peek
 from promptvet.readers.json_file import parse_json
 from promptvet.readers.names import format_of
 from promptvet.readers.nodes import Node
+from promptvet.readers.repeats import repeated_key
 
 Row = tuple[int, dict[str, Any]]
+# Another way to decode a row of JSON, which starts at `node.start` in the page's text.
+ValueOf = Callable[[Page, Node], Any]
 
 _USUAL_COLUMNS = ("prompt", "response", "input", "expected", "messages")
 
 
-def rows_of(chunks: Iterable[str], path: str, columns: Sequence[str]) -> Iterator[Row | InputError]:
+def rows_of(
+    chunks: Iterable[str], path: str, columns: Sequence[str], value_of: ValueOf | None = None
+) -> Iterator[Row | InputError]:
     """Each row with its line. An error in the file as a whole is raised."""
     head, chunks = peek(chunks, path)
     format = format_of(path)
@@ -28,18 +33,23 @@ def rows_of(chunks: Iterable[str], path: str, columns: Sequence[str]) -> Iterato
             yield row if isinstance(row, InputError) else (row.page.line, row.named)
     elif format == "jsonl" and not is_pretty(head):
         for line in json_lines.rows(streams.lines(chunks)):
-            yield line if isinstance(line, InputError) else _row(*line)
+            yield line if isinstance(line, InputError) else _row(*line, value_of)
     else:
         from promptvet.readers.yaml_file import parse_yaml
 
         page = Page(streams.whole(chunks))
-        for node in parse_yaml(page.text) if format == "yaml" else parse_json(page.text):
+        nodes = parse_yaml(page.text) if format == "yaml" else parse_json(page.text, unique=False)
+        for node in nodes:
             items = node.items() if isinstance(node.value, list) else [("", node)]
-            yield from (_row(page, item) for _, item in items)
+            yield from (
+                _row(page, item, None if format == "yaml" else value_of) for _, item in items
+            )
 
 
-def _row(page: Page, node: Node) -> Row | InputError:
+def _row(page: Page, node: Node, value_of: ValueOf | None) -> Row | InputError:
     line = page.locate(node.start)[0]
+    if twice := repeated_key(node.value):
+        return InputError(twice, line=line)
     if isinstance(node.value, dict):
-        return line, mapping(node.value)
+        return line, mapping(value_of(page, node) if value_of else node.value)
     return InputError("a row must be an object of named values", line=line)

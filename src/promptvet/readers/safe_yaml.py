@@ -1,28 +1,52 @@
 """YAML, loaded safely and within the limits on depth and alias expansion."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from promptvet.errors import InputError
 from promptvet.readers.limits import MAX_ALIASED_CHARACTERS, MAX_DEPTH, TOO_DEEP
+from promptvet.readers.nodes import as_spelled
+from promptvet.readers.repeats import Repeating, first_repeat, written_twice
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Keeps dates, and a lone `=`, as the text that was written."""
+    """Keeps dates, and a lone `=`, as the text that was written, and notes repeated keys."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.repeats: dict[yaml.Node, yaml.Node | None] = {}
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        # Once `<<` is merged in, a key that overrides it looks like a repeat.
+        if node not in self.repeats:
+            keys = [key for key, _ in node.value if isinstance(key.value, str)]
+            at = first_repeat(key.value if key.value != "<<" else key for key in keys)
+            self.repeats[node] = None if at is None else keys[at]
+        super().flatten_mapping(node)
+
+    def construct_map(self, node: yaml.MappingNode) -> Iterator[dict[Any, Any]]:
+        if isinstance(node, yaml.MappingNode):
+            self.flatten_mapping(node)
+        key = self.repeats.get(node)
+        data = Repeating(key.value) if key else {}
+        yield data
+        data.update(self.construct_mapping(node))
 
 
+_Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_map)
 for _tag in ("timestamp", "value"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", yaml.SafeLoader.construct_yaml_str)
 
 
-def load_yaml(text: str) -> Any:
+def load_yaml(text: str, unique: bool = True) -> Any:
     """The data of the first document."""
-    return next((data for data, _ in load_documents(text)), None)
+    return next((data for data, _ in load_documents(text, unique)), None)
 
 
-def load_documents(text: str) -> list[tuple[Any, yaml.Node]]:
-    """The data and the node tree of each document."""
+def load_documents(text: str, unique: bool = True) -> list[tuple[Any, yaml.Node]]:
+    """The data and the node tree of each document. Keys may be asked to be `unique`."""
     try:
         _check_limits(text)
         loader = _Loader(text)
@@ -45,7 +69,22 @@ def load_documents(text: str) -> list[tuple[Any, yaml.Node]]:
         raise InputError(f"not valid YAML: {cause}", line=mark.line + 1 if mark else None) from None
     except (yaml.YAMLError, ValueError, LookupError, RecursionError) as error:
         raise InputError(f"not valid YAML: {str(error).splitlines()[0]}") from None
+    if unique and (key := next(filter(None, loader.repeats.values()), None)):
+        raise InputError(written_twice(key.value), line=key.start_mark.line + 1)
     return documents
+
+
+def as_written(data: Any, node: yaml.Node) -> Any:
+    """The data, with text for keys and for the scalars that would print as something else."""
+    if isinstance(data, dict) and isinstance(node, yaml.MappingNode):
+        children = {key.value: child for key, child in node.value}
+        if len(children) != len(data):
+            return data
+        pairs = zip(children.items(), data.values(), strict=True)
+        return {key: as_written(value, child) for (key, child), value in pairs}
+    if isinstance(data, list) and isinstance(node, yaml.SequenceNode):
+        return [as_written(*pair) for pair in zip(data, node.value, strict=True)]
+    return as_spelled(data, node.value)
 
 
 _OPENED = ("quoted scalar", "flow", "simple key")

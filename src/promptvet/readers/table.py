@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Prompt, Role, Slot, Source
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Excerpt, Page, align
+from promptvet.readers.leftovers import undescriptive
 from promptvet.readers.limits import MAX_FILE_CHARACTERS, NoPromptError, check_decoded
 from promptvet.readers.nodes import normal_key
 from promptvet.readers.plain import prompt_from_turns
@@ -38,7 +39,8 @@ class Row:
     @property
     def named(self) -> dict[str, str]:
         cells = chain(self.cells, [""] * len(self.header))
-        return {name: cell for name, cell in zip(self.header, cells, strict=False) if name}
+        pairs = enumerate(zip(self.header, cells, strict=False), 1)
+        return {name or f"column {n}": cell for n, (name, cell) in pairs if name or cell.strip()}
 
     def excerpt(self, column: int) -> Excerpt:
         if column >= len(self.cells):
@@ -69,7 +71,10 @@ def read(lines: Iterable[Page], field: str | None) -> Iterator[Prompt | InputErr
         ]
         known = row.cells[id_] if id_ is not None and id_ < len(row.cells) else None
         prompt = prompt_from_turns(turns, row.page.line, "csv")
-        yield replace(prompt, source=Source(line=row.page.line, id=known or None))
+        read = {row.header[column] for column, _ in columns}
+        others = [name for name, cell in row.named.items() if cell.strip() and name not in read]
+        unused = (*prompt.unused, *undescriptive(others))
+        yield replace(prompt, source=Source(line=row.page.line, id=known or None), unused=unused)
 
 
 def _turn_columns(

@@ -14,7 +14,7 @@ from promptvet.readers.excerpts import Excerpt, Page, align
 from promptvet.readers.nodes import Node
 from promptvet.readers.plain import prompt_from_text
 from promptvet.readers.records import read_documents
-from promptvet.readers.safe_yaml import load_documents
+from promptvet.readers.safe_yaml import as_written, load_documents
 
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*+\s++)*+")
 _ESCAPES = {'"': re.compile(r"\\(?:x..|u.{4}|U.{8}|.|$)"), "'": re.compile("''")}
@@ -35,18 +35,26 @@ class YamlNode(Node):
     def child(self, key: Any) -> Node:
         return YamlNode(self.value[key], self._children[key], self._source)
 
+    @property
+    def spelling(self) -> str:
+        return str(self._node.value)
+
+    def written(self) -> Any:
+        return as_written(self.value, self._node)
+
     def excerpt(self) -> Excerpt:
         raw = _ANCHOR_AND_TAG.sub("", self._source[self.start : self._node.end_mark.index], 1)
         start = self._node.end_mark.index - len(raw)
         slot = Slot(start, start + len(raw.rstrip()), "yaml")
         if raw[:1] in _ESCAPES:
-            return align(self.value, raw[1:-1], start + 1, _ESCAPES[raw[0]], slot)
+            return align(self.spelling, raw[1:-1], start + 1, _ESCAPES[raw[0]], slot)
         header = len(raw.partition("\n")[0]) if raw[:1] in ("|", ">") else 0
-        return align(self.value, raw[header:], start + header, None, slot)
+        return align(self.spelling, raw[header:], start + header, None, slot)
 
 
 def parse_yaml(text: str) -> list[Node]:
-    return [YamlNode(data, node, text) for data, node in load_documents(text)]
+    """Each document. Ask `repeated_key` whether one of them has lost a value."""
+    return [YamlNode(data, node, text) for data, node in load_documents(text, unique=False)]
 
 
 def read(

@@ -1,0 +1,58 @@
+"""What a text or Markdown prompt asks for beside its words: in front matter, and of its tool."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from promptvet.document.prompt import Prompt
+from promptvet.readers.declarations import mappings, with_request
+from promptvet.readers.front_matter import FrontMatter
+from promptvet.readers.leftovers import leaving, undescriptive
+
+# These say when a tool loads the file and how it lists it, which changes nothing that is sent.
+_LOADING = (
+    *("applyTo", "globs", "paths", "alwaysApply", "argument-hint", "when_to_use", "color"),
+    *("user-invocable", "disable-model-invocation", "compatibility", "license"),
+)
+_INVOKED = ("skill", "command")
+_ATTACHING = (*_INVOKED, "rules", "mdc", "instructions", "agent")
+_ATTACHMENT = re.compile(
+    r"""(?=[`@#])(?:```[\s\S]*?(?:```|\Z)|`[^`\n]*+`
+    | (?<![^\s(])(@(?:[\w~./-]{0,200}\.[A-Za-z]\w{0,9}|[~.]{1,2}/[\w./-]++|[\w./-]{1,200}/)
+                  (?![\w/-])
+                 |\#(?:file|folder|tool):[\w~./-]{0,200}[\w/]))""",
+    re.X,
+)
+_SET_BY_THE_TOOL = re.compile(r"\$\{(?:CLAUDE_[A-Z_]++|workspaceFolder\w*+)\}")
+
+
+def with_settings(prompt: Prompt, front: FrontMatter) -> Prompt:
+    """The prompt with what its front matter declares, and the names of what is not sent."""
+    if front.data:
+        tools = front.data.get("tools")
+        # A coding agent lists its own tools by name, and no schema says how to call them.
+        own_tools = bool(tools) and not (isinstance(tools, list) and mappings(tools))
+        consumed = [*_LOADING, *["tools"] * own_tools, *["arguments"] * (prompt.format in _INVOKED)]
+        prompt = leaving(with_request(prompt, front.data, consumed=consumed), ["tools"] * own_tools)
+        prompt = replace(prompt, model=None if prompt.model == "inherit" else prompt.model)
+    return leaving(
+        prompt, undescriptive(dict.fromkeys(_references(prompt))), _faults(prompt, front)
+    )
+
+
+def _references(prompt: Prompt) -> Iterator[str]:
+    """The files that the tool would attach, and the variables that only it knows."""
+    body = prompt.messages[0].body
+    if prompt.format in _ATTACHING and ("@" in body or "#file:" in body or "#tool:" in body):
+        yield from filter(None, _ATTACHMENT.findall(body))
+    if prompt.format in _INVOKED:
+        yield from _SET_BY_THE_TOOL.findall(body)
+
+
+def _faults(prompt: Prompt, front: FrontMatter) -> Iterator[str]:
+    # Cursor reads its front matter line by line, not as YAML.
+    if prompt.format != "mdc" or (front.fault and front.fault.kind == "unclosed"):
+        yield from front.refusals
+    if (prompt.source.path or "").lower().endswith(".toml"):
+        yield "TOML is not read, so the whole file would be sent; put its prompt in a text file"
