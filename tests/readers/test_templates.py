@@ -56,12 +56,11 @@ def test_prompty_declarations(read):
         "type": "object",
         "properties": {"score": {"type": "number"}},
         "required": ["score"],
+        "additionalProperties": False,
     }
     city = {"type": "object", "properties": {"city": {"type": "string"}}}
-    assert prompt.tools == (
-        {"name": "weather", "parameters": city},
-        {"name": "search", "kind": "mcp"},
-    )
+    assert prompt.tools == ({"name": "weather", "parameters": city},)
+    assert {"tools.search", "model.options.topP"} <= set(prompt.unused)
 
 
 def test_a_prompty_can_be_split_after_rendering(read):
@@ -102,9 +101,10 @@ def test_dotprompt(read):
         "type": "object",
         "properties": {
             "tags": {"type": "array", "items": {"type": "string"}, "description": "keywords"},
-            "mood": {"enum": ["UP", "DOWN"]},
+            "mood": {"enum": ["UP", "DOWN", None]},
         },
         "required": ["tags"],
+        "additionalProperties": False,
     }
 
 

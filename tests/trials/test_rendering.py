@@ -16,12 +16,12 @@ LOOP = """[{"role": "system", "content": "Be kind."},
 {"role": "user", "content": "Q: {{x}}."}]"""
 CHATS = {
     "a.prompty": "---\nname: a\n---\nsystem:\nBe kind.\n\nuser:\nQ: {{x}}.\n",
-    "b.prompty": "---\ntemplate: mustache\n---\nsystem:\nBe kind.\n\nuser:\nQ: {{x}}.\n",
+    "b.prompty": "---\ntemplate: mustache\n---\nsystem:\nBe kind.\n\nuser:\nQ: {{{x}}}.\n",
     "c.prompty": "---\nname: c\n---\nsystem:\nBe kind.\n{% for t in history %}\n{{t.role}}:\n"
     "{{t.content}}\n{% endfor %}\nuser:\nQ: {{x}}.\n",
     "d.prompty": "---\ninputs:\n  - {name: past, kind: thread}\n---\nsystem:\nBe kind.\n{{past}}\n"
     "user:\nQ: {{x}}.\n",
-    "a.prompt": '---\nmodel: m\n---\n{{role "system"}}\nBe kind.\n{{role "user"}}\nQ: {{x}}.\n',
+    "a.prompt": '---\nmodel: m\n---\n{{role "system"~}}\nBe kind.\n{{~role "user"}}Q: {{x}}.\n',
     "b.prompt": '{{role "system"}}Be kind.{{history}}{{role "user"}}Q: {{x}}.',
     "a.prompt.yml": "messages:\n- {role: system, content: Be kind.}\n"
     "- {role: user, content: 'Q: {{x}}.'}",

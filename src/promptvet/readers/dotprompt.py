@@ -1,74 +1,132 @@
 """Dotprompt files: front matter with Picoschema, and a Handlebars body."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt, Reading
-from promptvet.readers.declarations import dig, mapping, with_request
-from promptvet.readers.front_matter import read_front_matter
+from promptvet.errors import InputError
+from promptvet.readers.declarations import dig, mapping, mappings, with_request
+from promptvet.readers.front_matter import FrontMatter, read_front_matter
+from promptvet.readers.picoschema import json_schema
 from promptvet.readers.plain import prompt_from_turns
 from promptvet.readers.turns import split_turns
 
-_SCALARS = ("string", "number", "integer", "boolean", "null")
-_FIELD = re.compile(r"([^?(]*+)(\?)?(?:\(\s*+(\w*+|\*)[,\s]*+([^)]*+)\))?")
+_HEADER = re.compile(r"(?:[ \t]*+\n|#.*+\n)++(?=---[ \t]*+\n)")
+_PARTIAL = re.compile(r"""\{\{~?>\s*+["'\[]?([^\s"'\[\]{}()~]{1,200}+)""")
+_DESCRIPTIVE = {"name", "description", "variant", "version", "metadata", "tags", "authors"}
+_USED = {"model", "config", "input", "output", "tools", "toolDefs"}
+_PARTS = {"input": ("schema", "default"), "output": ("schema", "format")}
 
 
 def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator[Prompt]:
-    front = read_front_matter(text, expected=True)
+    front, refusals = _front_matter(text)
     data = front.data
-    tools = data.get("tools")
-    prompt = with_request(
+    prompt = replace(
         prompt_from_turns(list(split_turns(text, format, front.end)), 1, format),
-        data.get("config"),
-        {
-            "model": data.get("model"),
-            "response_format": dig(data, "output", "format"),
-            "tools": [{"name": str(name)} for name in tools] if isinstance(tools, list) else None,
-        },
-    )
-    inputs = _json_schema(dig(data, "input", "schema"))
-    output = dig(data, "output", "schema")
-    defaults = mapping(dig(data, "input", "default"))
-    closed = "properties" in inputs and not inputs.get("additionalProperties") and not front.fault
-    yield replace(
-        prompt,
         syntax="handlebars",
         front_matter=data,
         front_matter_fault=front.fault,
-        variables=frozenset([*mapping(inputs["properties"]), *defaults]) if closed else None,
-        response_format=prompt.response_format or ("json" if output else None),
-        response_schema=_json_schema(output) or None,
         template=text[front.end :],
-        defaults=defaults,
+        defaults=mapping(dig(data, "input", "default")),
+        unused=tuple(_unused(data)),
+        refusals=tuple(refusals),
+    )
+    settings = {"model": data.get("model"), "tools": _tools(data) or None}
+    if settings["tools"]:
+        settings["tool_choice"] = data.get("toolChoice")
+    given = {key: value for key, value in settings.items() if value is not None}
+    prompt = with_request(prompt, mapping(data.get("config")), given)
+    for key, step in (("input", _with_input), ("output", _with_output)):
+        try:
+            prompt = step(prompt)
+        except InputError as error:
+            prompt = replace(prompt, refusals=(*prompt.refusals, f"in `{key}`, {error.cause}"))
+    yield prompt
+
+
+def input_schema(prompt: Prompt, named: list[str] | None = None) -> dict[str, Any]:
+    declared = dig(prompt.front_matter, "input", "schema")
+    return json_schema(declared, [] if named is None else named) if declared else {}
+
+
+def partial_names(template: str) -> list[str]:
+    return _PARTIAL.findall(template)
+
+
+def _front_matter(text: str) -> tuple[FrontMatter, list[str]]:
+    """With the reasons why Dotprompt would not take it as it is read here."""
+    from promptvet.readers.core_yaml import load_core_yaml
+
+    # Lines of comment, such as a licence, may stand above it.
+    blank = len(header[0]) if (header := _HEADER.match(text)) else 0
+    front = read_front_matter(" " * blank + text[blank:], expected=True)
+    if front.fault:
+        return front, [f"its front matter does not load: {front.fault.cause}"]
+    if not front.end:
+        opens = re.match(r"---\s*\n", text) and "\n---" in text
+        return front, ["its front matter is not `key: value` lines"] if opens else []
+    if not text[front.start : front.stop].strip():
+        return front, ["Dotprompt sends empty front matter as text; remove its lines of `---`"]
+    try:
+        data = mapping(load_core_yaml(text[front.start : front.stop]))
+    except InputError as error:
+        return front, [f"its front matter does not load: {error.cause}"]
+    return FrontMatter(data, front.start, front.stop, front.end), []
+
+
+def _unused(data: Mapping[str, Any]) -> Iterator[str]:
+    used = _USED | ({"toolChoice"} if _tools(data) else set())
+    yield from (key for key in data if key not in used | _DESCRIPTIVE)
+    for key in ("config", "input", "output"):
+        if data.get(key) is not None and not isinstance(data[key], Mapping):
+            yield key
+    for key, parts in _PARTS.items():
+        yield from (f"{key}.{part}" for part in mapping(data.get(key)) if part not in parts)
+    # A tool that is only named has its description and arguments in the program.
+    defined = [tool["name"] for tool in _tools(data)]
+    tools = data.get("tools") or []
+    names = tools if isinstance(tools, list) else [tools]
+    yield from (f"tools.{dig(name, 'name') or name}" for name in names if name not in defined)
+
+
+def _tools(data: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": tool.get("name"),
+            **({"description": tool["description"]} if "description" in tool else {}),
+            "parameters": tool.get("inputSchema") or {"type": "object", "properties": {}},
+        }
+        for tool in mappings(data.get("toolDefs"))
+    ]
+
+
+def _with_input(prompt: Prompt) -> Prompt:
+    named: list[str] = []
+    schema = input_schema(prompt, named)
+    closed = "properties" in schema and schema.get("additionalProperties", False) is False
+    names = frozenset([*mapping(schema.get("properties")), *prompt.defaults])
+    return replace(
+        prompt,
+        variables=names if closed and not prompt.front_matter_fault else None,
+        unused=(*prompt.unused, *(f"input.schema.{name}" for name in dict.fromkeys(named))),
     )
 
 
-def _json_schema(declared: object) -> dict[str, Any]:
-    """Picoschema as JSON Schema. A schema that is named here and defined in code is unknown."""
-    if isinstance(declared, str):
-        kind, _, description = (part.strip() for part in declared.partition(","))
-        return _described({"type": kind} if kind in _SCALARS else {}, description)
-    fields = mapping(declared)
-    if not fields or fields.get("type") in ("object", "array"):
-        return fields
-    if isinstance(fields.get("properties"), dict):
-        return {"type": "object", **fields}
-    schema: dict[str, Any] = {"type": "object", "properties": {}, "required": []}
-    for key, value in fields.items():
-        match = _FIELD.match(key)
-        name, optional, kind, description = match.groups("") if match else (key, "", "", "")
-        if kind == "*":
-            schema["additionalProperties"] = _json_schema(value) or True
-            continue
-        inner = {"enum": value} if kind == "enum" else _json_schema(value)
-        inner = {"type": "array", "items": inner} if kind == "array" else inner
-        schema["properties"][name.strip()] = _described(inner, description)
-        schema["required"] += [] if optional else [name.strip()]
-    return schema
-
-
-def _described(schema: dict[str, Any], description: str) -> dict[str, Any]:
-    return {**schema, "description": description} if description else schema
+def _with_output(prompt: Prompt) -> Prompt:
+    output = mapping(prompt.front_matter.get("output"))
+    declared, named = output.get("schema"), list[str]()
+    format = output.get("format") or ("json" if declared else None)
+    if format not in (None, "json", "text"):
+        raise InputError(f"the format `{format}` is not supported; only `json` and `text` are")
+    if format == "text":
+        unused = ("output.schema",) if declared else ()
+        return replace(prompt, response_format="text", unused=(*prompt.unused, *unused))
+    schema = json_schema(declared, named) if declared else None
+    if named:
+        raise InputError(f"the schema `{named[0]}` is defined in code; write out its fields")
+    if not format:
+        return prompt
+    return replace(prompt, response_format="json", response_schema=schema or prompt.response_schema)
