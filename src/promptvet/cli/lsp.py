@@ -1,11 +1,19 @@
 """`promptvet lsp`."""
 
+import logging
 from pathlib import Path
 
 import click
 
 from promptvet.cli.options import config_option, only_prompts_option
+from promptvet.cli.output import warn
 from promptvet.workspace.extras import require_extra
+
+
+class _OneLine(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        cause = f": {record.exc_info[1]}" if record.exc_info else ""
+        warn(f"error: {record.getMessage()}{cause}".partition("Traceback")[0][:300])
 
 
 @click.command("lsp")
@@ -18,4 +26,8 @@ def command(config: Path | None, only_prompts: bool) -> None:
     require_extra("lsp", "pygls")
     from promptvet.lsp.server import create_server
 
-    create_server(config, only_prompts).start_io()
+    # The library logs a client's bad message with a traceback.
+    logger = logging.getLogger("pygls")
+    logger.addHandler(_OneLine(logging.ERROR))
+    logger.propagate = False
+    raise click.exceptions.Exit(create_server(config, only_prompts).serve())

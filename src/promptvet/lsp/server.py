@@ -1,6 +1,9 @@
 """The protocol: which message leads to which work."""
 
 import asyncio
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -25,6 +28,15 @@ class Server(LanguageServer):
         self._config = config
         self._only_prompts = only_prompts
         self.buffers: dict[str, Buffer] = {}
+        self.was_shut_down = False
+        self.exit_code = 0
+
+    def serve(self) -> int:
+        """Serve standard input and output until told to exit, or until either is closed."""
+        # The library closes the stream that it is given, and Python still needs its own.
+        with suppress(BrokenPipeError), os.fdopen(os.dup(sys.stdout.fileno()), "wb") as output:
+            self.start_io(stdout=output)
+        return self.exit_code
 
     def open_document(self, uri: str) -> TextDocument | None:
         documents: dict[str, TextDocument] = self.workspace.text_documents
@@ -32,8 +44,9 @@ class Server(LanguageServer):
 
     def buffer(self, uri: str) -> Buffer:
         if uri not in self.buffers:
-            document = self.workspace.get_text_document(uri)
-            page = Page(document.source, self.workspace.position_codec)
+            # Only what the editor has sent is read, never the file that an address names.
+            document = self.open_document(uri)
+            page = Page(document.source if document else "", self.workspace.position_codec)
             self.buffers[uri] = Buffer(uri, page, self._config, self._only_prompts)
         return self.buffers[uri]
 
@@ -50,6 +63,8 @@ def create_server(config: Path | None, only_prompts: bool) -> Server:
     server = Server(config, only_prompts)
     quick_fixes = types.CodeActionOptions([types.CodeActionKind.QuickFix])
     server.feature(types.INITIALIZED)(_watch_settings)
+    server.feature(types.SHUTDOWN)(_shut_down)
+    server.feature(types.EXIT)(_exit)
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_opened)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_changed)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_closed)
@@ -70,6 +85,14 @@ def _watch_settings(ls: Server, params: types.InitializedParams) -> None:
         ls.client_register_capability(
             types.RegistrationParams([types.Registration("settings", method, options)])
         )
+
+
+def _shut_down(ls: Server, params: None) -> None:
+    ls.was_shut_down = True
+
+
+def _exit(ls: Server, params: None) -> None:
+    ls.exit_code = 0 if ls.was_shut_down else 1
 
 
 def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
