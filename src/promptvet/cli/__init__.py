@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from promptvet import __version__
-from promptvet.cli.output import warn
+from promptvet.cli.output import warn, warn_lines
 from promptvet.errors import PromptvetError
 from promptvet.precompiled import keep_programs_in
 from promptvet.workspace.boundary import allowing
@@ -74,6 +74,11 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             warn("interrupted")
             ctx.exit(INTERRUPTED)
+        except click.ClickException as error:
+            # It may quote an argument, and a shell's pattern makes those from files' names.
+            error.show(shown := io.StringIO())
+            warn_lines(shown.getvalue().removesuffix("\n"))
+            ctx.exit(error.exit_code)
         except (PromptvetError, OSError) as error:
             warn(f"error: {error}")
             ctx.exit(2)

@@ -10,7 +10,15 @@ import click
 from msgspec.structs import replace
 
 from promptvet.cli.options import format_option, input_options, only_prompts_option
-from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_bytes, write_json
+from promptvet.cli.output import (
+    JSON_FORMATS,
+    screen,
+    warn,
+    write,
+    write_bytes,
+    write_json,
+    write_workflow_command,
+)
 from promptvet.cli.pipeline import Run
 from promptvet.reports.findings import summary_text, text_report
 from promptvet.rules.finding import SEVERITIES
@@ -136,7 +144,7 @@ def _print(
         from promptvet.reports.github import annotations
 
         for line in annotations(results):
-            write(line)
+            write_workflow_command(line)
     if output_format != "json":
         # Where both streams go to one log, the summary comes last.
         sys.stdout.flush()

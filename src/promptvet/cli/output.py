@@ -1,14 +1,24 @@
-"""Standard output for results; standard error for progress and errors."""
+"""Standard output for results; standard error for progress and errors.
+
+All output passes here, so that nothing it quotes becomes a command to a terminal or a CI system.
+"""
 
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from promptvet.cli.progress import erase_bar
-from promptvet.reports.escaping import one_line
+from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.json import json_document, json_lines
 from promptvet.reports.screen import Screen
+from promptvet.reports.workflow_commands import (
+    inert_json,
+    inert_markup,
+    inert_text,
+    inert_within_line,
+    with_inert_context,
+)
 
 JSON_FORMATS = ("json", "jsonl")
 
@@ -16,18 +26,54 @@ JSON_FORMATS = ("json", "jsonl")
 def write(text: str = "") -> None:
     """Print part of a report, and a line end. Its maker has escaped what it quotes."""
     erase_bar()
-    sys.stdout.write(text + "\n")
+    sys.stdout.write(inert_text(text if screen().colour else printable(text)) + "\n")
+
+
+def write_workflow_command(line: str) -> None:
+    """Print one command that is meant for GitHub Actions."""
+    erase_bar()
+    sys.stdout.write(inert_within_line(printable(line)) + "\n")
 
 
 def write_bytes(chunks: Iterable[bytes]) -> None:
-    """Stream a format that is UTF-8 whatever the terminal is."""
+    """Stream one document that is UTF-8 whatever the terminal is: JSON, HTML, XML or a diff."""
     sys.stdout.flush()
     on_screen = sys.stdout.isatty()
-    for chunk in chunks:
+    for chunk in _inert(chunks):
         sys.stdout.buffer.write(chunk)
         if on_screen:
             erase_bar()
             sys.stdout.flush()
+
+
+def _inert(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Each format has its own way to escape, and is known by its first character."""
+    escapes: dict[str, Callable[[str], str]] = {"{": inert_json, "[": inert_json, "<": inert_markup}
+    escape = None
+    for lines in _whole_lines(chunks):
+        text = lines.decode(errors="surrogateescape")
+        escape = escape or escapes.get(text[0], _inert_diff)
+        yield escape(text).encode(errors="surrogateescape")
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    waiting: list[bytes] = []
+    for chunk in chunks:
+        lines, end, rest = chunk.rpartition(b"\n")
+        if end:
+            yield b"".join([*waiting, lines, end])
+            waiting = []
+        waiting.append(rest)
+    if last := b"".join(waiting):
+        yield last
+
+
+def _inert_diff(diff: str) -> str:
+    exact = with_inert_context(diff)
+    inert = inert_text(exact)
+    if inert != exact:
+        warn("note: a backslash was put into a CI command in this diff, so it may not apply")
+    return inert
 
 
 def write_json(
@@ -40,8 +86,12 @@ def write_json(
 
 def warn(text: str) -> None:
     """Print one line on standard error."""
+    warn_lines(one_line(text))
+
+
+def warn_lines(text: str) -> None:
     erase_bar()
-    sys.stderr.write(one_line(text) + "\n")
+    sys.stderr.write(inert_text(printable(text)) + "\n")
 
 
 def screen() -> Screen:

@@ -22,7 +22,6 @@ class Bar:
         self._due = self._started + DELAY_SECONDS if sys.stderr.isatty() else float("inf")
 
     def show(self, done: int) -> None:
-        global _drawn
         now = monotonic()
         if now < self._due:
             return
@@ -31,9 +30,15 @@ class Bar:
         if total := self._total():
             share = min(done / total, 0.99)
             line = f"[{'#' * int(share * WIDTH):-<{WIDTH}}] {share:3.0%}  {line}"
-        sys.stderr.write(f"\x1b[K{line[: shutil.get_terminal_size().columns - 1]}\r")
-        sys.stderr.flush()
-        _drawn = True
+        draw_bar(line)
+
+
+def draw_bar(line: str) -> None:
+    """Show a line that the next one, or any other output, replaces."""
+    global _drawn
+    sys.stderr.write(f"\x1b[K{line[: shutil.get_terminal_size().columns - 1]}\r")
+    sys.stderr.flush()
+    _drawn = True
 
 
 def erase_bar() -> None:
