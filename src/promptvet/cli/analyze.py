@@ -1,12 +1,11 @@
 """`promptvet analyze`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from promptvet.analysis import Analysis, analyze
 from promptvet.analysis.summary import Summary
@@ -15,20 +14,12 @@ from promptvet.cli.output import JSON_FORMATS, screen, write, write_bytes, write
 from promptvet.cli.pipeline import Run
 from promptvet.cli.second_reading import SecondReader, reader_options
 from promptvet.constraints import Spec
-from promptvet.document.prompt import Message, Prompt
+from promptvet.document.prompt import Prompt
 from promptvet.metrics.risk import find_model
 from promptvet.reports.analysis_markdown import analysis_markdown, summary_markdown
 from promptvet.reports.analysis_text import analysis_text, summary_text
-from promptvet.rules.finding import Finding
-from promptvet.workspace.loading import read_file
+from promptvet.workspace.keeping import Policy
 from promptvet.workspace.repeats import map_prompts
-from promptvet.workspace.settings import Project
-from promptvet.workspace.suppression import (
-    Comments,
-    host_comments,
-    unsuppressed,
-    unsuppressed_by_host,
-)
 
 
 @click.command("analyze")
@@ -81,14 +72,12 @@ def _analyses(
 ) -> Iterator[tuple[Prompt, Analysis]]:
     @lru_cache(maxsize=1)
     def function_for(path: str | None) -> partial[Analysis]:
-        project = run.projects.of(path)
-        settings = project.settings
-        # Advice joins the project's own selection, so that `ignore` and overrides still hold.
-        advised = replace(settings, extend_select=(*settings.extend_select, "advice"))
+        policy = Policy(run.projects.of(path), path, None if path else run.inputs.text)
+        settings = policy.project.settings
         return partial(
             _analyze,
-            rules=Project(project.root, advised).rules_for(path),
-            keep=partial(_unsuppressed, project, _host(path)),
+            rules=policy.advised_rules(),
+            keep=policy.keep,
             thresholds=(settings.complexity.moderate, settings.complexity.complex),
             risk_for=risk_for,
         )
@@ -105,19 +94,3 @@ def _analyses(
 
 def _analyze(prompt: Prompt, **options: Any) -> Analysis:
     return analyze(Spec(prompt), **options)
-
-
-def _host(path: str | None) -> Comments | None:
-    """The comments around a prompt that stands in a YAML or Python file."""
-    if path and path.lower().endswith((".py", ".yaml", ".yml")) and Path(path).is_file():
-        return host_comments(path, read_file(path))
-    return None
-
-
-def _unsuppressed(
-    project: Project, host: Comments | None, findings: Sequence[Finding], turns: Sequence[Message]
-) -> Iterable[Finding]:
-    kept = unsuppressed(findings, turns)
-    if host:
-        kept = unsuppressed_by_host(kept, turns, host)
-    return (finding for finding in kept if not project.suppresses(finding))

@@ -21,11 +21,11 @@ from promptvet.reports.places import Region, Regions
 from promptvet.rules.finding import Fix
 from promptvet.workspace.baseline import open_baseline
 from promptvet.workspace.boundary import Boundary
-from promptvet.workspace.checking import check_prompt, under_host, under_settings
+from promptvet.workspace.checking import check_prompt
 from promptvet.workspace.inputs import plainly_prompts
+from promptvet.workspace.keeping import Policy
 from promptvet.workspace.neighbours import with_neighbours
 from promptvet.workspace.settings import Projects
-from promptvet.workspace.suppression import host_comments
 
 
 @dataclass
@@ -100,8 +100,7 @@ class Buffer:
             return
         if self.only_prompts and not (Path(path).is_file() and plainly_prompts([path], projects)):
             return
-        rules, baseline = project.rules_for(path), open_baseline(project)
-        host = host_comments(path, self.page.text)
+        policy, baseline = Policy(project, path, self.page.text), open_baseline(project)
         for item in read_text(self.page.text, path, Reading()):
             if isinstance(item, InputError):
                 if not isinstance(item, NoPromptError | Reference | Skipped):
@@ -110,7 +109,7 @@ class Buffer:
                 continue
             prompt = with_neighbours(item, Path(path).parent, Boundary.around(path))
             self._prompts.append(prompt)
-            checked = under_settings(under_host(check_prompt(rules, prompt), host), projects)
+            checked = check_prompt(policy.rules(), prompt, policy.keep)
             regions = Regions(prompt.messages)
             for finding in (baseline.filter(checked) if baseline else checked).findings:
                 spans = [finding.span, *(end.span for end in finding.related)]

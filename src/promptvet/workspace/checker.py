@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,12 +14,12 @@ from promptvet.errors import InputError
 from promptvet.rules.catalogue import Rule
 from promptvet.workspace.boundary import Boundary, links_outside
 from promptvet.workspace.cache import Cache, digest
-from promptvet.workspace.checking import Checked, check_prompt, under_host, under_settings
+from promptvet.workspace.checking import Checked, check_prompt
 from promptvet.workspace.inputs import STDIN, Inputs, is_skipped, read_file_prompts, read_given_text
+from promptvet.workspace.keeping import Policy
 from promptvet.workspace.parallel import Workers
 from promptvet.workspace.repeats import map_prompts
 from promptvet.workspace.settings import Projects, Selection
-from promptvet.workspace.suppression import Comments, host_comments
 
 # A larger file is a log: it is streamed, and its results are not kept.
 CACHED_BYTES = 4_000_000
@@ -29,7 +29,7 @@ _SELF_CONTAINED = (".md", ".mdc", ".txt", ".py", ".jsonl", ".csv")
 
 
 class Entry(Struct):
-    """What the cache keeps of a file: its results before the settings' suppressions."""
+    """What the cache keeps of a file."""
 
     results: list[Checked] = []
     # Each error's cause, path and line, and whether it only says that a prompt was skipped.
@@ -63,7 +63,6 @@ class _Start:
     """Goes before a file's prompts. With a `key`, their results are gathered for the cache."""
 
     path: str
-    host: Comments | None = None
     key: bytes | None = None
     entry: Entry = field(default_factory=Entry)
 
@@ -79,26 +78,28 @@ class Checker:
     def check(self, files: Iterable[str]) -> Iterator[Checked | InputError]:
         """Each prompt's result or error, in order."""
         current = _Start("")
-        for item in map_prompts(self._function_for, self._items(files), self.workers):
+        function_for = lru_cache(maxsize=1)(self._function_for)
+        for item in map_prompts(function_for, self._items(files), self.workers):
             if isinstance(item, _Start):
                 if self.cache and current.key and len(current.entry) <= CACHED_PROMPTS:
                     self.cache.put(current.path, current.key, current.entry)
                 current = item
                 continue
             result = item[1] if isinstance(item, tuple) else item
-            if current.host and isinstance(result, Checked) and result.source.path == current.path:
-                result = under_host(result, current.host)
             if current.key and len(current.entry) <= CACHED_PROMPTS:
                 current.entry.add(result)
                 if isinstance(item, tuple) and item[0].format == "skill":
                     current.entry.links |= _links(item[0])
-            yield under_settings(result, self.projects) if isinstance(result, Checked) else result
+            yield result
 
     def _rules(self, path: str | None) -> tuple[Rule, ...]:
         return self.projects.of(path).rules_for(path, self.options)
 
     def _function_for(self, path: str | None) -> Callable[[Prompt], Checked]:
-        return partial(check_prompt, self._rules(path))
+        return partial(check_prompt, self._rules(path), keep=self._policy(path).keep)
+
+    def _policy(self, path: str | None) -> Policy:
+        return Policy(self.projects.of(path), path, None if path else self.inputs.text)
 
     def _items(self, files: Iterable[str]) -> Iterator[Prompt | InputError | Checked | _Start]:
         yield from read_given_text(self.inputs)
@@ -119,7 +120,7 @@ class Checker:
                 yield _Start(path)
                 yield from entry.replay()
                 return
-        yield _Start(path, _host(path, data or b""), key)
+        yield _Start(path, key)
         yield from items
 
     def _key(self, path: str, data: bytes, read: list[Prompt | InputError]) -> bytes:
@@ -131,18 +132,11 @@ class Checker:
             for item in prompts
         ]
         errors = [str(item) for item in read if isinstance(item, InputError)]
-        facts = [*paths], self.inputs.field, self.inputs.split, rules, neighbours, errors
+        projects = [(each.root, each.settings.suppress) for each in map(self.projects.of, paths)]
+        comments = [self._policy(each).host for each in paths if each != path]
+        reading = self.inputs.field, self.inputs.split
+        facts = [*paths], reading, rules, projects, comments, neighbours, errors
         return digest(data, repr(facts).encode())
-
-
-def _host(path: str, data: bytes) -> Comments | None:
-    # Dropping the zero bytes lets this find the word in UTF-16 too.
-    if b"promptvet:" in data.replace(b"\0", b"").lower():
-        from promptvet.workspace.loading import read_file
-
-        with suppress(InputError):
-            return host_comments(path, read_file(path))
-    return None
 
 
 def _small_content(name: str) -> bytes | None:

@@ -1,16 +1,14 @@
 """Checking one prompt, and adding up the results."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
-from msgspec.structs import replace
 
 from promptvet.document.prompt import Message, Prompt, Source
 from promptvet.document.spans import Span
 from promptvet.rules.catalogue import Rule
 from promptvet.rules.finding import Finding, Severity, at_least
-from promptvet.workspace.settings import FailOn, Projects
-from promptvet.workspace.suppression import Comments, unsuppressed, unsuppressed_by_host
+from promptvet.workspace.keeping import Keep
+from promptvet.workspace.settings import FailOn
+from promptvet.workspace.suppression import unsuppressed
 
 LISTED_PASSAGES = 100
 
@@ -58,8 +56,8 @@ class Summary(Struct):
         return floor != "never" and any(at_least(severity, floor) for severity in self.severities)
 
 
-def check_prompt(rules: tuple[Rule, ...], prompt: Prompt) -> Checked:
-    """The findings of `rules` that no comment in the prompt suppresses."""
+def check_prompt(rules: tuple[Rule, ...], prompt: Prompt, keep: Keep = unsuppressed) -> Checked:
+    """The findings of `rules` that `keep` leaves."""
     # Imported here so that a run answered from the cache never loads the grammar.
     from promptvet.constraints import Spec
     from promptvet.rules.engine import run_rules
@@ -69,23 +67,6 @@ def check_prompt(rules: tuple[Rule, ...], prompt: Prompt) -> Checked:
     # Template rules read every language, so they leave nothing out.
     blocks = spec.document.foreign if any(rule.category != "template" for rule in rules) else []
     foreign = tuple(spec.document.span(block.message, block.start, block.end) for block in blocks)
-    checked = Checked(prompt.source, findings, prompt.messages if findings else (), foreign)
-    return _keeping(checked, unsuppressed(findings, prompt.messages))
-
-
-def under_host(checked: Checked, host: Comments) -> Checked:
-    return _keeping(checked, unsuppressed_by_host(checked.findings, checked.turns, host))
-
-
-def under_settings(checked: Checked, projects: Projects) -> Checked:
-    if not checked.findings:
-        return checked
-    project = projects.of(checked.source.path)
-    return _keeping(checked, (item for item in checked.findings if not project.suppresses(item)))
-
-
-def _keeping(checked: Checked, findings: Iterable[Finding]) -> Checked:
-    """`checked` with every other finding counted as suppressed."""
-    kept = tuple(findings)
-    dropped = len(checked.findings) - len(kept)
-    return replace(checked, findings=kept, suppressed=checked.suppressed + dropped)
+    kept = tuple(keep(findings, prompt.messages))
+    turns = prompt.messages if kept else ()
+    return Checked(prompt.source, kept, turns, foreign, suppressed=len(findings) - len(kept))

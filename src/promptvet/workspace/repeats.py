@@ -15,6 +15,7 @@ from promptvet.document.prompt import Message, Prompt, Source
 from promptvet.document.spans import Locator, Span
 from promptvet.errors import InputError, PromptvetError
 from promptvet.workspace.parallel import Job, Workers, map_in_order
+from promptvet.workspace.suppression import has_line_comments
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
@@ -55,7 +56,10 @@ def map_prompts(
 def prompt_key(prompt: Prompt) -> bytes:
     """Equal for prompts of one file that differ only in where they stand."""
     turns = tuple((turn.text, turn.role, turn.body_start) for turn in prompt.messages)
-    rest = replace(prompt, messages=(), source=Source(prompt.source.path))
+    # Where a comment beside a prompt can suppress its findings, its place matters.
+    placed = has_line_comments(prompt.source.path or "")
+    source = prompt.source if placed else Source(prompt.source.path)
+    rest = replace(prompt, messages=(), source=source)
     return blake2b(repr((turns, astuple(rest))).encode(), digest_size=16).digest()
 
 

@@ -88,8 +88,12 @@ class Project(Struct, frozen=True):
 
     def rules_for(self, path: str | None, options: Selection | None = None) -> tuple[Rule, ...]:
         """The rules left by the settings, the overrides that match, and then `options`."""
-        overrides = (item for item in self.settings.overrides if self._matches(item.paths, path))
-        return _rules((self.settings, *overrides, options or Selection()))
+        return _rules((*self._layers(path), options or Selection()))
+
+    def ignored_for(self, path: str | None) -> set[str]:
+        """The names of the rules that an `ignore` has taken out, and nothing has put back."""
+        named = select_rules(name for layer in self._layers(path) for name in layer.ignore)
+        return {rule.name for rule in set(named) - set(self.rules_for(path))}
 
     def suppresses(self, finding: Finding) -> bool:
         quotes = [finding.quote, *(evidence.quote for evidence in finding.related)]
@@ -99,6 +103,10 @@ class Project(Struct, frozen=True):
             and any(_overlap(entry.quote, quote) for quote in quotes)
             for entry in self.settings.suppress
         )
+
+    def _layers(self, path: str | None) -> tuple[Selection, ...]:
+        overrides = (item for item in self.settings.overrides if self._matches(item.paths, path))
+        return self.settings, *overrides
 
     def _matches(self, patterns: tuple[str, ...], path: str | None) -> bool:
         if not patterns or path is None:

@@ -2,42 +2,42 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from promptvet.document.prompt import Message
 from promptvet.document.spans import Locator, Span
 from promptvet.rules.finding import Finding
 
+_MENTION = re.compile(r"promptvet:\s{0,99}ignore", re.IGNORECASE)
+_DIRECTIVE = re.compile(
+    r"^[-~! \t]*+promptvet:\s{0,99}ignore(?P<file>-file)?"
+    r"(?:[ \t]?\[(?P<names>[\w,\s-]{0,999})\]|(?![ \t]?\[|-?\w))",
+    re.IGNORECASE | re.MULTILINE,
+)
+# A comment never holds its own opener, so one that is left open cannot swallow the next.
 _COMMENT = re.compile(
-    r"(?<!`)(?P<opener><!--|\{#-?|\{\{~?!(?:--)?|(?<!\S)#)[ \t]{0,9}promptvet:[ \t]{0,9}"
-    r"ignore(?P<file>-file)?(?:[ \t]?\[(?P<names>[\w, \t-]{0,999})\]|(?![ \t]?\[|-?\w))",
-    re.IGNORECASE,
+    r"""(?<!`)(?: <!-- (?P<html> (?:(?!<!--|-->).)*+ ) -->
+                | \{\# (?P<jinja> (?:(?!\{\#|\#\}).)*+ ) \#\}
+                | \{\{~?! (?P<handlebars> (?:(?!\{\{~?!|\}\}).)*+ ) \}\}
+                | (?<!\S)\# (?P<hash> [ \t]{0,9} promptvet: [^\n]*+ ) )""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 # How a line of YAML or Python ends when its string starts on the next one.
 _OPENS_STRING = re.compile(r"[|>(\\][-+\d]{0,2}\s*(?:#|$)")
 
 
+@dataclass
 class Comments:
     """The names that one text's comments suppress, by line."""
 
-    def __init__(self, text: str, host: bool = False) -> None:
-        self.everywhere: set[str] = set()
-        self.lines: dict[int, set[str]] = defaultdict(set)
-        if not _COMMENT.search(text):
-            return
-        waiting: set[str] = set()
-        for number, line in enumerate(text.split("\n"), 1):
-            comments = list(_COMMENT.finditer(line))
-            for comment in comments:
-                if comment["file"]:
-                    self.everywhere |= _names(comment)
-                elif not host or comment["opener"] == "#":
-                    waiting |= _names(comment)
-            if waiting and line.strip() and not _only_comment(line, comments):
-                self.lines[number] |= waiting
-                if host and _OPENS_STRING.search(line):
-                    self.lines[number + 1] |= waiting
-                waiting = set()
+    everywhere: set[str] = field(default_factory=set)
+    lines: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+
+    def __repr__(self) -> str:
+        """The same in every process, as a cache's key must be."""
+        lines = {line: sorted(names) for line, names in self.lines.items()}
+        return f"Comments({sorted(self.everywhere)}, {lines})"
 
     def covers(self, finding: Finding, lines: Iterable[int]) -> bool:
         names = {"all", finding.rule, finding.category}
@@ -46,22 +46,58 @@ class Comments:
         )
 
 
+def read_comments(text: str, host: bool = False) -> Comments:
+    """A comment covers the line that it starts on, or if that has no text, the next that has."""
+    comments = Comments()
+    if not _MENTION.search(text):
+        return comments
+    starting: dict[int, set[str]] = defaultdict(set)
+    for number, comment, directive in _directives(text):
+        if directive["file"]:
+            comments.everywhere |= _names(directive)
+        elif not host or comment["hash"]:
+            starting[number] |= _names(directive)
+    bare = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    waiting: set[str] = set()
+    for number, line in enumerate(bare.split("\n"), 1):
+        waiting |= starting.get(number, set())
+        if not waiting or not line.strip():
+            continue
+        comments.lines[number] |= waiting
+        # In YAML and Python, the reason may go on in further comments.
+        if host and line.lstrip().startswith("#"):
+            continue
+        if host and _OPENS_STRING.search(line):
+            comments.lines[number + 1] |= waiting
+        waiting = set()
+    return comments
+
+
+def _directives(text: str) -> Iterator[tuple[int, re.Match[str], re.Match[str]]]:
+    """Each directive that starts a line of a comment, with the comment and its first line."""
+    number, counted = 1, 0
+    for comment in _COMMENT.finditer(text):
+        number += text.count("\n", counted, comment.start())
+        counted = comment.start()
+        for directive in _DIRECTIVE.finditer("".join(filter(None, comment.groups()))):
+            yield number, comment, directive
+
+
+def has_line_comments(path: str) -> bool:
+    return path.lower().endswith((".py", ".yaml", ".yml"))
+
+
 def host_comments(path: str, text: str) -> Comments:
     """The comments of a whole file. Outside YAML and Python, only `ignore-file` adds anything."""
-    comments = Comments(text, host=True)
-    if not path.lower().endswith((".py", ".yaml", ".yml")):
-        comments.lines.clear()
-    if path.lower().endswith((".json", ".jsonl", ".ndjson", ".csv", ".tsv")):
-        # These have no comments of their own, and one row must not silence the others.
-        comments.everywhere.clear()
-    return comments
+    comments = read_comments(text, host=True)
+    return comments if has_line_comments(path) else Comments(comments.everywhere)
 
 
 def unsuppressed(findings: Sequence[Finding], turns: Sequence[Message]) -> tuple[Finding, ...]:
     """The findings that no comment inside the prompt covers, at either end."""
-    if not findings or not any(_COMMENT.search(turn.text) for turn in turns):
+    if not findings or not any(_MENTION.search(turn.text) for turn in turns):
         return tuple(findings)
-    comments = [Comments(turn.text) for turn in turns]
+    comments = [read_comments(turn.text) for turn in turns]
     locators = [Locator(Message(turn.text)) for turn in turns]
 
     def covered(finding: Finding, span: Span) -> bool:
@@ -91,15 +127,9 @@ def unsuppressed_by_host(
     return tuple(finding for finding in findings if not host.covers(finding, lines(finding)))
 
 
-def _names(comment: re.Match[str]) -> set[str]:
-    names = "all" if comment["names"] is None else comment["names"]
+def _names(directive: re.Match[str]) -> set[str]:
+    names = "all" if directive["names"] is None else directive["names"]
     return set(names.lower().replace("_", "-").replace(",", " ").split())
-
-
-def _only_comment(line: str, comments: list[re.Match[str]]) -> bool:
-    if not comments or line[: comments[0].start()].strip():
-        return False
-    return comments[0]["opener"] == "#" or line.rstrip().endswith(("-->", "#}", "}}"))
 
 
 def _spans(finding: Finding) -> list[Span]:
