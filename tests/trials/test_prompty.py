@@ -94,6 +94,7 @@ def test_inputs():
         (SECOND, "{% for d in docs %}{% endfor %}x", "`docs`"),
         (MUSTACHE, "{{q}}", "`q`"),
         ("model: a: b", "Go", "front matter"),
+        ("model: {id: a, id: b}", "Go", "`id`"),
         ("model: {api: completion}", "Go", "`completion`"),
         ("template: liquid", "Go", "`liquid`"),
         ("template: {format: jinja2, parser: mine}", "Go", "`mine`"),

@@ -5,7 +5,6 @@ from typing import Any
 
 import yaml
 
-from promptvet.errors import InputError
 from promptvet.readers.safe_yaml import load_documents
 
 _WORD = re.compile(r"~|null|Null|NULL|true|True|TRUE|false|False|FALSE|0x[\da-fA-F]{1,16}|")
@@ -22,12 +21,7 @@ def _data(node: yaml.Node) -> Any:
     if isinstance(node, yaml.SequenceNode):
         return [_data(item) for item in node.value]
     if isinstance(node, yaml.MappingNode):
-        data: dict[str, Any] = {}
-        for key, value in node.value:
-            if (name := str(key.value)) in data:
-                raise InputError(f"the key `{name}` is given twice")
-            data[name] = _data(value)
-        return data
+        return {str(key.value): _data(value) for key, value in node.value}
     text = node.value
     if getattr(node, "style", None):
         return text

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
 from promptvet.readers.declarations import dig, mapping, with_request
-from promptvet.readers.front_matter import read_front_matter
+from promptvet.readers.front_matter import FrontMatter, read_front_matter
 from promptvet.readers.limits import Skipped
 from promptvet.readers.plain import prompt_from_turns
 from promptvet.readers.prompty_references import ReadFile, References
@@ -37,16 +37,18 @@ def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator
         front_matter_fault=front.fault,
         template=text[front.end :],
     )
-    yield with_declarations(prompt, front.data, _no_file)
+    yield with_declarations(prompt, front, _no_file)
 
 
-def with_declarations(prompt: Prompt, written: Mapping[str, Any], read_file: ReadFile) -> Prompt:
-    """The prompt with all that the front matter `written` and the files that it names declare."""
+def with_declarations(prompt: Prompt, front: FrontMatter, read_file: ReadFile) -> Prompt:
+    """The prompt with all that its front matter and the files that it names declare."""
     references = References(read_file)
-    data = _with_bases(references.resolve(written), references)
+    data = _with_bases(references.resolve(front.data), references)
     first = is_first_layout(data)
     inputs = declared_inputs(data := _stripped(data) if first else data)
     rows, refusals = _rows(data.get("sample")), [*references.refusals, *_refusals(prompt, data)]
+    if front.repeat:
+        refusals.append(f"in its front matter, {front.repeat}")
     if rows is None:
         refusals.append("`sample` must be a mapping of names to values, or a list of them")
     try:

@@ -1,6 +1,7 @@
 """What only the files around a prompt can tell, since readers and rules are pure."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
@@ -15,6 +16,10 @@ from promptvet.readers.links import linked_paths
 from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.text_files import read_file
 
+_SIGNS_OF_FILES = {
+    ".prompty": rb"(?i)\$\{file:|\bbase[\"']?\s*:",
+    **dict.fromkeys((".json", ".yaml", ".yml"), rb"_path|few_shot"),
+}
 _MOST_FOLDERS = 2_000
 _MOST_PARTIALS = 200
 
@@ -28,6 +33,10 @@ def with_neighbours(prompt: Prompt, folder: Path, boundary: Boundary) -> Prompt:
             return _with_references(prompt, folder, boundary)
         if prompt.format == "dotprompt":
             return _with_partials(prompt, folder, boundary)
+        if prompt.format == "langchain":
+            from promptvet.readers.langchain import with_files
+
+            return with_files(prompt, lambda name: _text(folder / name, boundary))
     except InputError as error:
         return replace(prompt, refusals=(*prompt.refusals, error.cause))
     return prompt
@@ -35,10 +44,8 @@ def with_neighbours(prompt: Prompt, folder: Path, boundary: Boundary) -> Prompt:
 
 def refers_to_files(path: str, data: bytes) -> bool:
     """Whether other files shape this one's prompts, so that its bytes are no key for a cache."""
-    if not path.lower().endswith(".prompty"):
-        return False
-    text = data.replace(b"\0", b"").lower()
-    return b"${file:" in text or b"\nbase:" in text
+    signs = _SIGNS_OF_FILES.get(Path(path).suffix.lower())
+    return bool(signs and re.search(signs, data.replace(b"\0", b"")))
 
 
 def _with_links(skill: Prompt, folder: Path, boundary: Boundary) -> Prompt:
@@ -60,8 +67,8 @@ def _with_references(prompt: Prompt, folder: Path, boundary: Boundary) -> Prompt
     # The reader refuses each reference to a file, since it cannot follow one.
     if not prompt.refusals:
         return prompt
-    written = read_front_matter(prompt.messages[0].text, expected=True).data
-    return with_declarations(prompt, written, cache(partial(_data, folder, boundary)))
+    front = read_front_matter(prompt.messages[0].text, expected=True)
+    return with_declarations(prompt, front, cache(partial(_data, folder, boundary)))
 
 
 def _data(folder: Path, boundary: Boundary, name: str) -> Any:
