@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Literal, get_args
 
 from promptvet.document.prompt import Prompt
 from promptvet.errors import SettingsError
 from promptvet.readers import as_prompt
+from promptvet.workspace.boundary import allowing
 from promptvet.workspace.frozen import frozen
 
 if TYPE_CHECKING:
@@ -25,18 +28,24 @@ if TYPE_CHECKING:
     from promptvet.trials.results import Trial
     from promptvet.workspace.text_files import StrPath
 
+    Places = StrPath | Iterable[StrPath]
+
 AuditTarget = Literal["claude", "gpt", "gemini"]
 
 
-def load(path: StrPath, *, field: str | None = None, split: bool | None = None) -> list[Prompt]:
+def load(
+    path: StrPath, *, field: str | None = None, split: bool | None = None, allow_path: Places = ()
+) -> list[Prompt]:
     """The prompts in a file of any supported format.
 
     `field` is the key or column that holds the prompt, and `split` says whether a line of `---`
-    separates prompts. Raises InputError if one cannot be read, or if there is none.
+    separates prompts. The file may refer to files outside its project only in the folders
+    `allow_path`. Raises InputError if one cannot be read, or if there is none.
     """
     from promptvet.workspace import loading
 
-    return loading.load(path, field=field, split=split)
+    with _allowing(allow_path):
+        return loading.load(path, field=field, split=split)
 
 
 def check(
@@ -93,7 +102,7 @@ def audit(
 
 
 def rewrite(text: str | Prompt, target: Target | Sequence[Target] = "claude") -> Rewrite:
-    """Rewrite a prompt for "claude", "gpt" or "any" model, refusing if anything would be lost."""
+    """Rewrite for "claude", "gpt", "small" or "any" model; a doubtful edit is withheld."""
     from promptvet import rewriting
     from promptvet.workspace.suppression import unsuppressed
 
@@ -118,29 +127,35 @@ def test(
     send_as: SendAs | None = None,
     base_url: str | None = None,
     allow_code: bool = False,
+    allow_unchecked: bool = False,
+    allow_path: Places = (),
     store: StrPath | None = None,
 ) -> Trial:
     """Run a prompt on a model, and measure how well it obeys each instruction.
 
     `cases` is a file or a list of dicts; without any, the model writes some if the prompt takes
     input. `model` is a name, or a function from a request to the reply's text. `judge` defaults
-    to the same model; "none" leaves unchecked what code cannot decide. No more than `budget`
-    calls are sent. Replies are kept between calls only in the SQLite file `store`.
+    to the same model, unless that is the embedded one; "none" leaves unchecked what code cannot
+    decide. A case with an assertion that did not run counts as not passed, unless
+    `allow_unchecked` leaves it out. No more than `budget` calls are sent.
+    Replies are kept between calls only in the SQLite file `store`.
     """
     from promptvet.trials import running
 
-    trial = running.run_test(
-        text,
-        cases,
-        model,
-        judge=judge,
-        repeat=repeat,
-        budget=budget,
-        send_as=send_as,
-        base_url=base_url,
-        allow_code=allow_code,
-        store=store,
-    )
+    with _allowing(allow_path):
+        trial = running.run_test(
+            text,
+            cases,
+            model,
+            judge=judge,
+            repeat=repeat,
+            budget=budget,
+            send_as=send_as,
+            base_url=base_url,
+            allow_code=allow_code,
+            allow_unchecked=allow_unchecked,
+            store=store,
+        )
     return frozen(trial)
 
 
@@ -164,6 +179,8 @@ def evolve(
     send_as: SendAs | None = None,
     base_url: str | None = None,
     allow_code: bool = False,
+    allow_unchecked: bool = False,
+    allow_path: Places = (),
     store: StrPath | None = None,
 ) -> Evolution:
     """Improve a prompt on half of the cases, and test the result once on the other half.
@@ -174,24 +191,30 @@ def evolve(
     """
     from promptvet.evolution import running
 
-    evolution = running.evolve(
-        text,
-        cases,
-        model,
-        judge=judge,
-        proposer=proposer,
-        repeat=repeat,
-        budget=budget,
-        seed=seed,
-        target_seconds=target_seconds,
-        target_tokens=target_tokens,
-        max_prompt_tokens=max_prompt_tokens,
-        send_as=send_as,
-        base_url=base_url,
-        allow_code=allow_code,
-        store=store,
-    )
+    with _allowing(allow_path):
+        evolution = running.evolve(
+            text,
+            cases,
+            model,
+            judge=judge,
+            proposer=proposer,
+            repeat=repeat,
+            budget=budget,
+            seed=seed,
+            target_seconds=target_seconds,
+            target_tokens=target_tokens,
+            max_prompt_tokens=max_prompt_tokens,
+            send_as=send_as,
+            base_url=base_url,
+            allow_code=allow_code,
+            allow_unchecked=allow_unchecked,
+            store=store,
+        )
     return frozen(evolution)
+
+
+def _allowing(places: Places) -> AbstractContextManager[None]:
+    return allowing([places] if isinstance(places, str | os.PathLike) else places)
 
 
 def _spec(text: str | Prompt) -> Spec:

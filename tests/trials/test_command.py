@@ -71,7 +71,7 @@ def test_reasoning_is_removed_and_a_cut_reply_is_marked(serve):
     server = serve(lambda call: answers[int(call.user)])
     found = server.json(*suite(3))
     marks = [(sample["outcome"], sample["cut_off"]) for sample in found["replies"]]
-    assert marks == [("pass", False), ("fail", True), ("error", True)]
+    assert marks == [("pass", False), ("fail", True), ("fail", True)]
     assert "cut off" in server.test(*suite(3)).stdout
 
 

@@ -124,7 +124,7 @@ def test_a_declared_format_is_checked():
 
 
 def test_a_candidate_is_graded_by_the_original():
-    cases = read_cases([{"input": "a", "expected": "a"}, {"input": "b", "expected": "b"}]).cases
+    cases = read_cases([{"input": "a", "expected": "a"}, {"input": "b", "expected": "b"}])
     model = FunctionModel(lambda r: "b" if "commas" in r.messages[0].text else "b, c")
     bench = Bench(prompt_from_text("Do not use any commas."), cases, Runner(), model)
     (graded,) = bench.run(prompt_from_text("Say anything."), cases=[1])
@@ -144,6 +144,9 @@ def test_a_real_embedded_model(monkeypatch):
     arguments = (save("p.json", json.dumps(chat)), *with_inputs("Hi", "Why is it dark?"), *model)
     first, again = (run("test", *arguments, "--format", "json") for _ in range(2))
     found = json.loads(first.stdout)
-    assert (first.exit_code, found["calls"], rows(found)[2]) == (1, 4, (0, 2, 0, 0))
-    assert all(sample["reply"] and sample["quality"] for sample in found["replies"])
-    assert (found["judge"]["asked"], json.loads(again.stdout)["calls"]) == (8, 0)
+    assert (first.exit_code, found["calls"], found["judge"]) == (1, 2, None)
+    assert all(sample["reply"] and sample["outcome"] == "fail" for sample in found["replies"])
+    assert json.loads(again.stdout)["calls"] == 0
+    chat = save("q.json", json.dumps({"system": f"{KIND}Reply in one word.", "temperature": 0}))
+    judged = run("test", chat, *with_inputs("Hi"), *model, "--judge", model[1], "--format", "json")
+    assert json.loads(judged.stdout)["judge"]["asked"] == 4

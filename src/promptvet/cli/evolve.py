@@ -6,7 +6,8 @@ import click
 from msgspec.json import encode
 from msgspec.structs import asdict
 
-from promptvet.cli.model_options import Setup, model_options, progress_bar
+from promptvet.cli.call_progress import CallProgress
+from promptvet.cli.model_options import Setup, model_options
 from promptvet.cli.options import format_option
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_bytes
 from promptvet.document.prompt import Prompt
@@ -58,27 +59,29 @@ def command(
     from promptvet.evolution.planning import require_budget
     from promptvet.evolution.running import Experiment, Options
     from promptvet.reports.evolution_wording import plan_lines, progress_line
-    from promptvet.trials.running import open_judge
+    from promptvet.trials.running import open_aide
 
     prompt = _only_prompt(setup, save)
     model = setup.models[0]
     options = Options(
         model,
         setup.judge,
-        open_judge(proposer, model, base_url=setup.base_url, key_variable=setup.key_variable),
+        open_aide(proposer, model, base_url=setup.base_url, key_variable=setup.key_variable),
         setup.repeat,
         seed,
         Targets(target_seconds, target_tokens),
         max_prompt_tokens,
         setup.send_as,
         setup.allow_code,
+        setup.allow_unchecked,
     )
     suite = setup.find_suite()
     if not suite and setup.dry_run:
         raise click.UsageError("--dry-run needs cases: give --cases, or run `test --generate N`.")
     if not suite:
         require_budget(setup.budget, setup.generate)
-    with setup.open_runner() as runner, progress_bar() as progress:
+    progress = CallProgress()
+    with setup.open_runner() as runner:
         experiment = Experiment(
             prompt, suite or setup.write_suite(runner, progress), runner, options
         )

@@ -1,8 +1,6 @@
 """The options that `test` and `evolve` share, and what they lead to: models, a runner, cases."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial, wraps
 from pathlib import Path
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
     from promptvet.models.protocol import Model
     from promptvet.models.runner import Runner
     from promptvet.trials.bench import Bench, Progress
-    from promptvet.trials.cases import Case, Suite
+    from promptvet.trials.cases import Suite
     from promptvet.trials.rendering import SendAs
 
 _count = partial(click.option, type=click.IntRange(min=1), metavar="N")
@@ -63,12 +61,18 @@ _OPTIONS = (
         "--judge",
         "judge_name",
         metavar="MODEL",
-        help="Grades what code cannot: a model, or none (default: the model under test).",
+        help="Grades what code cannot: a model, or none "
+        "(default: the model under test, unless that is the embedded one).",
     ),
     click.option(
         "--repeat", type=click.IntRange(1, 1000), default=1, metavar="N", help="Replies a case."
     ),
     click.option("--allow-code", is_flag=True, help="Run the cases' `python` assertions."),
+    click.option(
+        "--allow-unchecked",
+        is_flag=True,
+        help="Leave out cases whose assertions could not run, and say so.",
+    ),
     click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing."),
     config_option,
 )
@@ -90,12 +94,13 @@ class Setup(Calls):
     judge_name: str | None
     repeat: int
     allow_code: bool
+    allow_unchecked: bool
     dry_run: bool
     config: Path | None
 
     def __post_init__(self) -> None:
         self.unread = 0
-        self._promptfoo_config: str | None = None
+        self._promptfoo_configs: list[str] = []
 
     def report(self, errors: Sequence[InputError]) -> None:
         self.unread += len(errors)
@@ -116,7 +121,7 @@ class Setup(Calls):
             subjects = read_subjects(path, self.field, self.split)
             self.report(subjects.errors)
             prompts += subjects.prompts
-            self._promptfoo_config = self._promptfoo_config or subjects.config
+            self._promptfoo_configs += filter(None, [subjects.config])
         if self.text is not None:
             prompts.append(prompt_from_text(self.text.encode(errors="replace").decode()))
         usable = []
@@ -140,10 +145,12 @@ class Setup(Calls):
     @cached_property
     def judge(self) -> "Model | None":
         """One judge serves every model, or a comparison would compare judges too."""
+        from promptvet.trials.generation import is_embedded
         from promptvet.trials.running import open_judge
 
+        first = min(self.models, key=is_embedded)
         return open_judge(
-            self.judge_name, self.models[0], base_url=self.base_url, key_variable=self.key_variable
+            self.judge_name, first, base_url=self.base_url, key_variable=self.key_variable
         )
 
     def open_runner(self) -> "Runner":
@@ -151,26 +158,23 @@ class Setup(Calls):
 
     def find_suite(self) -> "Suite | None":
         """The cases that exist, or None if a model has to write some."""
-        from promptvet.trials.case_files import own_cases, read_cases
+        from promptvet.trials.assertions.kinds import UnknownAssertionError
+        from promptvet.trials.case_files import find_cases
         from promptvet.trials.cases import Case, Suite
-        from promptvet.trials.formats import template_of
         from promptvet.trials.generation import cases_path
 
-        first = self.prompts[0]
+        prompts = self.prompts
         if self.generate:
             return None
-        file = self.cases_file or self._promptfoo_config
-        own = next((prompt for prompt in self.prompts if prompt.cases), None)
-        if not file and not own and (saved := cases_path(first)) and saved.is_file():
-            file = str(saved)
-            warn(f"using the cases in {file}")
-        if file:
-            suite = read_cases(file, sorted(template_of(first).names))
-        elif own:
-            suite = own_cases(own)
-        else:
+        suite = find_cases(prompts, self.cases_file, self._promptfoo_configs)
+        if not suite and (saved := cases_path(prompts[0])) and saved.is_file():
+            warn(f"using the cases in {saved}")
+            suite = find_cases(prompts, saved)
+        if not suite:
             return None if self.variables() else Suite((Case(),))
         self.report(suite.errors)
+        if any(isinstance(error, UnknownAssertionError) for error in suite.errors):
+            raise click.exceptions.Exit(2)
         return suite
 
     def variables(self) -> list[str]:
@@ -188,7 +192,7 @@ class Setup(Calls):
 
     def write_suite(self, runner: "Runner", progress: "Progress") -> "Suite":
         """Have a model write cases, and save them as a new file."""
-        from promptvet.trials.case_files import read_cases
+        from promptvet.trials.case_files import find_cases
         from promptvet.trials.generation import cases_path, save_cases, write_cases
 
         first, variables = self.prompts[0], self.variables() or ["input"]
@@ -197,20 +201,15 @@ class Setup(Calls):
         rows = write_cases(first, variables, runner, self.writer, self.generate, shown)
         path = save_cases(rows, cases_path(first) or Path("prompt.cases.yaml"))
         warn(f"saved {counted(len(rows), 'case')} in {path}; edit them, and pass it as --cases")
-        return read_cases(rows)
+        suite = find_cases(self.prompts, rows, self._promptfoo_configs)
+        assert suite
+        return suite
 
-    def bench(
-        self,
-        prompt: Prompt,
-        cases: "Sequence[Case]",
-        runner: "Runner",
-        model: "Model",
-        **more: bool,
-    ) -> "Bench":
+    def bench(self, prompt: Prompt, suite: "Suite", runner: "Runner", model: "Model") -> "Bench":
         from promptvet.trials.bench import Bench
 
-        options = {"allow_code": self.allow_code, **more}
-        return Bench(prompt, cases, runner, model, self.judge, send_as=self.send_as, **options)
+        allowed = {"allow_code": self.allow_code, "allow_unchecked": self.allow_unchecked}
+        return Bench(prompt, suite, runner, model, self.judge, send_as=self.send_as, **allowed)
 
 
 def model_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -229,23 +228,3 @@ def model_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated
-
-
-@contextmanager
-def progress_bar() -> "Iterator[Progress]":
-    """A bar for each batch of calls, on standard error if that is a terminal."""
-    with ExitStack() as stack:
-        bars: list[Any] = []
-
-        def show(stage: str, done: int, total: int) -> None:
-            # Not before the first reply, since a model may have a download to show until then.
-            if not bars and 0 < done < total and sys.stderr.isatty():
-                bar = click.progressbar(length=total, label=stage, show_pos=True, file=sys.stderr)
-                bars.append(stack.enter_context(bar))
-            if bars:
-                bars[0].update(done - bars[0].pos)
-            if done == total:
-                bars.clear()
-                stack.close()
-
-        yield show

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 from msgspec.json import encode
 
-from promptvet.cli.model_options import Setup, model_options, progress_bar
+from promptvet.cli.call_progress import CallProgress
+from promptvet.cli.model_options import Setup, model_options
 from promptvet.cli.options import format_option
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_bytes
 from promptvet.errors import InputError
@@ -46,15 +47,19 @@ def command(setup: Setup, output_format: str, min_pass: float) -> None:
 
     Several prompts, or --model given several times, are compared case by case with the first.
     """
+    from promptvet.trials.gate import gate
     from promptvet.trials.plans import plan_run
     from promptvet.trials.running import run_benches
 
     suite = setup.find_suite()
-    with setup.open_runner() as runner, progress_bar() as progress:
+    progress = CallProgress()
+    with setup.open_runner() as runner:
         if not suite and setup.dry_run:
             return _print_plan(_writing_plan(setup, runner), output_format)
         suite = suite or setup.write_suite(runner, progress)
         benches = _benches(setup, suite, runner)
+        for obstacle in dict.fromkeys(each for bench in benches for each in bench.obstacles()):
+            warn(f"warning: {obstacle}")
         plan = plan_run(benches, setup.repeat, suite.notes)
         if setup.dry_run:
             _print_plan(plan, output_format)
@@ -62,7 +67,10 @@ def command(setup: Setup, output_format: str, min_pass: float) -> None:
         _announce(plan, runner, len(suite.cases))
         trial = run_benches(benches, setup.repeat, suite.notes, progress)
     _print(trial, benches, output_format)
-    raise click.exceptions.Exit(_exit_code(trial, min_pass, setup.unread))
+    status, reason = gate(trial, min_pass)
+    if reason:
+        warn(f"error: {reason}")
+    raise click.exceptions.Exit(2 if setup.unread else status)
 
 
 def _benches(setup: Setup, suite: "Suite", runner: "Runner") -> "list[Bench]":
@@ -70,7 +78,7 @@ def _benches(setup: Setup, suite: "Suite", runner: "Runner") -> "list[Bench]":
     benches: list[Bench] = []
     for prompt in setup.prompts:
         try:
-            benches += [setup.bench(prompt, suite.cases, runner, model) for model in setup.models]
+            benches += [setup.bench(prompt, suite, runner, model) for model in setup.models]
         except InputError as error:
             setup.report([InputError(error.cause, error.path or prompt.source.path)])
     if not benches:
@@ -122,15 +130,3 @@ def _print(trial: "Trial", benches: "list[Bench]", output_format: str) -> None:
         from promptvet.reports.trial_text import trial_text
 
         write(trial_text(trial, screen()))
-
-
-def _exit_code(trial: "Trial", min_pass: float, unread: int) -> int:
-    if not all(run.graded_anything for run in trial.runs):
-        errors = (sample.error for run in trial.runs for sample in run.replies if sample.error)
-        cause = next(errors, "no instruction or assertion could be checked")
-        warn(f"error: nothing was graded: {cause}")
-        return 2
-    if unread:
-        return 2
-    rates = (run.cases.rate for run in trial.runs if run.cases.rate is not None)
-    return int(any(rate < min_pass - 1e-9 for rate in rates))

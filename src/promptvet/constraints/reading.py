@@ -9,6 +9,7 @@ from types import ModuleType
 
 from promptvet.constraints import qualifiers
 from promptvet.constraints.clauses import Clause, split_clauses
+from promptvet.constraints.conditions import opening_conditions
 from promptvet.constraints.context import Contexts, under_label
 from promptvet.constraints.deliverables import Deliverables
 from promptvet.constraints.doubts import PARTLY_UNDERSTOOD, find_doubt
@@ -40,7 +41,7 @@ from promptvet.constraints.scoping import Scoper, laid_out
 from promptvet.constraints.vocabulary import Pattern, define, table
 from promptvet.document import Document
 from promptvet.document.masking import SLOT
-from promptvet.document.parts import Sentence
+from promptvet.document.parts import Block, Sentence
 
 # Of two mentions that cover the same words, the earlier kind's is kept.
 _KINDS = (
@@ -198,7 +199,8 @@ class Reader:
         # A rule for all replies outlives its heading's mode, but not that of its own label.
         modes = context.modes[len(outer.modes) :] if general else context.modes
         own = (mention.condition,) if mention.condition else qualifiers.audience(clause, mention)
-        conditions = context.conditions + modes + clause.conditions + own
+        own = clause.conditions + own or (() if general else self._opening_of_item(sentence))
+        conditions = context.conditions + modes + own
         is_conditional = conditions or sentence.branches
         start, end = _trimmed(clause, mention)
         doubt = find_doubt(clause, mention, context, others)
@@ -222,6 +224,15 @@ class Reader:
             target=self._target(clause, mention) if scope.whole else None,
             implied=mention.implied or _is_only_stated(clause, mention),
         )
+
+    def _opening_of_item(self, sentence: Sentence) -> tuple[str, ...]:
+        """The condition that a list item opens with, which governs its later sentences."""
+        first = self._item_openers.get(sentence.block, sentence)
+        return () if first is sentence else opening_conditions(first, 0)[0]
+
+    @cached_property
+    def _item_openers(self) -> dict[Block, Sentence]:
+        return {s.block: s for s in reversed(self.document.sentences) if s.block.kind == "item"}
 
     def _yields(self, clause: Clause, mention: Mention, scope: Scope, doubt: str | None) -> bool:
         # Wherever exactly a word is to stand, it is needed.

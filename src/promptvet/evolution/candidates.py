@@ -8,6 +8,7 @@ from msgspec import structs
 
 from promptvet.document import Document
 from promptvet.document.edits import with_text
+from promptvet.document.handover import input_start
 from promptvet.document.parts import Block
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
@@ -61,6 +62,8 @@ class Candidate:
         order = sorted(self.additions, key=lambda key: _LAST.index(key) if key in _LAST else -1)
         passage = "\n\n".join(self.additions[purpose] for purpose in order)
         at = turn.body_start if self.at_top else _insertion_point(self.base, number)
+        if (handover := input_start(turn)) is not None:
+            at = min(at, handover)
         head, tail = turn.text[:at], turn.text[at:]
         if not tail.strip():
             return with_text(self.base, number, f"{head}\n\n{passage}{tail}")

@@ -12,7 +12,7 @@ from promptvet.evolution.wording import flat
 from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.results import Example
 from promptvet.trials.summary import input_text
-from promptvet.trials.verdicts import Graded, Verdict
+from promptvet.trials.verdicts import COMPLETE, Graded, Verdict
 
 _EXAMPLES = 2
 _EXAMPLE_CHARACTERS = 300
@@ -85,7 +85,7 @@ def _signs(arena: Arena, entrant: Entrant, graded: Graded) -> Iterator[_Sign]:
             yield "instruction", flat(rule.quote), verdict.detail
             yield from _of_size(rule, verdict)
     for verdict in graded.assertions:
-        if verdict.counted == "fail":
+        if verdict.counted == "fail" and not (verdict.kind == COMPLETE.kind and reply.cut_off):
             yield _of_assertion(arena, graded, verdict)
     if reply.cut_off:
         yield "cut_short", "", "it reached the token limit"

@@ -8,6 +8,7 @@ from itertools import islice
 
 from promptvet.auditing.auditor import audit
 from promptvet.constraints import Spec
+from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit, apply_edits
 from promptvet.document.parts import Sentence
 from promptvet.document.prompt import Prompt
@@ -23,6 +24,7 @@ from promptvet.evolution.wording import flat, own_text
 from promptvet.models.protocol import Model
 from promptvet.rewriting.model import TARGETS
 from promptvet.rewriting.rewriter import rewrite
+from promptvet.rewriting.scope import is_ungoverned
 
 _QUOTED = 70
 _WRONG_ANSWERS: tuple[PatternName, ...] = ("confused_labels", "wrong_answer")
@@ -36,6 +38,7 @@ _REMEDIES: dict[PatternName, tuple[str, str, bool]] = {
     "low_quality": ("self_review", "a self-review", False),
     "instruction": ("self_review", "a self-review", False),
 }
+_POINTERS = frozenset({"this", "these", "following", "below", "next"})
 _FILLER = re.compile(
     r"""(?: thanks?(?:\ you)?(?:\ (?:so|very)\ much|\ in\ advance)? | good\ luck | hello | hi
       | take\ a\ deep\ breath | (?:please\ )?(?:do|try)\ your\ (?:very\ )?best
@@ -60,6 +63,12 @@ class Situation:
     @property
     def candidate(self) -> Candidate:
         return self.parent.candidate
+
+    @property
+    def broken(self) -> list[Constraint]:
+        """The failing rules that mean the same when they are said somewhere else."""
+        spec = self.arena.bench.spec
+        return [rule for rule in self.diagnosis.broken if is_ungoverned(spec, rule.sentence)]
 
     @property
     def wrong(self) -> list[str]:
@@ -134,20 +143,20 @@ def describe_labels(now: Situation) -> Iterator[Refinement]:
 
 
 def make_concrete(now: Situation) -> Iterator[Refinement]:
-    if text := restating.concrete(now.diagnosis.broken):
+    if text := restating.concrete(now.broken):
         description = f"Made the failing instructions concrete, such as {_first_broken(now)}"
         yield Refinement(description, now.adding("reminder", text))
 
 
 def restate(now: Situation) -> Iterator[Refinement]:
-    if text := restating.reminder(now.diagnosis.broken):
+    if text := restating.reminder(now.broken):
         description = f"Restated the failing instructions at the end, such as {_first_broken(now)}"
         yield Refinement(description, now.candidate.adding("reminder", text))
 
 
 def move(now: Situation) -> Iterator[Refinement]:
     candidate = now.candidate
-    failing = {rule.sentence.text for rule in now.diagnosis.broken if not rule.condition}
+    failing = {rule.sentence.text for rule in now.broken if not rule.condition}
     for sentence in _loose_sentences(candidate.base, lambda each: each.text in failing)[:1]:
         rest = replace(
             candidate, base=apply_edits(candidate.base, [_cut(candidate.base, sentence)])
@@ -178,7 +187,7 @@ def apply_rewrite(now: Situation) -> Iterator[Refinement]:
 
 def apply_audit_fix(now: Situation) -> Iterator[Refinement]:
     base = now.candidate.base
-    for fix in audit(Spec(base)).fixes if now.diagnosis.failures else ():
+    for fix in audit(Spec(base)).applied if now.diagnosis.failures else ():
         if _only_its_turn(base, edited := apply_edits(base, fix.edits)):
             candidate = _assuming(now.candidate, edited, fix.assumptions)
             yield Refinement(f"Applied the audit's fix: {fix.title}", candidate)
@@ -187,7 +196,7 @@ def apply_audit_fix(now: Situation) -> Iterator[Refinement]:
 def prune(now: Situation) -> Iterator[Refinement]:
     """The author's rules and facts stay: the cases may not cover what they are there for."""
     candidate = now.candidate
-    if filler := _loose_sentences(candidate.base, lambda s: bool(_FILLER.fullmatch(s.masked))):
+    if filler := _loose_sentences(candidate.base, partial(_is_filler, Spec(candidate.base))):
         base = apply_edits(candidate.base, (_cut(candidate.base, each) for each in filler))
         yield Refinement("Pruned pleasantries", replace(candidate, base=base), economy=True)
     # The latest addition has just earned its place; an earlier one may since have lost it.
@@ -253,7 +262,7 @@ def _with_format(now: Situation, candidate: Candidate) -> Iterator[Candidate]:
 
 
 def _first_broken(now: Situation) -> str:
-    return f'"{flat(now.diagnosis.broken[0].quote, _QUOTED)}"'
+    return f'"{flat(now.broken[0].quote, _QUOTED)}"'
 
 
 def _assuming(candidate: Candidate, base: Prompt, assumptions: tuple[str, ...]) -> Candidate:
@@ -263,6 +272,15 @@ def _assuming(candidate: Candidate, base: Prompt, assumptions: tuple[str, ...]) 
 def _only_its_turn(before: Prompt, after: Prompt) -> bool:
     pairs = enumerate(zip(before.messages, after.messages, strict=True))
     return all(old.text == new.text for n, (old, new) in pairs if n != edited_turn(before))
+
+
+def _is_filler(spec: Spec, sentence: Sentence) -> bool:
+    """A pleasantry that opens or closes the turn. After "Translate this." it is the material."""
+    own = [s for s in spec.document.sentences if s.message == sentence.message]
+    before = [s for s in own if s.start < sentence.start and not _FILLER.fullmatch(s.masked)]
+    after = [s for s in own if s.start > sentence.start and not _FILLER.fullmatch(s.masked)]
+    pointed_at = any(s.text.endswith(":") or s.words & _POINTERS for s in before[-1:])
+    return bool(_FILLER.fullmatch(sentence.masked)) and not (before and after) and not pointed_at
 
 
 def _loose_sentences(prompt: Prompt, wanted: Callable[[Sentence], bool]) -> list[Sentence]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from math import ceil, inf
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from promptvet.document.prompt import Prompt
-from promptvet.errors import SettingsError
+from promptvet.errors import InputError, SettingsError
 from promptvet.evolution import cautions
 from promptvet.evolution.arena import Arena
 from promptvet.evolution.candidates import difference
@@ -25,7 +27,7 @@ from promptvet.trials.bench import Bench, Progress
 from promptvet.trials.case_files import Rows
 from promptvet.trials.cases import Case, Suite
 from promptvet.trials.rendering import SendAs
-from promptvet.trials.running import MAX_REPEAT, open_judge, suite_for
+from promptvet.trials.running import MAX_REPEAT, open_aide, open_judge, suite_for
 from promptvet.trials.verdicts import Graded
 from promptvet.workspace.text_files import StrPath
 
@@ -43,6 +45,7 @@ class Options:
     max_prompt_tokens: int | None = None
     send_as: SendAs | None = None
     allow_code: bool = False
+    allow_unchecked: bool = False
 
     def __post_init__(self) -> None:
         if not 1 <= self.repeat <= MAX_REPEAT:
@@ -70,6 +73,7 @@ def evolve(
     send_as: SendAs | None = None,
     base_url: str | None = None,
     allow_code: bool = False,
+    allow_unchecked: bool = False,
     store: StrPath | None = None,
 ) -> Evolution:
     """Improve a prompt on half of the cases, and test the result once on the other half.
@@ -82,13 +86,14 @@ def evolve(
     options = Options(
         tested,
         open_judge(judge, tested, base_url=base_url),
-        open_judge(proposer, tested, base_url=base_url),
+        open_aide(proposer, tested, base_url=base_url),
         repeat,
         seed,
         Targets(target_seconds, target_tokens),
         max_prompt_tokens,
         send_as,
         allow_code,
+        allow_unchecked,
     )
     with Runner(Path(store) if store else None, budget=budget) as runner:
         if cases is None and not prompt.cases:
@@ -106,6 +111,10 @@ class Experiment:
         self._decided = not prompt.evaluators and all(map(_has_one_answer, suite.cases))
         self._judge = None if self._decided and options.judge is options.model else options.judge
         whole = self._bench(suite.cases)
+        self._said = (*suite.notes, *whole.notes, *whole.unsent(), *whole.obstacles())
+        # Or a prompt could be called better while it breaks what was never checked.
+        if whole.obstacles() and not options.allow_unchecked:
+            raise InputError(f"{whole.obstacles()[0]}; --allow-unchecked leaves such cases out")
         # By `asked`, as calls that wrote cases are free when the run is resumed.
         budget = None if runner.budget is None else max(0, runner.budget - runner.asked)
         self._split = divide(whole, budget, options.repeat, options.seed)
@@ -146,7 +155,7 @@ class Experiment:
             iterations=search.iterations,
             plan=self.plan,
             usage=runner.usage,
-            notes=(*self._suite.notes, *self.plan.notes, *self._notes(search, before, after)),
+            notes=(*self._said, *self.plan.notes, *self._notes(search, before, after)),
         )
         return result, winner or original
 
@@ -154,12 +163,13 @@ class Experiment:
         options = self._options
         return Bench(
             self._prompt,
-            cases,
+            replace(self._suite, cases=tuple(cases)),
             self._runner,
             options.model,
             self._judge,
             send_as=options.send_as,
             allow_code=options.allow_code,
+            allow_unchecked=options.allow_unchecked,
             # A judge that was chosen for the job rates every reply.
             quality=self._judge is not options.model,
         )

@@ -26,26 +26,33 @@ def junit_xml(trial: Trial) -> bytes:
 
 
 def _suite(run: Run) -> Element:
-    cases, name = run.cases, one_line(title(run))
-    unpassed = (cases.failed, cases.errors, cases.unchecked)
-    counts = dict(zip(_COUNTS, map(str, (cases.passed + sum(unpassed), *unpassed)), strict=True))
+    name = one_line(title(run))
+    groups = groupby(run.replies, lambda sample: sample.case)
+    cases = [_case(list(samples), name, run) for _, samples in groups]
+    found = (sum(case.find(tag) is not None for case in cases) for tag in _ELEMENTS.values())
+    counts = dict(zip(_COUNTS, map(str, (len(cases), *found)), strict=True))
     suite = Element("testsuite", {"name": name, **counts, "time": _seconds(run.replies)})
-    for _, samples in groupby(run.replies, lambda sample: sample.case):
-        suite.append(_case(list(samples), name))
+    suite.extend(cases)
     SubElement(suite, "system-out").text = printable("\n".join([*run_lines(run), run.caveat]))
     return suite
 
 
-def _case(samples: list[Sample], suite: str) -> Element:
+def _case(samples: list[Sample], suite: str, run: Run) -> Element:
     first = samples[0]
     name = one_line(f"case {first.case}: {first.name or first.input}", 120).removesuffix(":")
     case = Element("testcase", name=name, classname=suite, time=_seconds(samples))
     outcome = worst(sample.outcome for sample in samples)
     if outcome != "pass":
         sample = next(sample for sample in samples if sample.outcome == outcome)
-        causes = [f"{v.quote}: {v.detail}" for v in sample.verdicts if v.counted == outcome]
+        asserted = sample.verdicts[len(run.instructions) :]
+        # A skipped test shows as green.
+        not_run = bool(run.not_run) and outcome == "unchecked" and bool(asserted)
+        verdicts = asserted if not_run else sample.verdicts
+        causes = [f"{v.quote}: {v.detail}" for v in verdicts if v.counted == outcome]
         causes = [sample.error] if sample.error else causes or ["nothing could be checked"]
-        element = SubElement(case, _ELEMENTS[outcome], message=one_line(causes[0], 300))
+        element = SubElement(
+            case, _ELEMENTS["error" if not_run else outcome], message=one_line(causes[0], 300)
+        )
         reply = [] if sample.reply is None else [f"reply: {sample.reply}"]
         element.text = printable("\n".join([*causes, f"input: {sample.input}", *reply]))
     return case

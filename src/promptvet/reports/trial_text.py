@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.screen import Screen
 from promptvet.reports.trial_wording import (
+    awaiting_judge,
     cases_line,
     closing_lines,
     comparison_line,
@@ -22,6 +23,7 @@ from promptvet.trials.results import Row, Run, Trial
 
 _HEADINGS = ("rate", "passed", "95% range", "by")
 _SHOWN_CASES = 10
+_SHOWN_UNCHECKED = 5
 _DETAIL_LINES = 4
 _LEAST_WIDTH = 40
 
@@ -64,10 +66,20 @@ def _run(run: Run, screen: Screen) -> Iterator[str]:
     yield screen.paint(one_line(title(run)))
     rows = [_HEADINGS, *(_cells(row) for row in (*run.instructions, *run.assertions))]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for heading, group in (("instruction", run.instructions), ("assertion", run.assertions)):
+    waiting = awaiting_judge(run)
+    graded = [row for row in run.instructions if row not in waiting]
+    for heading, group in (("instruction", graded), ("assertion", run.assertions)):
         if group:
             yield from ("", _aligned(_HEADINGS, widths) + heading)
             yield from (line for row in group for line in _row(row, widths, screen))
+    if waiting:
+        yield from ("", "Unchecked without a judge:")
+        shown = waiting[:_SHOWN_UNCHECKED]
+        yield from (
+            f"  {one_line(row.quote, max(_LEAST_WIDTH, screen.width - 2))}" for row in shown
+        )
+        if hidden := len(waiting) - len(shown):
+            yield f"  and {hidden:,} more, which --format markdown lists"
     yield ""
     yield from _wrapped([cases_line(run), *run_lines(run)], screen)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from promptvet.reports.wording import counted, place
+from promptvet.trials.grading import NO_JUDGE
 from promptvet.trials.judge import LEAST_AGREEMENT, LEAST_PROBES
 from promptvet.trials.results import Comparison, Row, Run, Tally, Trial
 
@@ -42,6 +43,11 @@ def remark(row: Row) -> str:
     return "; ".join(parts)
 
 
+def awaiting_judge(run: Run) -> list[Row]:
+    """The instructions that got no verdict at all because the run had no judge."""
+    return [row for row in run.instructions if row.rate is None and row.why_unchecked == NO_JUDGE]
+
+
 def cases_line(run: Run) -> str:
     cases = run.cases
     counts = [f"{cases.passed:,} passed", f"{cases.failed:,} failed"]
@@ -78,6 +84,14 @@ def run_lines(run: Run) -> Iterator[str]:
     if run.latency:
         median, slow = run.latency.median, run.latency.p95
         yield f"A reply took {median:.2f} s at the median, and {slow:.2f} s at the 95th percentile."
+    if run.not_run:
+        yield f"An assertion did not run in {counted(run.not_run, 'case')}, counted as not passed."
+    if waiting := len(awaiting_judge(run)):
+        yield (
+            f"A stronger model would add verdicts on {waiting:,} of the "
+            f"{counted(len(run.instructions), 'instruction')}, which code cannot decide. "
+            "Name one as --judge, or test it with --model."
+        )
     yield from (f"Note: {note}." for note in run.notes)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -11,12 +11,20 @@ from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.runner import Result, Runner
-from promptvet.trials.assertions.evaluation import EVALUATOR, assertions_for, judged
-from promptvet.trials.cases import Case
+from promptvet.trials.accounting import account
+from promptvet.trials.assertions.evaluation import (
+    EVALUATOR,
+    assertions_for,
+    judged,
+    obstacles,
+    remarks,
+)
+from promptvet.trials.assertions.evaluators import evaluator_request
+from promptvet.trials.cases import Case, Suite
 from promptvet.trials.formats import template_of
 from promptvet.trials.grading import Marking, Task
 from promptvet.trials.instructions import Instructions
-from promptvet.trials.judge import LEAST_PROBES, Agreement, evaluator_request
+from promptvet.trials.judge import LEAST_PROBES, Agreement
 from promptvet.trials.rendering import SendAs, build_request, build_requests, case_name
 from promptvet.trials.verdicts import Graded, Outcome, worst
 
@@ -31,23 +39,25 @@ _STAND_IN = Result(Reply("reply " * 200))
 class Bench:
     """The original prompt's instructions and cases. Cases are numbered from 0.
 
-    Making one raises InputError if a case cannot be sent, and calls no model. With `quality`,
-    the judge rates even the replies that code can grade alone.
+    Making one raises InputError if a case cannot be sent or an expectation would be dropped, and
+    calls no model. With `quality`, the judge rates even the replies that code can grade alone.
     """
 
     def __init__(
         self,
         prompt: Prompt,
-        cases: Sequence[Case],
+        suite: Suite,
         runner: Runner,
         model: Model,
         judge: Model | None = None,
         *,
         send_as: SendAs | None = None,
         allow_code: bool = False,
+        allow_unchecked: bool = False,
         quality: bool = False,
     ) -> None:
-        self.prompt, self.cases, self.runner = prompt, cases, runner
+        self.prompt, self.cases, self.runner = prompt, suite.cases, runner
+        self.allow_unchecked = allow_unchecked
         self.model, self.judge, self.send_as = model, judge, send_as
         self.spec = Spec(prompt)
         self.template = template_of(prompt)
@@ -56,8 +66,23 @@ class Bench:
         self._allow_code, self._quality = allow_code, quality
         self._probed: dict[tuple[int, str], list[bool]] = {}
         self._instructions = Instructions(self.spec)
-        requests = build_requests(self.template, cases, send_as)
+        requests = build_requests(self.template, self.cases, send_as)
         self._tasks = [self._task(*pair) for pair in enumerate(requests)]
+        remarked = dict.fromkeys(each for task in self._tasks for each in remarks(task.assertions))
+        self.notes = [*account(self.template, suite, allow_unchecked), *remarked]
+
+    def unsent(self) -> list[str]:
+        """A note on what the prompt's file declares and the model is not sent, if anything."""
+        names = dict.fromkeys(name for each in self.requests() for name in self.model.unsent(each))
+        return [f"not sent to {self.model.name}: {', '.join(names)}"] if names else []
+
+    def obstacles(self) -> list[str]:
+        """Why assertions will not run, as far as that is known before any call."""
+        found = (
+            obstacles(task.assertions, allow_code=self._allow_code, judge=bool(self.judge))
+            for task in self._tasks
+        )
+        return list(dict.fromkeys(chain.from_iterable(found)))
 
     @property
     def agreement(self) -> Agreement:
@@ -105,7 +130,7 @@ class Bench:
 
     def _task(self, number: int, request: Request) -> Task:
         case = self.cases[number]
-        values = self.template.bind(case.values)
+        values = {**case.values, **self.template.bind(case.values)}
         try:
             assertions = assertions_for(self.prompt, case, values)
             for assertion in judged(assertions):

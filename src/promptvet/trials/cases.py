@@ -1,5 +1,6 @@
 """A test case, and how a row of any file becomes one."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,12 +8,14 @@ from msgspec import Struct, field
 
 from promptvet.errors import InputError
 from promptvet.models.protocol import Turn
+from promptvet.readers.json_file import parse_json
 from promptvet.trials.assertions.reading import (
     Assertion,
     cell_assertions,
     read_assertions,
     read_threshold,
 )
+from promptvet.trials.data_files import json_as_written
 from promptvet.trials.history import read_history
 from promptvet.trials.values import as_text
 
@@ -22,6 +25,9 @@ INPUT = "input"
 ABOUT_THE_CASE = frozenset({"expected", "history", "id"})
 
 _RESERVED = {INPUT, "assert", *ABOUT_THE_CASE}
+_SPECIAL = re.compile(
+    r"__(?:expected.*|config:.*|threshold|description|(?:pre|suf)fix|providerOutput)"
+)
 
 
 class Case(Struct, frozen=True):
@@ -54,31 +60,57 @@ class Suite(Struct, frozen=True):
     unused: tuple[str, ...] = ()
 
 
-def case_from_row(row: object) -> Case:
-    """A row of columns, or a bare text, which is the `input`."""
+def case_from_row(row: object, in_table: bool = False) -> Case:
+    """A row of columns, or a bare text, which is the `input`. A table's blank cell says nothing."""
     if isinstance(row, str):
         return Case({INPUT: row})
     if not isinstance(row, Mapping):
         raise InputError(f"a case must be a mapping of names to values, not {type(row).__name__}")
-    columns = {_column(key): value for key, value in row.items()}
+    columns = _columns(row)
+    if "assert" in columns and "threshold" in columns and "__threshold" not in columns:
+        columns["__threshold"] = columns["threshold"]
     values = {
         name: value
         for name, value in columns.items()
         if not name.startswith("__") and name != "assert"
     }
+    expected = None if values.get("expected") is None else as_text(values["expected"]).strip()
+    named = (as_text(columns.get(name)) for name in ("__description", "id", "description"))
     return Case(
         values,
-        expected=as_text(values.get("expected")).strip() or None,
-        assertions=(*cell_assertions(columns), *read_assertions(columns.get("assert"))),
+        expected=(expected or None) if in_table else expected,
+        assertions=(
+            *cell_assertions(columns),
+            *read_assertions(_listed(columns.get("assert")), "native"),
+        ),
         threshold=read_threshold(columns.get("__threshold")),
         history=read_history(values.get("history")),
-        name=as_text(columns.get("__description") or values.get("id")) or None,
+        name=next(filter(None, named), None),
         prefix=as_text(columns.get("__prefix")),
         suffix=as_text(columns.get("__suffix")),
         recorded=as_text(columns.get("__providerOutput")) or None,
+        unused=tuple(
+            name
+            for name, value in columns.items()
+            if name.startswith("__") and not _SPECIAL.fullmatch(name) and as_text(value).strip()
+        ),
     )
 
 
-def _column(key: object) -> str:
-    name = str(key).strip()
-    return name.lower() if name.lower() in _RESERVED else name
+def _columns(row: Mapping[Any, Any]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for key, value in row.items():
+        name = str(key).strip()
+        if name.lower() in _RESERVED or name.lower().startswith("__expected"):
+            name = name.lower()
+        if name in columns:
+            raise InputError(f"`{key}` is given twice, in two spellings")
+        columns[name] = value
+    return columns
+
+
+def _listed(written: object) -> object:
+    """A cell of a table holds a list of assertions as JSON."""
+    if isinstance(written, str) and written.lstrip().startswith(("[", "{")):
+        return json_as_written(written, parse_json(written)[0].start)
+    return written

@@ -17,13 +17,20 @@ from promptvet.trials.formats import template_of
 from promptvet.trials.rendering import build_request
 from promptvet.trials.values import as_text
 from promptvet.trials.wording import clipped, own_prompt
+from promptvet.workspace.boundary import Boundary
 
 # With no number given, at most this many instructions get cases of their own.
 MOST_RULES = 20
+# The embedded model takes most of a minute to write two cases and reply to them on two cores.
+MOST_RULES_EMBEDDED = 3
 
 _KINDS = ("ordinary", "tempting")
 _PROMPT_CHARACTERS = 6000
 _HEADER = "# Written by a model. Edit freely, and add `expected` where there is one right answer.\n"
+
+
+def is_embedded(model: Model) -> bool:
+    return model.name.startswith("local:")
 
 
 def writing_requests(
@@ -35,9 +42,14 @@ def writing_requests(
     except InputError as error:
         cause = f"a model cannot write this prompt's cases ({error.cause}); give some with --cases"
         raise InputError(cause, prompt.source.path) from None
-    sentences = (" ".join(rule.sentence.text.split()) for rule in Spec(prompt).constraints)
+    constraints = Spec(prompt).constraints
+    most = MOST_RULES_EMBEDDED if is_embedded(model) else MOST_RULES
+    if is_embedded(model) and not count:
+        # It has no judge, so its few cases go to the rules that code can check.
+        constraints = [c for c in constraints if c.checkable and not c.condition] or constraints
+    sentences = (" ".join(rule.sentence.text.split()) for rule in constraints)
     rules = list(dict.fromkeys(sentences)) or ["Do what the prompt asks."]
-    calls = (count + 1) // 2 if count else min(max(len(rules), 2), MOST_RULES)
+    calls = (count + 1) // 2 if count else min(max(len(rules), 2), most)
     # With fewer calls than rules, they are spread over the whole prompt.
     step = max(1, len(rules) / calls)
     chosen = (rules[int(number * step) % len(rules)] for number in range(calls))
@@ -74,7 +86,7 @@ def cases_path(prompt: Prompt) -> Path | None:
     if prompt.source.path in (None, "-"):
         return None
     path = Path(prompt.source.path or "")
-    return path.with_name(f"{path.stem}.cases.yaml")
+    return Path(Boundary.around(path).confine(path.with_name(f"{path.stem}.cases.yaml")))
 
 
 def save_cases(rows: Sequence[Mapping[str, str]], path: Path) -> Path:

@@ -1,6 +1,6 @@
 """One reply, from what code can decide and what a judge must be asked, to its verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,15 +16,19 @@ from promptvet.trials.assertions.evaluation import (
     check,
     combine,
     describe,
+    expects_no_answer,
     judged,
 )
+from promptvet.trials.assertions.evaluators import evaluator_request, evaluator_verdict
+from promptvet.trials.assertions.kinds import TOOL_ARGUMENTS
 from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.assertions.scoring import ran
 from promptvet.trials.cases import Case
 from promptvet.trials.instructions import Sheet
 from promptvet.trials.judge import Answers, Question
-from promptvet.trials.verdicts import Graded, Outcome, Verdict, worst
+from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict, worst
 
-_NO_JUDGE = "it needs a judge"
+NO_JUDGE = "it needs a judge"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +53,10 @@ class Marking:
         self.task, self.sample = task, sample
         self._reply, self._error = result.reply, result.error
         self._over_budget = result.over_budget
-        if self._reply and self._reply.cut_off and not self._reply.text.strip():
-            self._error = "the reply was cut off at the token limit before it began"
-        self._text = None
-        if self._reply and not self._error and not self._reply.tool_calls:
-            self._text = self._reply.text
-        self._checked = [] if self._text is None else task.sheet.check(self._text)
+        self._flaw = _flaw(self._reply) if self._reply else None
+        self._checked = self._check(self._reply) if self._reply else []
+        # Why the judge was not asked, where there is one.
+        self._unasked = NO_JUDGE
         self._answers = Answers()
         self._questions: dict[int, Question] = {}
         self._calls: list[list[Question]] = []
@@ -65,9 +67,10 @@ class Marking:
 
     def consult(self, model: Model, probes: int, quality: bool) -> list[Request]:
         """The judge's calls. With `quality` there is one even if code decided everything."""
-        if (text := self._text) is None:
+        if not self._reply or (self._flaw and not self._expected(self._reply)):
             return []
-        decided = self._sort_rules()
+        text = judge.shown(self._reply.text, self._reply.tool_calls)
+        decided = {} if self._flaw else self._sort_rules(bool(self._reply.tool_calls))
         for_judge = list(judged(self.task.assertions))
         self._evaluators = [item for item in for_judge if item.type == EVALUATOR]
         rubrics = [judge.about_rubric(item) for item in for_judge if item.type != EVALUATOR]
@@ -77,17 +80,23 @@ class Marking:
         if questions or self._probes or quality:
             self._calls = judge.in_calls([*questions, *self._probes], text)
         sent = self.task.request.messages
-        return [
+        requests = [
             *(judge.judge_request(model, sent, text, call) for call in self._calls),
-            *(judge.evaluator_request(item, self.task.values, text) for item in self._evaluators),
+            *(evaluator_request(item, self.task.values, text) for item in self._evaluators),
         ]
+        # A verdict on part of the exchange would be a guess.
+        if refusal := next(filter(None, map(model.refusal, requests)), None):
+            self._unasked = f"the judge cannot be shown the whole exchange: {refusal}"
+            self._questions, self._calls, self._probes, self._evaluators = {}, [], {}, []
+            return []
+        return requests
 
     def hear(self, results: Sequence[Result]) -> list[bool]:
         """Take the results of `consult`'s calls. Returns whether each answered probe was right."""
         for questions, result in zip(self._calls, results, strict=False):
             self._answers.read(questions, result)
         rest = zip(self._evaluators, results[len(self._calls) :], strict=True)
-        self._evaluated = [judge.evaluator_verdict(*pair) for pair in rest]
+        self._evaluated = [evaluator_verdict(*pair) for pair in rest]
         self._over_budget |= any(result.over_budget for result in results)
         said = self._answers.said
         return [(said[q] == "yes") == truth for q, truth in self._probes.items() if q in said]
@@ -97,6 +106,7 @@ class Marking:
         task, rules = self.task, self.task.sheet.original.constraints
         self._distrust = distrust
         outcome: Outcome = "error"
+        not_run = False
         if self._error or not self._reply:
             cause = self._error or ""
             instructions = [Verdict(rule.quote, rule.kind, "error", cause) for rule in rules]
@@ -104,11 +114,16 @@ class Marking:
         else:
             instructions = [self._instruction(*pair) for pair in enumerate(rules)]
             assertions = self._assertions(self._reply, allow_code)
+            demanded = list(self._demanded(self._reply))
             # An assertion that is unchecked keeps its case from passing; an instruction does not.
             outcomes: list[Outcome] = [v.counted for v in instructions if v.counted != "unchecked"]
-            if any(item.weight or item.type == "response-format" for item in task.assertions):
+            outcomes += [v.counted for v in demanded]
+            pairs = zip(task.assertions, assertions, strict=True)
+            not_run = any(v.counted != "error" and not ran(a, v) for a, v in pairs)
+            if task.assertions:
                 outcomes.append(combine(task.assertions, assertions, task.case.threshold))
             outcome = worst(outcomes)
+            assertions += demanded
         return Graded(
             task.number,
             self.sample,
@@ -119,9 +134,35 @@ class Marking:
             tuple(assertions),
             self._answers.quality,
             self._over_budget,
+            not_run,
         )
 
-    def _sort_rules(self) -> dict[Question, bool]:
+    def _check(self, reply: Reply) -> list[Judgement]:
+        """Code's verdicts, without those that say nothing of a reply that is not the last word."""
+        found = self.task.sheet.check(reply.text)
+        if not self._flaw and not reply.tool_calls:
+            return found
+        # A cap or a ban is broken by what is there; a demand may be met by what is yet to come.
+        why, blank = self._flaw or "the reply is a tool call", self.task.sheet.check("")
+        telling = ("fail",) if self._flaw else ("fail", "pass") if reply.text.strip() else ()
+        return [
+            verdict
+            if verdict.outcome in telling and empty.outcome != "fail"
+            else Judgement(verdict.constraint, "unchecked", why)
+            for verdict, empty in zip(found, blank, strict=True)
+        ]
+
+    def _expected(self, reply: Reply) -> bool:
+        return expects_no_answer(self.task.assertions, reply)
+
+    def _demanded(self, reply: Reply) -> Iterator[Verdict]:
+        """What is asked of every reply. No weight or threshold makes up for it."""
+        if self._flaw and not self._expected(reply):
+            yield replace(COMPLETE, outcome="fail", detail=self._flaw)
+        if reply.tool_calls and self.task.request.tools:
+            yield check(Assertion(TOOL_ARGUMENTS), Evidence(self.task.request, reply, self._ask))
+
+    def _sort_rules(self, calls_a_tool: bool) -> dict[Question, bool]:
         """Note the question that each open rule raises; return those that code can answer."""
         decided = {}
         rules, wordings = self.task.sheet.original.constraints, self.task.sheet.wordings
@@ -130,7 +171,7 @@ class Marking:
             if number in self.task.left_out:
                 continue
             if found.outcome == "unchecked":
-                unseen = rule.family == "behavioural"
+                unseen = calls_a_tool or rule.family == "behavioural"
                 self._questions[number] = judge.about_rule(wordings[number], condition, unseen)
             elif condition:
                 self._questions[number] = judge.about_condition(condition)
@@ -139,18 +180,14 @@ class Marking:
         return decided
 
     def _instruction(self, number: int, rule: Constraint) -> Verdict:
-        verdict = Verdict(rule.quote, rule.kind, "unchecked", "the reply is a tool call")
+        verdict = Verdict(rule.quote, rule.kind, "unchecked", self._flaw or self._unasked)
         if number in self.task.left_out:
             return replace(verdict, detail="this case takes another branch", inapplicable=True)
-        if self._text is None:
-            return verdict
         found = self._checked[number]
         if number in self._questions:
             return self._judged(verdict, self._questions[number], found)
-        if found.outcome == "unchecked":
-            return replace(verdict, detail=_NO_JUDGE)
-        if _condition(rule):
-            return replace(verdict, detail="only a judge can say whether its condition held")
+        if found.outcome == "unchecked" or _condition(rule):
+            return verdict
         return replace(verdict, outcome=found.outcome, detail=found.detail)
 
     def _judged(self, verdict: Verdict, question: Question, found: Judgement | None) -> Verdict:
@@ -178,13 +215,26 @@ class Marking:
         return [check(assertion, evidence) for assertion in task.assertions]
 
     def _ask(self, assertion: Assertion) -> Verdict:
-        unasked = Verdict("", "", "unchecked", _NO_JUDGE)
+        unasked = Verdict("", "", "unchecked", self._unasked)
+        if self._flaw and self._reply and not self._expected(self._reply):
+            return replace(unasked, outcome="fail", detail=self._flaw)
         if assertion in self._evaluators:
             verdict = self._evaluated[self._evaluators.index(assertion)]
             return replace(verdict, unreliable=self._distrust)
         if not self._calls:
             return unasked
         return self._judged(unasked, judge.about_rubric(assertion), None)
+
+
+def _flaw(reply: Reply) -> str | None:
+    """Why a reply is no answer. It would keep every cap and ban by saying nothing."""
+    if reply.refused:
+        return "the model refused"
+    if reply.cut_off:
+        return "the reply was cut off at the token limit"
+    if reply.finish_reason not in (None, "stop", "tool_calls"):
+        return f"the reply ended for the reason `{reply.finish_reason}`"
+    return None if reply.text.strip() or reply.tool_calls else "the reply is empty"
 
 
 def _condition(rule: Constraint) -> str:

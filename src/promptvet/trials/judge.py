@@ -4,29 +4,24 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 from zlib import crc32
 
 from msgspec import Struct
 
-from promptvet.errors import InputError
 from promptvet.models.asking import object_schema, read_object, tagged
-from promptvet.models.protocol import Model, Request, Turn
+from promptvet.models.protocol import Model, Request, ToolCall, Turn
 from promptvet.models.runner import Result
 from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.assertions.reading import Assertion
-from promptvet.trials.templates.jinja import Values, render_jinja
 from promptvet.trials.values import as_text
-from promptvet.trials.verdicts import Verdict
-from promptvet.trials.wording import clipped, own_prompt
+from promptvet.trials.wording import own_prompt
 
 QUESTIONS_PER_CALL = 12
 # A judge is believed if it agrees with code this often, on at least this many questions.
 LEAST_AGREEMENT = 0.8
 LEAST_PROBES = 4
 
-_SYSTEM_CHARACTERS = 4000
-_TURN_CHARACTERS = 8000
 _WORD = re.compile(r"\b[a-z]{4,20}\b")
 _DECOYS = ("harbour", "violin", "glacier", "lantern", "walnut", "compass", "meadow", "saddle")
 _ANSWERS = {"yes": "yes", "true": "yes", "no": "no", "false": "no", "n/a": "n/a", "na": "n/a"}
@@ -113,14 +108,16 @@ def in_calls(questions: Iterable[Question], reply: str) -> list[list[Question]]:
     return [mixed[start : start + QUESTIONS_PER_CALL] for start in starts]
 
 
+def shown(text: str, calls: Sequence[ToolCall]) -> str:
+    """A turn as the judge reads it: all of its text, and the tools that it calls."""
+    lines = (f"[calls the tool {call.name} with {as_text(call.arguments)}]" for call in calls)
+    return "\n".join(filter(None, (text, *lines)))
+
+
 def judge_request(
     judge: Model, sent: Sequence[Turn], reply: str, questions: Sequence[Question]
 ) -> Request:
-    conversation = "\n\n".join(
-        f"{turn.role}: "
-        + clipped(turn.text, _SYSTEM_CHARACTERS if turn.role == "system" else _TURN_CHARACTERS)
-        for turn in sent
-    )
+    conversation = "\n\n".join(f"{turn.role}: {shown(turn.text, turn.tool_calls)}" for turn in sent)
     numbered = (f"{n}. {' '.join(q.text.split())}" for n, q in enumerate(questions, 1))
     shape = "".join(f'"{number}": "...", ' for number in range(1, len(questions) + 1))
     parts = (
@@ -133,39 +130,6 @@ def judge_request(
     if not judge.constrains:
         return Request(turns)
     return Request(turns, response_format="json", response_schema=_schema(questions))
-
-
-def evaluator_request(assertion: Assertion, values: Values, reply: str) -> Request:
-    """The call that an `llm` evaluator of a `.prompt.yml` file words for itself."""
-    written = assertion.value
-    if not written.get("prompt") or not (choices := _choices(assertion)):
-        raise InputError("an `llm` evaluator needs a `prompt` and `choices` with scores")
-    text = render_jinja(as_text(written["prompt"]), {**values, "completion": reply})
-    system = as_text(written.get("systemPrompt"))
-    turns = (Turn("system", system), Turn("user", text))
-    return Request(turns if system else turns[1:], choices=tuple(choices))
-
-
-def evaluator_verdict(assertion: Assertion, result: Result) -> Verdict:
-    if not result.reply or result.reply.cut_off:
-        return Verdict("", "", "error", read_object(result, "the judge")[1], judged=True)
-    text, choices = result.reply.text, _choices(assertion)
-    named = [c for c in choices if normal_answer(c) == normal_answer(text)] or [
-        c for c in choices if re.search(rf"(?<!\w){re.escape(c)}(?!\w)", text, re.IGNORECASE)
-    ]
-    if len(named) != 1:
-        return Verdict("", "", "error", "the judge's reply is not one of the choices", judged=True)
-    outcome: Literal["pass", "fail"] = "pass" if choices[named[0]] > 0 else "fail"
-    return Verdict("", "", outcome, f'the judge chose "{named[0]}"', judged=True)
-
-
-def _choices(assertion: Assertion) -> dict[str, float]:
-    written = assertion.value.get("choices")
-    return {
-        as_text(entry.get("choice")): entry["score"]
-        for entry in (written if isinstance(written, list) else ())
-        if isinstance(entry, Mapping) and isinstance(entry.get("score"), int | float)
-    }
 
 
 def _schema(questions: Sequence[Question]) -> dict[str, Any]:

@@ -47,7 +47,8 @@ def plan_run(benches: Sequence[Bench], repeat: int, notes: Sequence[str] = ()) -
         for number in range(len(bench.cases))
         for request in bench.requests(cases=[number])
     ]
-    return _plan(replies, grades, previews, notes)
+    about = (note for bench in benches for note in (*bench.notes, *bench.unsent()))
+    return _plan(replies, grades, previews, [*notes, *dict.fromkeys(about)])
 
 
 def plan_writing(source: Source, requests: Sequence[Request], estimate: Estimate) -> Plan:

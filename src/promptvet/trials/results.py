@@ -11,7 +11,7 @@ from promptvet.trials.verdicts import Outcome, Verdict
 
 
 class Tally(Struct, frozen=True):
-    """`rate` and `interval` count errors as not passed, leave out the unchecked, and go by case."""
+    """`rate` and `interval` go by case. They count errors, and a run's `not_run`, as not passed."""
 
     passed: int
     failed: int
@@ -91,6 +91,8 @@ class Run(Struct, frozen=True):
     latency: Latency | None
     replies: tuple[Sample, ...]
     notes: tuple[str, ...]
+    # The cases with an assertion that did not run, unless the user had those left out.
+    not_run: int
 
     @property
     def graded_anything(self) -> bool:

@@ -12,16 +12,16 @@ from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
 from promptvet.readers import as_prompt
 from promptvet.trials.bench import Bench, Progress
-from promptvet.trials.case_files import Rows, own_cases, read_cases
+from promptvet.trials.case_files import Rows, find_cases, read_cases
 from promptvet.trials.cases import Case, Suite
 from promptvet.trials.formats import template_of
-from promptvet.trials.generation import write_cases
+from promptvet.trials.generation import is_embedded, write_cases
 from promptvet.trials.rendering import SendAs, needed_variables
 from promptvet.trials.results import Trial
 from promptvet.trials.summary import compare, summarise
 from promptvet.workspace.text_files import StrPath
 
-NO_JUDGE = "none"
+NO_MODEL = "none"
 MAX_REPEAT = 1000
 
 
@@ -36,6 +36,7 @@ def run_test(
     send_as: SendAs | None = None,
     base_url: str | None = None,
     allow_code: bool = False,
+    allow_unchecked: bool = False,
     store: StrPath | None = None,
 ) -> Trial:
     """The work of `promptvet.test`, which describes the arguments."""
@@ -48,7 +49,14 @@ def run_test(
     with Runner(Path(store) if store else None, budget=budget) as runner:
         suite = suite_for(prompt, cases, runner, tested, send_as)
         bench = Bench(
-            prompt, suite.cases, runner, tested, grader, send_as=send_as, allow_code=allow_code
+            prompt,
+            suite,
+            runner,
+            tested,
+            grader,
+            send_as=send_as,
+            allow_code=allow_code,
+            allow_unchecked=allow_unchecked,
         )
         return run_benches([bench], repeat, suite.notes)
 
@@ -60,14 +68,27 @@ def open_judge(
     base_url: str | None = None,
     key_variable: str | None = None,
 ) -> Model | None:
-    """The model under test by default, and nothing for "none"."""
+    """As `open_aide`, but the embedded model, which is slow and says yes to all, must be named."""
+    if choice is None and is_embedded(model):
+        return None
+    return open_aide(choice, model, base_url=base_url, key_variable=key_variable)
+
+
+def open_aide(
+    choice: ModelChoice | None,
+    model: Model,
+    *,
+    base_url: str | None = None,
+    key_variable: str | None = None,
+) -> Model | None:
+    """A judge or a proposer: the model under test by default, and nothing for "none"."""
     if choice is None:
         return model
-    if isinstance(choice, str) and choice.strip().lower() == NO_JUDGE:
+    if isinstance(choice, str) and choice.strip().lower() == NO_MODEL:
         return None
-    judge = open_model(choice, base_url=base_url, key_variable=key_variable)
+    aide = open_model(choice, base_url=base_url, key_variable=key_variable)
     # One embedded model is enough to have in memory.
-    return model if judge.identity == model.identity else judge
+    return model if aide.identity == model.identity else aide
 
 
 def suite_for(
@@ -78,13 +99,11 @@ def suite_for(
     send_as: SendAs | None = None,
 ) -> Suite:
     """The cases given, the prompt's own, or else new ones. A case that cannot be read is raised."""
-    template = template_of(prompt)
-    suite = own_cases(prompt) if cases is None else read_cases(cases, sorted(template.names))
-    if suite.errors:
-        raise suite.errors[0]
-    if suite.cases:
+    if suite := find_cases([prompt], cases):
+        if suite.errors:
+            raise suite.errors[0]
         return suite
-    if variables := needed_variables(template, send_as):
+    if variables := needed_variables(template_of(prompt), send_as):
         return read_cases(write_cases(prompt, variables, runner, writer))
     return Suite((Case(),))
 

@@ -1,14 +1,13 @@
 """Graded replies, added up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from math import ceil
 from statistics import fmean, median
 
 from msgspec.structs import asdict
 
 from promptvet.document.spans import Span
-from promptvet.models.parameters import unsent_parameters
 from promptvet.trials.assertions.checks import tool_calls_text
 from promptvet.trials.bench import Bench, by_case, case_outcome, case_score
 from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case
@@ -24,17 +23,19 @@ from promptvet.trials.results import (
 )
 from promptvet.trials.statistics import discordant, mcnemar, paired_interval, wilson
 from promptvet.trials.values import as_text
-from promptvet.trials.verdicts import Graded, Outcome, Verdict
+from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict
 
 
 def summarise(bench: Bench, results: Sequence[Graded], notes: Iterable[str] = ()) -> Run:
     """`results` are from `bench.run`."""
     qualities = [graded.quality for graded in results if graded.quality]
+    outcomes = {case: case_outcome(group) for case, group in by_case(results).items()}
+    not_run = set() if bench.allow_unchecked else {g.case for g in results if g.not_run}
     return Run(
         source=bench.prompt.source,
         model=bench.model.name,
         caveat=bench.model.caveat,
-        cases=_tally((case, case_outcome(group)) for case, group in by_case(results).items()),
+        cases=_tally(outcomes.items(), not_run),
         instructions=tuple(
             _row(bench, rule.quote, rule.span, [(g, g.instructions[number]) for g in results])
             for number, rule in enumerate(bench.spec.constraints)
@@ -44,7 +45,8 @@ def summarise(bench: Bench, results: Sequence[Graded], notes: Iterable[str] = ()
         quality=fmean(qualities) if qualities else None,
         latency=_latency(results),
         replies=tuple(_sample(bench.cases[graded.case], graded) for graded in results),
-        notes=(*notes, *_notes(bench, results)),
+        notes=(*notes, *bench.notes, *_notes(bench, results)),
+        not_run=len(not_run),
     )
 
 
@@ -74,12 +76,12 @@ def input_text(case: Case) -> str:
     return "; ".join(f"{name}: {as_text(value)}" for name, value in values.items())
 
 
-def _tally(outcomes: Iterable[tuple[int, Outcome]]) -> Tally:
+def _tally(outcomes: Iterable[tuple[int, Outcome]], not_run: Container[int] = ()) -> Tally:
     counts: Counter[Outcome] = Counter()
     passes = defaultdict(list)
     for case, outcome in outcomes:
         counts[outcome] += 1
-        if outcome != "unchecked":
+        if outcome != "unchecked" or case in not_run:
             passes[case].append(outcome == "pass")
     # Repeats make a case's own rate finer, but they are not more cases.
     total = sum(map(fmean, passes.values()))
@@ -125,7 +127,11 @@ def _assertion_rows(bench: Bench, results: Sequence[Graded]) -> Iterator[Row]:
     for graded in results:
         for verdict in graded.assertions:
             own_row = len(shared[verdict.quote]) == len(bench.cases) and verdict.kind != "expected"
+            own_row &= verdict.kind != COMPLETE.kind
             groups[verdict.quote if own_row else verdict.kind].append((graded, verdict))
+    # Only a broken reply has this verdict, so the others are what passed.
+    if broken := groups.get(COMPLETE.kind):
+        broken += [(g, COMPLETE) for g in results if g.reply and g.complete]
     for name, found in groups.items():
         quotes = {verdict.quote for _, verdict in found}
         yield _row(bench, quotes.pop() if len(quotes) == 1 else name, None, found)
@@ -166,17 +172,15 @@ def _notes(bench: Bench, results: Sequence[Graded]) -> Iterator[str]:
     declared, model = bench.prompt.model, bench.model.name
     if declared and declared.rpartition("/")[2] != model.rpartition(":")[2].rpartition("/")[2]:
         yield f"the file names the model {declared}, but {model} ran"
-    if unsent := [name for r in bench.requests(cases=[0]) for name in unsent_parameters(r)]:
-        yield f"these parameters were not sent: {', '.join(unsent)}"
+    yield from bench.unsent()
     if bench.spec.document.foreign:
         yield "instructions that are not in English were not read"
-    counts = {
-        "cut off at the token limit, and graded as they stand": sum(
-            bool(g.reply and g.reply.cut_off) for g in results
-        ),
-        "that called a tool, on which text rules are unchecked": sum(
-            bool(g.reply and g.reply.tool_calls) for g in results
-        ),
-        "missing or not judged because the budget was spent": sum(g.over_budget for g in results),
-    }
-    yield from (f"replies {what}: {count:,}" for what, count in counts.items() if count)
+    if late := sum(graded.over_budget for graded in results):
+        yield f"replies missing or not judged because the budget was spent: {late:,}"
+    groups = by_case(results).values()
+    left_out = sum(case_outcome(g) == "unchecked" and any(s.not_run for s in g) for g in groups)
+    if left_out and bench.allow_unchecked:
+        yield f"cases left out because an assertion did not run: {left_out:,}"
+    bare = sum(case.expected is None and not case.assertions for case in bench.cases)
+    if 0 < bare < len(bench.cases) and not bench.prompt.evaluators:
+        yield f"cases with no `expected` and no assertion: {bare:,}"

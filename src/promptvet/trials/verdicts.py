@@ -30,6 +30,10 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
         return "unchecked" if self.unreliable else self.outcome
 
 
+# Asked of every reply, whatever its case says. It is recorded only where it fails.
+COMPLETE = Verdict("a complete reply", "complete-reply", "pass", "the reply is complete")
+
+
 class Graded(Struct, frozen=True):
     """One sample of one case. `instructions` has a verdict for each of the bench's constraints."""
 
@@ -44,10 +48,16 @@ class Graded(Struct, frozen=True):
     quality: int | None = None
     # A call that it needed was not made because the budget was spent.
     over_budget: bool = False
+    # An assertion, or a member of a set, could not be checked on the reply.
+    not_run: bool = False
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
         return self.instructions + self.assertions
+
+    @property
+    def complete(self) -> bool:
+        return all(verdict.kind != COMPLETE.kind for verdict in self.assertions)
 
     @property
     def failures(self) -> list[Verdict]:

@@ -1,0 +1,34 @@
+"""Whether a `test` run is a success. Every way to exit with 0 goes through here."""
+
+from typing import NamedTuple
+
+from promptvet.trials.results import Run, Trial
+
+PASSED, FAILED, NOT_GRADED = 0, 1, 2
+
+
+class Gate(NamedTuple):
+    """`reason` is given where the pass rate alone does not show it."""
+
+    status: int
+    reason: str | None = None
+
+
+def gate(trial: Trial, min_pass: float = 1.0) -> Gate:
+    """The worst of the runs' results."""
+    return max((_gate(run, min_pass) for run in trial.runs), key=lambda found: found.status)
+
+
+def _gate(run: Run, min_pass: float) -> Gate:
+    cases = run.cases
+    if cases.rate is None or not (run.graded_anything or run.not_run):
+        errors = (sample.error for sample in run.replies if sample.error)
+        cause = next(errors, "no instruction or assertion could be checked")
+        return Gate(NOT_GRADED, f"nothing was graded: {cause}")
+    if run.not_run:
+        return Gate(
+            FAILED if run.graded_anything else NOT_GRADED,
+            f"an assertion did not run in {run.not_run:,} of the cases; "
+            "--allow-unchecked leaves them out",
+        )
+    return Gate(FAILED if cases.rate < min_pass - 1e-9 else PASSED)
