@@ -58,7 +58,18 @@ _ROLES: dict[str, Role] = {
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_THE_TEXT = frozenset(
     """path file dir name key id url error help label title description doc re regex pattern sql
-    query warning""".split()
+    query warning color colour symbol char""".split()
+)
+# What marks a short string as one that a terminal shows to a person.
+_FOR_A_TERMINAL = re.compile(
+    r"""\x1b[\[\]] | \\(?:e|033|x1[bB])\[             # a colour, as it is or spelled out
+      | \{(?:Fore|Back|Style|b?[cC]olou?rs?)\.\w+\} | </ansi\w+>
+      | \[/(?:bold|dim|red|green|yellow|blue|magenta|cyan)?(?:\ \w+)?\]
+      | \\u@\\h | %n@%m | %[FK]\{\w+\}                # bash and zsh
+      | \A[^\n.?]*[\s\])}~:](?:[$\#%\u276f\u279c]|>>>?)\ \Z
+      | [\[(](?:y/N|Y/n)[\])][:?\s]*\Z | [\[(]y/n[\])][:?]?\ \Z
+      | \A\s*(?:Please\ e|E)nter\ your\  | (?:\A\s*|\()[Pp]ress\ (?:Enter|any\ key)\b""",
+    re.VERBOSE,
 )
 
 
@@ -102,9 +113,11 @@ def is_prose(text: str) -> bool:
     words = text[:200].split()
     if len(text) < 60 and text.endswith((": ", "? ", "> ", "] ", ") ")) and "\n" not in text:
         return False
+    if len(text) < 200 and _FOR_A_TERMINAL.search(text):
+        return False
     if len(words) < 3:
         # Some scripts have no spaces.
         return (len(words) == 2 and text.rstrip()[-1] in ".!?}") or (
-            len(text) > 10 and not text.isascii()
+            len(text) > 10 and any(c.isalpha() and not c.isascii() for c in text)
         )
     return True

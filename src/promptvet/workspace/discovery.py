@@ -1,7 +1,7 @@
 """Finding the prompt files in folders."""
 
 # os.path takes odd names and denied access as "no", where pathlib raises.
-# ruff: noqa: PTH100, PTH112, PTH113, PTH114, PTH118
+# ruff: noqa: PTH100, PTH113, PTH114, PTH118
 
 import os
 import re
@@ -12,14 +12,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from promptvet.document.prompt import Prompt, Reading
+from promptvet.document.prompt import Reading
 from promptvet.errors import InputError
 from promptvet.readers.files import read_chunks
-from promptvet.readers.limits import NoPromptError, Reference
+from promptvet.readers.limits import Reference
 from promptvet.readers.names import format_of
 from promptvet.workspace.boundary import Boundary, git_root, links_outside
 from promptvet.workspace.inputs import is_folder
 from promptvet.workspace.loading import referenced_files
+from promptvet.workspace.recognition import is_prompt_file
 from promptvet.workspace.text_files import StrPath, read_file, text_chunks
 
 if TYPE_CHECKING:
@@ -31,30 +32,6 @@ Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 _NEVER_ENTERED = {
     ".git", ".hg", ".svn", ".promptvet", ".tox", "__pycache__", "node_modules", "site-packages",
 }  # fmt: skip
-_PROMPT_FOLDERS = {"prompts", "agents"}
-_BY_NAME = {"skill", "rules", "instructions", "mdc", "prompty", "dotprompt", "github"}
-_NAMED_MARKDOWN = (".agent.md", ".chatmode.md", ".prompt.md")
-_ABOUT_THE_PROJECT = re.compile(
-    r"(?:readme|licen[cs]e|copying|notice|changelog|contributing|code_of_conduct|requirements)"
-    r"(?:[-_.][a-z]{2,4})*\.(?:md|markdown|txt)$"
-)
-_PROMPT_NAME = re.compile(
-    r"system.*\.md$|(?:^|[-_.])prompt\d*\.md$|prompt.*\.(?:txt|j2|jinja2?|hbs)$"
-)
-_TOOL_FOLDER = re.compile(
-    r"(?:^|/)(?:\.\w+/(?:commands|rules)|plugins/[^/]+/commands|\.clinerules)/"
-)
-_TEST_MODULE = re.compile(r"test_.*\.py$|.*_test\.py$|conftest\.py$")
-# What a file's lower-cased text must hold to be worth parsing, where its path says nothing.
-_PYTHON_HINT = re.compile(
-    r"""prompt\w*+["']?\s*+\+?[=:(]|prompttemplate|"role"|'role'|role="""
-    r"""|instructions?["']?\s*+[=:]|persona\s*+[=:]|message\(|system(?:",|',|\w*+["']?\s*+[=:])"""
-)
-_DATA_HINT = re.compile(
-    r"""role["']?: *["']?(?:system|developer|user)\b|system_?prompt|input_variables"""
-    r"""|_type["']?: *["']?prompt"""
-)
-_LARGEST_GUESS = 3_000_000
 
 
 def find_prompt_files(paths: Iterable[StrPath]) -> list[str]:
@@ -106,7 +83,7 @@ def _in_folder(folder: str, only: Container[str] | None = None) -> Iterator[str]
     # Folders above the project, such as a home folder called `agents`, say nothing about it.
     base = repository or (Path.cwd() if Path.cwd() in start.parents else start.parent)
     for file in _walk(start, ignores, only):
-        if _is_prompt_file(file, file.relative_to(base).as_posix().lower()):
+        if is_prompt_file(file, file.relative_to(base).as_posix().lower()):
             yield os.path.normpath(Path(folder, file.relative_to(start)))
 
 
@@ -166,49 +143,6 @@ def _with_ignore_file(ignores: Ignores, folder: Path, name: str = ".gitignore") 
 def _ignored(path: str, ignores: Ignores) -> bool:
     verdicts = (spec.check_file(path.removeprefix(folder)).include for folder, spec in ignores)
     return next((verdict for verdict in verdicts if verdict is not None), False)
-
-
-def _is_prompt_file(file: Path, relative: str) -> bool:
-    *folders, name = relative.split("/")
-    format = format_of(name)
-    outside = os.path.islink(file) and links_outside(file)
-    if (
-        format in _BY_NAME
-        or name.endswith(_NAMED_MARKDOWN)
-        or (not outside and os.path.isdir(file))
-    ):
-        return True
-    if _ABOUT_THE_PROJECT.match(name) or _TEST_MODULE.match(name):
-        return False
-    gathered = not _PROMPT_FOLDERS.isdisjoint(folders)
-    if format in ("markdown", "jinja", "handlebars") or name.endswith(".txt"):
-        return gathered or bool(_PROMPT_NAME.search(name) or _TOOL_FOLDER.search(relative))
-    likely = "prompts" in folders or "prompt" in name
-    if outside:
-        return likely or gathered
-    if format == "text":
-        return False
-    if format in ("jsonl", "csv"):
-        return (likely or gathered) and _holds_prompt(file, likely)
-    if likely or (gathered and format != "python"):
-        return _holds_prompt(file, likely)
-    return _hints_at_prompt(file, format) and _holds_prompt(file, likely)
-
-
-def _hints_at_prompt(file: Path, format: str) -> bool:
-    hint = _PYTHON_HINT if format == "python" else _DATA_HINT
-    try:
-        return file.stat().st_size < _LARGEST_GUESS and bool(hint.search(read_file(file).lower()))
-    except (InputError, OSError):
-        return False
-
-
-def _holds_prompt(file: Path, likely: bool) -> bool:
-    """A file that is `likely` to hold prompts is also read when it is broken, to say so."""
-    first = next(read_chunks(text_chunks(str(file)), str(file), Reading()), None)
-    if first is None or isinstance(first, NoPromptError):
-        return False
-    return isinstance(first, Prompt) or (likely and file.stat().st_size > 1)
 
 
 def _referenced(config: str) -> Iterator[str]:
