@@ -27,7 +27,5 @@ def command(config: Path | None, only_prompts: bool) -> None:
     from promptvet.lsp.server import create_server
 
     # The library logs a client's bad message with a traceback.
-    logger = logging.getLogger("pygls")
-    logger.addHandler(_OneLine(logging.ERROR))
-    logger.propagate = False
+    logging.basicConfig(level=logging.ERROR, handlers=[_OneLine()])
     raise click.exceptions.Exit(create_server(config, only_prompts).serve())

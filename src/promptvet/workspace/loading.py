@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -15,6 +15,9 @@ from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.neighbours import with_neighbours
 from promptvet.workspace.patterns import matching_files
 from promptvet.workspace.text_files import StrPath, read_file, text_chunks, write_text_atomically
+
+if TYPE_CHECKING:
+    from promptvet.readers.rows import ValueOf
 
 __all__ = ["load", "read_file", "read_path", "read_rows", "write_text_atomically"]
 
@@ -46,7 +49,7 @@ def read_path(
 
 
 def read_rows(
-    path: StrPath, *, columns: Sequence[str] = ()
+    path: StrPath, *, columns: Sequence[str] = (), value_of: "ValueOf | None" = None
 ) -> Iterator[tuple[int, dict[str, Any]] | InputError]:
     """Each row of a log or case file with its line, and an error for each bad one.
 
@@ -56,7 +59,7 @@ def read_rows(
 
     name = os.fspath(path)
     try:
-        for row in rows_of(text_chunks(name), name, columns):
+        for row in rows_of(text_chunks(name), name, columns, value_of):
             yield placed(row, name) if isinstance(row, InputError) else row
     except InputError as error:
         yield placed(error, name)
