@@ -15,14 +15,14 @@ from promptvet.errors import InputError
 from promptvet.models.protocol import Reply
 from promptvet.trials.assertions import fitting, tools
 from promptvet.trials.assertions.bounded import bounded
-from promptvet.trials.assertions.javascript import SPACE, code_units, number_text
+from promptvet.trials.assertions.javascript import SPACE, code_units, stringify
 from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
 from promptvet.trials.assertions.kinds import RESPONSE_FORMAT, TOOL_ARGUMENTS, UncheckableError
 from promptvet.trials.assertions.output import Finding, Output
 from promptvet.trials.assertions.output import tool_calls_text as tool_calls_text
 from promptvet.trials.assertions.reading import Assertion, comma_separated
 from promptvet.trials.assertions.refusals import refusing_words
-from promptvet.trials.values import as_text, plain
+from promptvet.trials.values import Spelled, as_text, plain
 
 _FINAL_PUNCTUATION = ".!?,;:…。！？ \t\r\n"
 _WORD = re.compile(f"[^{SPACE}]+")
@@ -62,8 +62,8 @@ def _equals(assertion: Assertion, output: Output) -> Finding:
         equal = same(value, parse(output.text))
     else:
         spellings = [_text(assertion)]
-        if assertion.dialect == "promptfoo":
-            spellings.append(number_text(value) if isinstance(value, float) else as_text(value))
+        if assertion.dialect == "promptfoo" and isinstance(assertion.value, Spelled):
+            spellings.append(stringify(value))
         equal = _normal(assertion, output.text) in (_normal(assertion, s) for s in spellings)
     return equal, "the reply equals it" if equal else "the reply differs"
 
@@ -173,7 +173,12 @@ def _text(assertion: Assertion) -> str:
     if isinstance(value, Mapping | list):
         several = f"; for several, use `{assertion.type}-any`" * kind.endswith("contains")
         raise InputError(f"its value must be one text, in quotes if it has brackets{several}")
-    return as_text(value)
+    return _printed(assertion, value)
+
+
+def _printed(assertion: Assertion, value: object) -> str:
+    is_bare = assertion.dialect == "promptfoo" and type(value) is float
+    return stringify(value) if is_bare else as_text(value)
 
 
 def _list(assertion: Assertion, need: str) -> list[str]:
@@ -181,7 +186,7 @@ def _list(assertion: Assertion, need: str) -> list[str]:
     items = value if isinstance(value, list) else comma_separated(_text(assertion))
     if any(item is None or isinstance(item, Mapping | list) for item in items):
         raise InputError("each item of its list must be a text")
-    texts = [as_text(item) for item in items]
+    texts = [_printed(assertion, item) for item in items]
     if not any(texts):
         raise InputError("it has no value")
     if need == "any" and assertion.dialect == "promptfoo" and not all(texts):

@@ -17,6 +17,9 @@ _BRACE = re.compile("[{}]")
 _QUOTED_OR_SLASHES = re.compile(
     r"""(?<![a-zA-Z])'(?:\\.|'(?=[a-zA-Z])|[^'\n])*+'?|"(?:\\.|[^"\n])*+"?|(//+)(.*)"""
 )
+_QUOTED_OR_EMPTY = re.compile(r'"(?:\\.|[^"\n])*+"|(:)(?=[]},])')
+# YAML that parsers disagree on: a colon with no key, and a comment that touches a value.
+_DISPUTED = re.compile(r"[{\[,:]\s*+:|:\?|[]}\"',:{\[]#")
 _CITATION = re.compile(r"\[[\d, ]*\]")
 
 
@@ -31,10 +34,10 @@ def _integer(digits: str) -> float:
 _DECODER = json.JSONDecoder(parse_constant=_refuse, parse_int=_integer)
 
 
-class _CoreLoader(yaml.SafeLoader):
+class _CoreLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """YAML 1.2, in which `no` and `12:30` are text. Keys are text, as in JavaScript."""
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         pairs = super().construct_mapping(node, deep).items()
@@ -127,7 +130,11 @@ def _loosely_at(text: str, start: int) -> tuple[Any, int] | None:
             break
     if end == start + 1:
         return None
-    data = parse_yaml(_QUOTED_OR_SLASHES.sub(_comment, text[start:end] + "}" * depth))
+    loose = _QUOTED_OR_SLASHES.sub(_comment, text[start:end] + "}" * depth)
+    # libyaml wants a space after the colon of an empty value.
+    data = parse_yaml(_QUOTED_OR_EMPTY.sub(lambda match: match[0] + " " * bool(match[1]), loose))
+    if _DISPUTED.search(_QUOTED_OR_EMPTY.sub(lambda match: match[1] or '""', loose)):
+        raise UncheckableError("the reply has braces that promptfoo may or may not take for JSON")
     return (data, end) if isinstance(data, dict) else None
 
 

@@ -14,6 +14,7 @@ from promptvet.trials.assertions.kinds import UncheckableError
 _STAND_INS = {unit: unit + 0x800 for unit in range(0xD800, 0xE000)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _STAND_IN = re.compile(r"[\ue000-\ue7ff]|\\u[eE][0-7]")
+_REPEATED_BOUNDARY = re.compile(r"(\\[bB](?:[*+?]|\{\d+,?\d*\}))|\\.|\[(?:\\.|[^]])*+\]?")
 _ESCAPE = re.compile(r"\\(?:u([dD][89a-fA-F][0-9a-fA-F]{2})|(u\{)|.)", re.DOTALL)
 
 
@@ -72,6 +73,9 @@ def _in_code_units(pattern: str) -> regress.Regex:
 
 @lru_cache(maxsize=256)
 def _compiled(pattern: str, flags: str) -> regress.Regex:
+    # The engine would let a word boundary be repeated.
+    if any(match[1] for match in _REPEATED_BOUNDARY.finditer(pattern)):
+        raise InputError("the pattern is not valid in JavaScript: nothing to repeat")
     try:
         return regress.Regex(pattern.translate(_STAND_INS), flags)
     except regress.RegressError as error:

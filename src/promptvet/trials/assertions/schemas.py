@@ -163,6 +163,8 @@ def _screen(part: dict[str, Any], draft: Any, rules: Rules) -> None:
         "additionalItems": not isinstance(part.get("items"), list),
         "nullable": "type" not in part,
     }
+    if part.get("enum") == []:
+        raise InputError("the schema has an empty `enum`, which nothing fits")
     for key in idle:
         if rules == "ajv" and key in part and idle[key]:
             raise InputError(f"the schema's `{key}` does nothing where it stands")

@@ -15,8 +15,7 @@ def combine(
     outcomes = [_at_best(*pair) for pair in pairs]
     outcomes += [verdict.counted for assertion, verdict in pairs if assertion.type in DECLARED]
     if threshold is None:
-        # promptfoo lets an assertion of no weight fail nothing.
-        outcomes += [verdict.counted for assertion, verdict in pairs if assertion.weight]
+        outcomes += [verdict.counted for assertion, verdict in pairs if _binds(assertion)]
     elif written := [assertion for assertion in assertions if assertion.type not in DECLARED]:
         # promptfoo makes no allowance for rounding.
         slack = 0 if written[0].dialect == "promptfoo" else 1e-9
@@ -41,6 +40,11 @@ def ran(assertion: Assertion, verdict: Verdict) -> bool:
     """A set can fail although a member did not run. It then has no score."""
     is_whole = assertion.kind != SET or verdict.score is not None
     return is_whole and verdict.counted in ("pass", "fail")
+
+
+def _binds(assertion: Assertion) -> bool:
+    """promptfoo lets an assertion of no weight fail nothing, unless it is a set."""
+    return bool(assertion.weight) or (assertion.kind == SET and assertion.dialect == "promptfoo")
 
 
 def _at_best(assertion: Assertion, verdict: Verdict) -> Outcome:
