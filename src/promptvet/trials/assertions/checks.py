@@ -15,13 +15,14 @@ from promptvet.errors import InputError
 from promptvet.models.protocol import Reply
 from promptvet.trials.assertions import fitting, tools
 from promptvet.trials.assertions.bounded import bounded
-from promptvet.trials.assertions.javascript import SPACE, code_units, stringify
 from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
 from promptvet.trials.assertions.kinds import RESPONSE_FORMAT, TOOL_ARGUMENTS, UncheckableError
 from promptvet.trials.assertions.output import Finding, Output
 from promptvet.trials.assertions.output import tool_calls_text as tool_calls_text
 from promptvet.trials.assertions.reading import Assertion, comma_separated
 from promptvet.trials.assertions.refusals import refusing_words
+from promptvet.trials.assertions.utf16 import code_units
+from promptvet.trials.templates.js_values import SPACE, js_json
 from promptvet.trials.values import Spelled, as_text, plain
 
 _FINAL_PUNCTUATION = ".!?,;:…。！？ \t\r\n"
@@ -63,7 +64,7 @@ def _equals(assertion: Assertion, output: Output) -> Finding:
     else:
         spellings = [_text(assertion)]
         if assertion.dialect == "promptfoo" and isinstance(assertion.value, Spelled):
-            spellings.append(stringify(value))
+            spellings.append(js_json(value))
         equal = _normal(assertion, output.text) in (_normal(assertion, s) for s in spellings)
     return equal, "the reply equals it" if equal else "the reply differs"
 
@@ -178,7 +179,7 @@ def _text(assertion: Assertion) -> str:
 
 def _printed(assertion: Assertion, value: object) -> str:
     is_bare = assertion.dialect == "promptfoo" and type(value) is float
-    return stringify(value) if is_bare else as_text(value)
+    return js_json(value) if is_bare else as_text(value)
 
 
 def _list(assertion: Assertion, need: str) -> list[str]:

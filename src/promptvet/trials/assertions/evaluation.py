@@ -12,14 +12,15 @@ from promptvet.models.protocol import Reply, Request
 from promptvet.trials.assertions.checks import CHECKS, finish_reason
 from promptvet.trials.assertions.evaluators import evaluator_assertions, evaluator_variables
 from promptvet.trials.assertions.filling import filled, variables_in
-from promptvet.trials.assertions.kinds import EVALUATOR as EVALUATOR
 from promptvet.trials.assertions.kinds import (
+    DECLARED,
     PYTHON,
     RESPONSE_FORMAT,
     RUBRIC,
     SET,
     UncheckableError,
 )
+from promptvet.trials.assertions.kinds import EVALUATOR as EVALUATOR
 from promptvet.trials.assertions.output import Output
 from promptvet.trials.assertions.reading import Assertion, flattened
 from promptvet.trials.assertions.scoring import combine as combine
@@ -81,6 +82,8 @@ def remarks(assertions: Sequence[Assertion]) -> Iterator[str]:
     for assertion in flattened(assertions):
         if _obstacle(assertion, allow_code=True, judge=True):
             continue
+        if not assertion.weight and assertion.type not in (*DECLARED, SET):
+            yield f"a `{assertion.type}` assertion has weight 0, so it fails no case"
         for key in assertion.unused:
             why = ": --judge names the judge" * (key in _GRADERS)
             yield f"the `{key}` of `{assertion.type}` assertions is not used{why}"

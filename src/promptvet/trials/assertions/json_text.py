@@ -18,8 +18,8 @@ _QUOTED_OR_SLASHES = re.compile(
     r"""(?<![a-zA-Z])'(?:\\.|'(?=[a-zA-Z])|[^'\n])*+'?|"(?:\\.|[^"\n])*+"?|(//+)(.*)"""
 )
 _QUOTED_OR_EMPTY = re.compile(r'"(?:\\.|[^"\n])*+"|(:)(?=[]},])')
-# YAML that parsers disagree on: a colon with no key, and a comment that touches a value.
-_DISPUTED = re.compile(r"[{\[,:]\s*+:|:\?|[]}\"',:{\[]#")
+# YAML that parsers disagree on: a colon or `?` with no key, and a comment that touches a value.
+_DISPUTED = re.compile(r"[{\[,:]\s*+[:?]|[]}\"',:{\[]#")
 _CITATION = re.compile(r"\[[\d, ]*\]")
 
 
@@ -132,8 +132,11 @@ def _loosely_at(text: str, start: int) -> tuple[Any, int] | None:
         return None
     loose = _QUOTED_OR_SLASHES.sub(_comment, text[start:end] + "}" * depth)
     # libyaml wants a space after the colon of an empty value.
-    data = parse_yaml(_QUOTED_OR_EMPTY.sub(lambda match: match[0] + " " * bool(match[1]), loose))
-    if _DISPUTED.search(_QUOTED_OR_EMPTY.sub(lambda match: match[1] or '""', loose)):
+    loose = _QUOTED_OR_EMPTY.sub(lambda match: match[0] + " " * bool(match[1]), loose)
+    data = parse_yaml(loose)
+    # Unlike promptfoo's parser, it also wants each key on one line.
+    is_wrapped = data is NOT_JSON and parse_yaml(" ".join(loose.split("\n"))) is not NOT_JSON
+    if is_wrapped or _DISPUTED.search(_QUOTED_OR_EMPTY.sub(lambda match: match[1] or '""', loose)):
         raise UncheckableError("the reply has braces that promptfoo may or may not take for JSON")
     return (data, end) if isinstance(data, dict) else None
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from promptvet.models.protocol import Reply, Request, ToolCall
-from promptvet.trials.assertions.javascript import stringify
 from promptvet.trials.assertions.json_text import NOT_JSON, parse
 from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.templates.js_values import js_json
 from promptvet.trials.values import as_text
 
 Finding = tuple[bool, str] | tuple[bool, str, float]
@@ -33,7 +33,7 @@ class Output:
     @cached_property
     def text(self) -> str:
         """What is compared or measured as a whole."""
-        return self.data if isinstance(self.data, str) else stringify(self.data)
+        return self.data if isinstance(self.data, str) else js_json(self.data)
 
     @cached_property
     def searched(self) -> list[str]:
@@ -42,7 +42,7 @@ class Output:
         if not calls or dialect == "github":
             return [self.text]
         # JSON's escapes must not hide from a ban what an argument says.
-        escaped = [s for call in calls for s in _texts(call.arguments) if stringify(s)[1:-1] != s]
+        escaped = [s for call in calls for s in _texts(call.arguments) if js_json(s)[1:-1] != s]
         parts = [*filter(None, [self.reply.text]), *map(_call_text, calls), *escaped]
         if dialect == "native":
             return parts
@@ -54,7 +54,7 @@ def tool_calls_text(reply: Reply) -> str:
 
 
 def arguments_text(call: ToolCall) -> str:
-    return call.arguments if isinstance(call.arguments, str) else stringify(call.arguments)
+    return call.arguments if isinstance(call.arguments, str) else js_json(call.arguments)
 
 
 def openai_calls(reply: Reply) -> list[dict[str, Any]]:

@@ -7,8 +7,8 @@ import regex
 import regress
 
 from promptvet.errors import InputError
-from promptvet.trials.assertions.javascript import code_units
 from promptvet.trials.assertions.kinds import UncheckableError
+from promptvet.trials.assertions.utf16 import code_units
 
 # The engine takes no surrogates, so the private characters just above stand in for them.
 _STAND_INS = {unit: unit + 0x800 for unit in range(0xD800, 0xE000)}

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from promptvet.errors import InputError
 from promptvet.trials.assertions import kinds
-from promptvet.trials.assertions.javascript import SPACE
 from promptvet.trials.assertions.kinds import PYTHON, RUBRIC, SET, UnknownAssertionError
+from promptvet.trials.templates.js_values import SPACE
 from promptvet.trials.values import as_text, plain
 
 # Whose rules decide, where they differ.
@@ -32,6 +32,7 @@ _READ_BY = {
     "provider": (),
     "contextTransform": (),
 }
+_WITHOUT_VALUE = (SET, "latency", "cost", "is-refusal", "is-valid-")
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
 _ALIASES = {"grade": RUBRIC, "fn": "javascript", "eval": "javascript"}
@@ -176,6 +177,8 @@ def _assertion(written: object, dialect: Dialect) -> Assertion:
     if form not in (None, False, True, *_FORMS):
         raise InputError(f"`normalizeUnicode` must be true or one of {', '.join(_FORMS)}")
     unused = [k for k, read in _READ_BY.items() if written.get(k) and kind not in read]
+    if written.get("value") is not None and kind.startswith(_WITHOUT_VALUE):
+        unused.append("value")
     changed = (k for k in ("transform", "rubricPrompt") if written.get(k) and k not in unused)
     return Assertion(
         name,
@@ -219,15 +222,16 @@ def _refuse_misspelling(cell: str) -> None:
 
     written, has_value = match[1], bool(match[2] or match[3])
     word = re.sub(r"^not-?", "", re.sub("[_ ]", "-", written.lower()))
-    for kind in sorted(kinds.CELL_TYPES, key=lambda kind: OSA.distance(word, kind))[:1]:
-        is_near = OSA.distance(word, kind) <= (2 if len(kind) > 10 else len(kind) > 4)
-        is_prose = written[0].isupper() or " " in written
-        if kind.startswith(("contains", "icontains", "equals", "regex")) and has_value:
-            is_prose = False
-        elif kind in _WORDS.split() and word != kind and word.startswith(kind):
-            is_prose = True
-        if is_near and not is_prose and (has_value or kind.startswith(("is-", "contains-"))):
-            raise UnknownAssertionError(
-                f"`{match[0]}` is not a type of assertion; did you mean `{kind}`? "
-                "Before an exact answer, write `equals:`"
-            )
+    kind = min(kinds.CELL_TYPES, key=lambda kind: OSA.distance(word, kind))
+    is_near = OSA.distance(word, kind) <= (2 if len(kind) > 10 else len(kind) > 4)
+    if kind in _WORDS.split():
+        is_near &= has_value and written.islower() and not re.fullmatch(f"{kind}.+", word)
+    elif not has_value:
+        is_near &= " " not in written and kind.startswith(("is-", "contains-"))
+    elif " " in written:
+        is_near &= written.islower()
+    if is_near or re.fullmatch(r"(?:not-)?(?:is|i?contains)-[a-z-]{3,}", written):
+        raise UnknownAssertionError(
+            f"`{match[0]}` is not a type of assertion; did you mean `{kind}`? "
+            "Before an exact answer, write `equals:`"
+        )

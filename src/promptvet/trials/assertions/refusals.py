@@ -2,7 +2,7 @@
 
 import re
 
-from promptvet.trials.assertions.javascript import SPACE
+from promptvet.trials.templates.js_values import SPACE
 
 _OPENING = (
     r"i(?: am|'m) (?:not able to|unable to|(?:really )?sorry)|i (?:apologize|cannot|will not)"
