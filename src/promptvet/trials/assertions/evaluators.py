@@ -83,7 +83,8 @@ def evaluator_verdict(assertion: Assertion, result: Result) -> Verdict:
         return Verdict("", "", "fail", "the judge's reply is none of the choices", judged=True)
     first, passed = found[0], choices[found[0]] > 0
     for other in (choice for choice in found if (choices[choice] > 0) != passed):
-        if first.lower() not in text.replace(other.lower(), "\0"):
+        # "correct" is also found in "incorrect".
+        if first.lower() in other.lower() and first.lower() not in text.replace(other.lower(), ""):
             detail = (
                 f'the judge chose "{other}", which GitHub would take for "{first}"; '
                 f'list "{other}" first'
