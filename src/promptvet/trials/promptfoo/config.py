@@ -1,267 +1,189 @@
-"""The tests of a promptfoo config, and what its providers say about a call. None is ever called."""
+"""A promptfoo config as a whole: which of its keys are used, and the cases that it makes."""
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import product
-from math import prod
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
-from promptvet.readers.declarations import dig, mapping, with_request
-from promptvet.readers.limits import Reference
-from promptvet.trials.assertions.reading import Assertion, read_assertions, read_threshold
-from promptvet.trials.cases import MAX_CASES, Case, Suite, case_from_row
-from promptvet.trials.data_files import DATA_ENDINGS, read_data
-from promptvet.trials.history import read_history
-from promptvet.trials.promptfoo.references import FILE, is_program, read_value, resolve_references
-from promptvet.trials.values import as_text
-from promptvet.workspace.loading import read_rows, referenced_files
+from promptvet.readers.declarations import dig, mapping
+from promptvet.readers.files import placed
+from promptvet.readers.names import format_of
+from promptvet.trials.cases import MAX_CASES, Case, Suite
+from promptvet.trials.promptfoo.environment import Environment
+from promptvet.trials.promptfoo.references import Files, listed
+from promptvet.trials.promptfoo.settings import read_providers, refuse_simulation
+from promptvet.trials.promptfoo.sources import read_tests
+from promptvet.trials.promptfoo.tests import INHERITED, Test, TestReader
+from promptvet.trials.promptfoo.variables import scalars
+from promptvet.workspace.boundary import Boundary
 
-Test = dict[str, Any]
+__all__ = ["TestReader", "is_config", "is_test", "open_config", "read_config"]
 
-_CHANGES_THE_RESULT = ("transform", "postprocess", "transformVars")
-_IGNORED = {
-    "extensions": "`extensions` are not run",
-    "redteam": "`redteam` is not run",
-    "providers": "a test's own `providers` are ignored: every case runs on every model",
-    "prompts": "a test's own `prompts` are ignored: every case runs on every prompt",
+_USED = {
+    *("prompts", "providers", "targets", "tests", "scenarios", "defaultTest", "env", "basePath"),
+    *("description", "tags", "metadata", "$schema"),
 }
-_REMOTE = re.compile(r"(?!file://)[a-z]+://")
-_TEMPLATED = re.compile(r"\{\{\s*+(\w++)\s*+\}\}")
-_CHAT = re.compile(r'\s*+\[\s*+\{[^{}]{0,200}"role"')
+_RUN_BY_PROMPTFOO = {
+    "extensions": "`extensions` can change any test or verdict, and are not run",
+    **{key: f"`{key}` writes attacks, and is not run" for key in ("redteam", "plugins")},
+}
+# Switches that change which messages are sent, or how they are graded.
+_SWITCHES = {
+    "env": re.compile(r"PROMPTFOO_\w*(?:TEMPLAT|VAR_EXP|JSON|SEPARATOR|CSV|REF_PARSER|OBJECT)"),
+    "commandLineOptions": re.compile(r"prompt|tests|vars?$|assertions|modelOutputs|filter"),
+}
 
 
 def is_config(data: object) -> bool:
     if not isinstance(data, Mapping):
         return False
-    return bool(data.keys() & {"tests", "scenarios"}) or {"prompts", "providers"} <= data.keys()
+    called = "prompts" in data and data.keys() & {"providers", "targets"}
+    return bool(called or data.keys() & {"tests", "scenarios"})
 
 
 def is_test(row: object) -> bool:
     """Whether a row is in promptfoo's shape, and not plain columns."""
     if not isinstance(row, Mapping):
         return False
-    return "vars" in row or ("assert" in row and row.keys() <= {"assert", "description", "options"})
+    known = {"assert", "description", "options", "threshold", "providerOutput", "metadata"}
+    return "vars" in row or ("assert" in row and row.keys() <= {*known, "assertScoringFunction"})
 
 
-def read_config(config: Mapping[str, Any], path: str) -> Suite:
-    """The config's cases. One that cannot be read is among the errors; the rest stand."""
-    reader = TestReader(Path(path).parent)
-    cases: list[Case] = []
-    errors = []
+def open_config(path: str) -> tuple[dict[str, Any], Files]:
+    """A config's data as promptfoo reads it, and the way to its files."""
+    folder, boundary = Path(path).parent, Boundary.around(path)
+    # The user named this file, so it may be a link to anywhere.
+    config = mapping(Files(folder, Boundary(Path(path).resolve().parent)).data(path))
+    for key, refusal in _RUN_BY_PROMPTFOO.items():
+        if config.get(key):
+            raise InputError(refusal)
+    for key, switch in _SWITCHES.items():
+        if name := next(filter(switch.match, mapping(config.get(key))), None):
+            raise InputError(f"`{key}.{name}` changes what is run, which is not supported")
+    env = Environment(mapping(config.get("env")))
+    return config, Files(folder / str(env.fill(config.get("basePath") or "")), boundary, env=env)
+
+
+def read_config(data: Mapping[str, Any], path: str) -> Suite:
+    """The cases of a file for which `is_config` holds. One that cannot be read is among the errors.
+
+    With no prompts or providers it is only a list of cases, whose numbers keep their spelling.
+    """
     try:
-        default = mapping(reader.value(resolve_references(config.get("defaultTest"), config, path)))
-        for number, (layers, test) in enumerate(_tests(config, reader, path), 1):
-            try:
-                if isinstance(test, InputError):
-                    raise test
-                cases += reader.cases(test, default, *layers)
-            except InputError as error:
-                errors.append(error if error.line else InputError(f"test {number}: {error}", path))
-            if len(cases) > MAX_CASES:
-                raise InputError(f"there are more than {MAX_CASES:,} cases")
+        if format_of(path) == "promptfoo" or data.keys() & {"prompts", "providers", "targets"}:
+            return _suite(*open_config(path), path)
+        env = Environment(mapping(data.get("env")))
+        return _suite(data, Files(Path(path).parent, Boundary.around(path), True, env), path)
     except InputError as error:
-        raise InputError(error.cause, error.path or path, error.line) from None
+        raise placed(error, path) from None
+
+
+def _suite(config: Mapping[str, Any], files: Files, path: str) -> Suite:
+    providers = read_providers(config, files)
+    first = providers[0] if providers else {}
+    refuse_simulation(first)
+    changes = first.get("transform") or dig(first, "config", "functionToolCallbacks")
+    key = "transform" if first.get("transform") else "functionToolCallbacks"
+    reader = TestReader(files, f"the provider's `{key}` is not applied" if changes else None)
+    unused = _unused(config)
+    tests = list(_tests(config, reader, unused))
+    optional = frozenset(name for test in tests if isinstance(test, dict) for name in test["vars"])
+    cases: list[Case] = []
+    errors, notes = [], []
+    for number, test in enumerate(tests, 1):
+        try:
+            if isinstance(test, InputError):
+                raise test
+            if [] in (test.get("prompts"), test.get("providers")):
+                notes.append(f"test {number} is for no prompt or no provider, so it is not run")
+                continue
+            _check_prompts(test.pop("prompts", None), config.get("prompts"))
+            cases += reader.spread(test, optional)
+        except InputError as error:
+            errors.append(error if error.line else type(error)(f"test {number}: {error}", path))
+        if len(cases) > MAX_CASES:
+            raise InputError(f"there are more than {MAX_CASES:,} cases")
     if not cases:
-        raise errors[0] if errors else InputError("its `tests` hold no cases", path)
-    notes = [_IGNORED[key] for key in ("extensions", "redteam") if config.get(key)]
-    if config.get("providers"):
-        notes.append(
-            "the config's providers are not called; the first one's parameters and tools are sent"
-        )
-    return Suite(tuple(cases), tuple(errors), (*notes, *reader.notes))
+        raise errors[0] if errors else InputError("its `tests` hold no cases")
+    if providers:
+        notes.append("the config's providers are not called; only the first one's settings apply")
+    if config.get("env"):
+        notes.append("the config's `env` fills `{{env.NAME}}` and nothing else")
+    return Suite(tuple(cases), tuple(errors), (*notes, *reader.notes), tuple(dict.fromkeys(unused)))
 
 
-def configure(prompt: Prompt, config: Mapping[str, Any], path: str) -> Prompt:
-    """A prompt of the config, with its first provider's parameters, tools and response format."""
-    provider = next(iter(_listed(config.get("providers"))), None)
-    if "simulated-user" in as_text(provider):
-        raise InputError(
-            "a simulated user is a multi-turn simulation, which is not supported", path
-        )
-    folder = Path(path).parent
-    provider = mapping(read_value(provider, folder) if _is_data(provider) else provider)
-    # The older layout maps the provider's id to its options.
-    options = provider if "config" in provider else next(iter(provider.values()), None)
-    settings = {
-        key: read_value(value, folder) if key in ("tools", "response_format") else value
-        for key, value in mapping(dig(options, "config")).items()
+def _unused(config: Mapping[str, Any]) -> list[str]:
+    """A key that a `$ref` points into, or that holds what an alias repeats, is used."""
+    pointers = {
+        text.split("/")[1] for text in scalars(config) if isinstance(text, str) and text[:2] == "#/"
     }
-    sent = with_request(prompt, resolve_references(settings, config, path))
-    prompt = replace(
-        prompt,
-        reading=Reading(promptfoo=True),
-        parameters={**sent.parameters, **prompt.parameters},
-        tools=prompt.tools or sent.tools,
-        response_format=prompt.response_format or sent.response_format,
-        response_schema=prompt.response_schema or sent.response_schema,
-    )
-    if not prompt.template and prompt.messages[0].role is None and _CHAT.match(prompt.text):
-        return replace(prompt, format="json", template=prompt.text)
-    return prompt
+    repeated = [config.get(key) for key in ("tests", "defaultTest", "scenarios", "providers")]
+    seen = {str(value) for value in scalars(repeated)}
+    return [
+        key
+        for key, value in config.items()
+        if key not in _USED and key not in pointers and value and not _is_shared(value, seen)
+    ]
 
 
-class TestReader:
-    """Turns tests into cases. Files are found from `folder`, and `notes` gathers what to report."""
-
-    __test__ = False
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.notes: dict[str, None] = {}
-
-    def value(self, written: object) -> Any:
-        return read_value(written, self.folder)
-
-    def cases(self, test: Any, *defaults: Test) -> list[Case]:
-        """A case for each combination of the test's list variables."""
-        if not isinstance(test, Mapping):
-            raise InputError("a test must be a mapping, with `vars` and `assert`")
-        layers = [*defaults, dict(test)]
-        options = {k: v for layer in layers for k, v in mapping(layer.get("options")).items()}
-        self._screen(layers, options)
-        asserting = layers[-1:] if options.get("disableDefaultAsserts") else layers
-        written = [item for layer in asserting for item in _listed(layer.get("assert"))]
-        thresholds = (read_threshold(layer.get("threshold")) for layer in reversed(layers))
-        case = Case(
-            assertions=tuple(self._assertion(item, options) for item in read_assertions(written)),
-            threshold=next((found for found in thresholds if found is not None), None),
-            name=as_text(test.get("description")) or None,
-            prefix=as_text(options.get("prefix")),
-            suffix=as_text(options.get("suffix")),
-            recorded=as_text(test.get("providerOutput")) or None,
-        )
-        given = {k: v for layer in layers for k, v in self._variables(layer.get("vars")).items()}
-        return [
-            replace(case, values=values, history=read_history(values.get("history")))
-            for values in self._combinations(given, expand=not options.get("disableVarExpansion"))
-        ]
-
-    def _screen(self, layers: list[Test], options: Mapping[str, Any]) -> None:
-        if options.get("storeOutputAs"):
-            raise InputError("`storeOutputAs` chains tests into a dialogue, which is not supported")
-        for layer in layers:
-            if "simulated-user" in as_text(layer.get("provider")):
-                raise InputError(
-                    "a simulated user is a multi-turn simulation, which is not supported"
-                )
-            self.notes.update({_IGNORED[k]: None for k in ("providers", "prompts") if layer.get(k)})
-
-    def _variables(self, written: object) -> dict[str, Any]:
-        if isinstance(written, list):
-            return {k: v for part in written for k, v in self._variables(part).items()}
-        if isinstance(written, str):
-            written = self.value(FILE + written.removeprefix(FILE))
-        if written is not None and not isinstance(written, Mapping):
-            raise InputError("`vars` must be a mapping of names to values")
-        return mapping(written)
-
-    def _combinations(self, given: dict[str, Any], expand: bool) -> Iterator[dict[str, Any]]:
-        choices = []
-        for value in given.values():
-            is_texts = isinstance(value, list) and value and all(isinstance(v, str) for v in value)
-            options = value if is_texts and expand else [value]
-            for option in options:
-                found = isinstance(option, str) and _TEMPLATED.search(option)
-                if found and found[1] in given:
-                    self.notes[f"a value holds {found[0]}, which is sent as written"] = None
-            choices.append([self.value(each) for option in options for each in self._files(option)])
-        if prod(map(len, choices)) > MAX_CASES:
-            raise InputError(f"its list variables make more than {MAX_CASES:,} cases")
-        return (dict(zip(given, values, strict=True)) for values in product(*choices))
-
-    def _files(self, value: object) -> list[object]:
-        """A value, or each file that its pattern stands for."""
-        if isinstance(value, str) and value.startswith(FILE) and "*" in value:
-            return [FILE + str(Path(path).absolute()) for path in self.matches(value)]
-        return [value]
-
-    def matches(self, pattern: str) -> list[str]:
-        name = pattern.removeprefix(FILE)
-        if found := referenced_files(Reference(name, str(self.folder / "config"))):
-            return found
-        raise InputError(f"the file {name} is missing")
-
-    def _assertion(self, assertion: Assertion, options: Mapping[str, Any]) -> Assertion:
-        kind, value = assertion.type.removeprefix("not-"), assertion.value
-        keys = (*_CHANGES_THE_RESULT, *["rubricPrompt"] * (kind == "llm-rubric"))
-        obstacle = next((f"`{key}` is not applied" for key in keys if options.get(key)), None)
-        if isinstance(value, str) and value.startswith(FILE) and kind != "javascript":
-            if kind == "python":
-                value = FILE + str((self.folder / value.removeprefix(FILE)).absolute())
-            elif is_program(value):
-                obstacle = "its value comes from a program, which is not run"
-            else:
-                value = self.value(value)
-        members = tuple(self._assertion(member, options) for member in assertion.members)
-        return replace(
-            assertion, value=value, members=members, obstacle=assertion.obstacle or obstacle
-        )
+def _is_shared(value: object, seen: set[str]) -> bool:
+    texts = [text for text in scalars(value) if isinstance(text, str)]
+    return bool(texts) and seen.issuperset(map(str, scalars(value)))
 
 
 def _tests(
-    config: Mapping[str, Any], reader: TestReader, path: str
-) -> Iterator[tuple[list[Test], object]]:
-    """Each test, or the error in its place, with what its scenario sets."""
-    scenarios = _listed(resolve_references(config.get("scenarios"), config, path))
+    config: Mapping[str, Any], reader: TestReader, unused: list[str]
+) -> Iterator[Test | InputError]:
+    """Each test with all that it inherits, or the error in its place."""
+    files = reader.files
+    default, scenarios = (
+        files.env.fill(files.resolve(config.get(key), config))
+        for key in ("defaultTest", "scenarios")
+    )
+    if not isinstance(default := files.load(default) or {}, Mapping):
+        raise InputError("`defaultTest` must be a mapping, or the `file://` path of one")
+    scenarios = [each for entry in listed(scenarios) for each in listed(files.load(entry))]
     if config.get("tests") or not scenarios:
+        inherited = {key: value for key, value in default.items() if key in INHERITED}
+        unused += [
+            f"defaultTest.{key}" for key in default if key not in (*INHERITED, "description")
+        ]
         # With no tests, promptfoo runs each prompt once.
-        listed = resolve_references(config.get("tests") or [{}], config, path)
-        yield from (([], test) for test in _entries(listed, reader))
-    for scenario in (each for entry in scenarios for each in _listed(reader.value(entry))):
-        tests = list(_entries(dig(scenario, "tests") or [{}], reader))
-        for setting in _listed(reader.value(dig(scenario, "config"))) or [{}]:
-            yield from (([mapping(setting)], test) for test in tests)
+        tests = read_tests(files.resolve(config.get("tests") or [{}], config), files)
+        yield from (_merged(reader, test, inherited, None) for test in tests)
+    count = 0
+    for scenario in scenarios:
+        if not isinstance(scenario, Mapping):
+            raise InputError("a scenario must be a mapping, with `config` and `tests`")
+        unused += [
+            f"scenarios.{k}" for k in scenario if k not in ("config", "tests", "description")
+        ]
+        own = list(read_tests(scenario.get("tests") or [{}], files))
+        for setting in listed(files.load(scenario.get("config", [{}]))):
+            if (count := count + len(own)) > MAX_CASES:
+                raise InputError(f"there are more than {MAX_CASES:,} cases")
+            yield from (_merged(reader, test, dict(default), setting) for test in own)
 
 
-def _entries(listed: object, reader: TestReader) -> Iterator[object]:
-    for entry in _listed(listed):
-        source = dig(entry, "path") or entry
-        if not isinstance(source, str):
-            yield entry
-        elif _REMOTE.match(source):
-            yield InputError("tests from a web service are not fetched; save them as a file")
-        elif is_program(source):
-            yield InputError(f"the tests come from the program {source}, which is not run")
-        else:
-            try:
-                for path in reader.matches(source):
-                    yield from _file_tests(path)
-            except InputError as error:
-                yield error
+def _merged(reader: TestReader, test: object, default: Test, setting: object) -> Test | InputError:
+    try:
+        return test if isinstance(test, InputError) else reader.merged(test, default, setting)
+    except InputError as error:
+        return error
 
 
-def _file_tests(path: str) -> Iterator[object]:
-    if path.lower().endswith(DATA_ENDINGS):
-        data = read_data(path)
-        rows = _listed(resolve_references(data, data, path))
-    else:
-        found = read_rows(path, columns=["__expected"])
-        rows = [row if isinstance(row, InputError) else row[1] for row in found]
-    for row in rows:
-        plain = isinstance(row, Mapping) and not row.keys() & {"vars", "assert"}
-        yield _test_from_columns(row) if plain else row
+def _check_prompts(wanted: object, prompts: object) -> None:
+    """Every case runs on every prompt, so a test's own `prompts` must allow them all."""
+    if wanted is None:
+        return
+    labels = prompts.values() if isinstance(prompts, Mapping) else listed(prompts)
+    for entry in labels:
+        names = [entry] if isinstance(entry, str) else [dig(entry, "label"), dig(entry, "id")]
+        if not any(_selects(str(each), str(name)) for each in listed(wanted) for name in names):
+            raise InputError("its `prompts` keep it from some prompts, which is not supported")
 
 
-def _test_from_columns(row: Mapping[str, Any]) -> Test:
-    case = case_from_row(row)
-    return {
-        "vars": {name: value for name, value in row.items() if not name.startswith("__")},
-        "assert": [row[name] for name in row if name.startswith("__expected") and row[name]],
-        "threshold": case.threshold,
-        "description": case.name,
-        "providerOutput": case.recorded,
-        "options": {key: row[f"__{key}"] for key in ("prefix", "suffix") if row.get(f"__{key}")},
-    }
-
-
-def _listed(written: object) -> list[Any]:
-    return written if isinstance(written, list) else [] if written is None else [written]
-
-
-def _is_data(value: object) -> bool:
-    return isinstance(value, str) and value.startswith(FILE) and value.endswith(DATA_ENDINGS)
+def _selects(wanted: str, name: str) -> bool:
+    start = wanted[:-1] if wanted.endswith("*") else f"{wanted}:"
+    return name == wanted or name.startswith(start)

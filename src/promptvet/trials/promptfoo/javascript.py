@@ -1,0 +1,187 @@
+"""Values as JavaScript prints, compares and converts them."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2 import Undefined
+
+from promptvet.document.prompt import MAX_PROMPT_CHARACTERS
+from promptvet.errors import InputError
+from promptvet.readers.promptfoo import SPACE
+from promptvet.trials.assertions.javascript import number_text
+from promptvet.trials.templates.jinja import MissingVariableError
+from promptvet.trials.values import Spelled
+
+UNDEFINED = Undefined()
+
+DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_OTHER_NUMERAL = re.compile(r"0[xXoObB]|[-+]?Infinity")
+_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+_LARGEST_EXACT = 2**53
+
+
+class Missing(Undefined):
+    """A variable that no test sets. It can be tested for, but printing it is surely a mistake."""
+
+    def refuse(self) -> MissingVariableError:
+        return MissingVariableError(str(self._undefined_name))
+
+
+class Unquoted(str):
+    """A YAML date or infinite number, which promptfoo does not send as it is written."""
+
+    def refuse(self) -> InputError:
+        return InputError(f"promptfoo does not read {self} as text; quote it")
+
+
+def kind(value: object) -> str:
+    if isinstance(value, Spelled):
+        value = value.data
+    if value is None or isinstance(value, Undefined):
+        return "null" if value is None else "undefined"
+    if isinstance(value, int | float):
+        return "boolean" if isinstance(value, bool) else "number"
+    return "text" if isinstance(value, str) else "mapping" if isinstance(value, Mapping) else "list"
+
+
+def is_nothing(value: object) -> bool:
+    return value is None or isinstance(value, Undefined)
+
+
+def is_truthy(value: object) -> bool:
+    return kind(value) in ("list", "mapping") or bool(value)
+
+
+def double(number: float) -> float:
+    """The nearest number that JavaScript has, as an int if it is whole."""
+    if not math.isfinite(number := float(number)):
+        raise InputError("a number is infinite or undefined")
+    return int(number) if number.is_integer() and abs(number) <= _LARGEST_EXACT else number
+
+
+def to_text(value: Any) -> str:
+    """`String(value)`."""
+    if isinstance(value, Missing | Unquoted):
+        raise value.refuse()
+    if isinstance(value, str | Spelled):
+        return str(value)
+    match kind(value):
+        case "number":
+            return number_text(float(value))
+        case "boolean":
+            return "true" if value else "false"
+        case "list":
+            return joined(value, ",")
+        case "mapping":
+            raise InputError("promptfoo would send a mapping as [object Object]; add `| dump`")
+    return kind(value)
+
+
+def printed(value: object) -> str:
+    return "" if is_nothing(value) and not isinstance(value, Missing) else to_text(value)
+
+
+def joined(items: Any, separator: str) -> str:
+    texts, size = [], 0
+    for item in items:
+        texts.append(printed(item))
+        size += len(texts[-1]) + len(separator)
+        check_size(size)
+    return separator.join(texts)
+
+
+def check_size(characters: int) -> None:
+    if characters > MAX_PROMPT_CHARACTERS:
+        raise InputError(f"the template makes more than {MAX_PROMPT_CHARACTERS:,} characters")
+
+
+def to_number(value: Any) -> float:
+    """`Number(value)`."""
+    if kind(value) in ("list", "mapping"):
+        raise InputError(f"a {kind(value)} is used as a number")
+    if not isinstance(value, str):
+        return math.nan if isinstance(value, Undefined) else float(value or 0)
+    text = value.strip(SPACE) or "0"
+    if _OTHER_NUMERAL.match(text):
+        raise InputError(f"the text {text[:20]!r} as a number is not supported")
+    return float(text) if DECIMAL.fullmatch(text) else math.nan
+
+
+def strictly_equal(left: Any, right: Any) -> bool:
+    if kind(left) != kind(right):
+        return False
+    if kind(left) in ("list", "mapping"):
+        raise InputError(f"comparing two {kind(left)}s is not supported")
+    return is_nothing(left) or bool(left == right)
+
+
+def loosely_equal(left: Any, right: Any) -> bool:
+    if is_nothing(left) or is_nothing(right):
+        return is_nothing(left) and is_nothing(right)
+    if kind(left) == kind(right):
+        return strictly_equal(left, right)
+    left, right = _primitive(left), _primitive(right)
+    return bool(left == right) if kind(left) == kind(right) else to_number(left) == to_number(right)
+
+
+def comparable(left: Any, right: Any) -> tuple[Any, Any]:
+    """What `<` and its like compare."""
+    left, right = _primitive(left), _primitive(right)
+    if isinstance(left, str) and isinstance(right, str):
+        return code_units(left), code_units(right)
+    return to_number(left), to_number(right)
+
+
+def _primitive(value: object) -> object:
+    return to_text(value) if kind(value) in ("list", "mapping") else value
+
+
+def code_units(text: str) -> bytes:
+    return text.encode("utf-16-be", "surrogatepass")
+
+
+def entries(mapping: Mapping[Any, Any]) -> list[tuple[str, Any]]:
+    """Keys that are whole numbers come first, in rising order."""
+    pairs = ((str(key), value) for key, value in mapping.items())
+    return sorted(pairs, key=lambda pair: int(pair[0]) if _INDEX.fullmatch(pair[0]) else math.inf)
+
+
+def stringify(value: Any, indent: int = 0, depth: int = 0) -> str:
+    """`JSON.stringify`."""
+    if kind(value) not in ("list", "mapping"):
+        if isinstance(value, str):
+            return json.dumps(to_text(value), ensure_ascii=False)
+        if isinstance(value, Spelled):
+            value = value.data
+        return "null" if is_nothing(value) else to_text(value)
+    if isinstance(value, Mapping):
+        colon, brackets = ": " if indent else ":", "{}"
+        items = (
+            stringify(key) + colon + stringify(item, indent, depth + 1)
+            for key, item in entries(value)
+        )
+    else:
+        items, brackets = (stringify(item, indent, depth + 1) for item in value), "[]"
+    if not value:
+        return brackets
+    inner, outer = ("\n" + " " * indent * level if indent else "" for level in (depth + 1, depth))
+    return brackets[0] + inner + joined(items, "," + inner) + outer + brackets[1]
+
+
+def parse(text: str) -> Any:
+    """`JSON.parse`. Raises ValueError where that throws."""
+    try:
+        return json.loads(text, parse_constant=_no_constant, parse_int=_read, parse_float=_read)
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+
+
+def _read(numeral: str) -> float:
+    return double(float(numeral))
+
+
+def _no_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
