@@ -38,7 +38,8 @@ def read(
     text: str, path: str | None, format: str, reading: Reading
 ) -> Iterator[Prompt | InputError]:
     page = Page(text)
-    config = next(iter(parse_json(text) if str(path).endswith(".json") else parse_yaml(text)), None)
+    is_json = str(path).endswith(".json")
+    config = next(iter(parse_json(text, unique=False) if is_json else parse_yaml(text)), None)
     listed = config.get("prompts") if config else None
     if not config or not listed or not listed.value:
         raise NoPromptError("this promptfoo config has no `prompts`")

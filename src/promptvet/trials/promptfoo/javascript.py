@@ -10,16 +10,14 @@ from jinja2 import Undefined
 
 from promptvet.document.prompt import MAX_PROMPT_CHARACTERS
 from promptvet.errors import InputError
-from promptvet.readers.promptfoo import SPACE
-from promptvet.trials.assertions.javascript import number_text
 from promptvet.trials.templates.jinja import MissingVariableError
+from promptvet.trials.templates.js_values import SPACE, js_json, js_text
 from promptvet.trials.values import Spelled
 
 UNDEFINED = Undefined()
 
 DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _OTHER_NUMERAL = re.compile(r"0[xXoObB]|[-+]?Infinity")
-_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 _LARGEST_EXACT = 2**53
 
 
@@ -70,7 +68,7 @@ def to_text(value: Any) -> str:
         return str(value)
     match kind(value):
         case "number":
-            return number_text(float(value))
+            return js_text(float(value))
         case "boolean":
             return "true" if value else "false"
         case "list":
@@ -143,32 +141,20 @@ def code_units(text: str) -> bytes:
     return text.encode("utf-16-be", "surrogatepass")
 
 
-def entries(mapping: Mapping[Any, Any]) -> list[tuple[str, Any]]:
-    """Keys that are whole numbers come first, in rising order."""
-    pairs = ((str(key), value) for key, value in mapping.items())
-    return sorted(pairs, key=lambda pair: int(pair[0]) if _INDEX.fullmatch(pair[0]) else math.inf)
-
-
-def stringify(value: Any, indent: int = 0, depth: int = 0) -> str:
+def stringify(value: object, indent: int = 0) -> str:
     """`JSON.stringify`."""
-    if kind(value) not in ("list", "mapping"):
-        if isinstance(value, str):
-            return json.dumps(to_text(value), ensure_ascii=False)
-        if isinstance(value, Spelled):
-            value = value.data
-        return "null" if is_nothing(value) else to_text(value)
+    check_size(len(text := js_json(_serialisable(value), " " * indent)))
+    return text
+
+
+def _serialisable(value: object) -> object:
+    if isinstance(value, Unquoted):
+        raise value.refuse()
     if isinstance(value, Mapping):
-        colon, brackets = ": " if indent else ":", "{}"
-        items = (
-            stringify(key) + colon + stringify(item, indent, depth + 1)
-            for key, item in entries(value)
-        )
-    else:
-        items, brackets = (stringify(item, indent, depth + 1) for item in value), "[]"
-    if not value:
-        return brackets
-    inner, outer = ("\n" + " " * indent * level if indent else "" for level in (depth + 1, depth))
-    return brackets[0] + inner + joined(items, "," + inner) + outer + brackets[1]
+        return {key: _serialisable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_serialisable(item) for item in value]
+    return None if is_nothing(value) else value
 
 
 def parse(text: str) -> Any:

@@ -13,6 +13,7 @@ from promptvet.errors import InputError
 from promptvet.readers.promptfoo import SPACE
 from promptvet.trials.promptfoo import javascript as js
 from promptvet.trials.promptfoo.javascript import UNDEFINED, Missing, kind
+from promptvet.trials.templates.js_values import entries
 
 Operation = Callable[..., Any]
 
@@ -124,7 +125,7 @@ def _items(value: Any) -> Any:
 
 def _pairs(value: Any) -> list[tuple[Any, Any]]:
     if isinstance(value, Mapping):
-        return js.entries(value)
+        return entries(value)
     return [(_member(_of(item, "list"), 0), _member(item, 1)) for item in _items(value)]
 
 
