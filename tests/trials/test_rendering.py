@@ -140,7 +140,7 @@ def test_roles(row, send_as, turns):
     [
         ("{{ x.__class__.__mro__ }}", {"x": "a"}, "unsafe"),
         ("{{ xs.append(1) }}", {"xs": []}, "unsafe"),
-        ("{% include 'p.j2' %}", {}, "cannot be filled"),
+        ("{% include 'p.j2' %}", {}, "include"),
         ("{{ env.HOME }}", {}, "`env`"),
         ("{{ x * 10**9 }}", {"x": "a"}, "more than"),
         ("{% for x in xs %}{{x}}{% endfor %}", {"xs": "abc"}, "not a list"),

@@ -3,9 +3,18 @@
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.trials.promptfoo.template import PromptfooTemplate
-from promptvet.trials.templates import plain
 from promptvet.trials.templates.base import Template
+from promptvet.trials.templates.commands import (
+    CommandTemplate,
+    PromptFileTemplate,
+    check_numbering,
+    is_prompt_file,
+)
+from promptvet.trials.templates.data_template import DataTemplate
 from promptvet.trials.templates.dotprompt import DotpromptTemplate
+from promptvet.trials.templates.github_models import GitHubTemplate
+from promptvet.trials.templates.langchain import LangChainTemplate
+from promptvet.trials.templates.plain import PlainTemplate
 from promptvet.trials.templates.prompty import PromptyTemplate
 
 
@@ -22,8 +31,19 @@ def template_of(prompt: Prompt) -> Template:
 def _template(prompt: Prompt) -> Template:
     if prompt.reading.promptfoo or prompt.format == "promptfoo":
         return PromptfooTemplate(prompt)
-    if prompt.format == "dotprompt":
-        return DotpromptTemplate(prompt)
-    if prompt.format == "prompty":
-        return PromptyTemplate(prompt)
-    return plain.Template(prompt)
+    check_numbering(prompt)
+    # `--syntax` overrides a format's own way of filling in.
+    match prompt.format, prompt.syntax:
+        case "dotprompt", _:
+            return DotpromptTemplate(prompt)
+        case "prompty", _:
+            return PromptyTemplate(prompt)
+        case _, "jinja" if prompt.template:
+            return DataTemplate(prompt)
+        case "github", "handlebars":
+            return GitHubTemplate(prompt)
+        case "langchain", _:
+            return LangChainTemplate(prompt)
+        case "skill" | "command", "dollar":
+            return PromptFileTemplate(prompt) if is_prompt_file(prompt) else CommandTemplate(prompt)
+    return PlainTemplate(prompt)

@@ -7,6 +7,7 @@ from promptvet.models.protocol import Request
 from promptvet.trials.cases import Case
 from promptvet.trials.templates.base import SendAs as SendAs
 from promptvet.trials.templates.base import Template
+from promptvet.trials.templates.metering import WorkLimitError
 
 
 def build_request(template: Template, case: Case, send_as: SendAs | None = None) -> Request:
@@ -21,6 +22,10 @@ def build_requests(
     for number, case in enumerate(cases):
         try:
             requests.append(build_request(template, case, send_as))
+        except WorkLimitError as error:
+            # Each further case would take as long to refuse.
+            path = template.prompt.source.path
+            raise InputError(f"{case_name(case, number)}: {error.cause}", path) from None
         except InputError as error:
             faults.append((case_name(case, number), error.cause))
     if not faults:

@@ -17,12 +17,18 @@ SendAs = Literal["system", "user"]
 # A turn that is filled in: its role, if the file gives one, and its text; or else the whole turn.
 Draft = tuple[Role | None, str] | Turn
 
+# A case spells these in lower case, whatever its file does.
+_OURS = ABOUT_THE_CASE | {INPUT}
+
 
 class Template(ABC):
     """`names` are the variables that the prompt can take, and `required` those that it must.
 
     A format gives `fill`, and overrides the steps of `request` that its owner takes otherwise.
     """
+
+    # Whether a case may spell a variable in another letter case, or with `_` for a space.
+    loose_names = True
 
     def __init__(
         self, prompt: Prompt, names: Iterable[str] = (), required: Iterable[str] | None = None
@@ -54,26 +60,16 @@ class Template(ABC):
     def request(self, case: Case, send_as: SendAs | None = None) -> Request:
         """Declared roles are kept. `send_as` is the role of a prompt that declares none."""
         turns = self.turns(case, send_as)
-        if not any(turn.text.strip() for turn in turns):
+        if not any(turn.text.strip() or turn.tool_calls for turn in turns):
             raise InputError("the prompt is empty once it is filled in")
-        prompt = self.prompt
-        return Request(
-            tuple(turns),
-            prompt.parameters,
-            prompt.tools,
-            prompt.response_format,
-            prompt.response_schema,
-        )
+        return request_of(turns, self.prompt)
 
     def turns(self, case: Case, send_as: SendAs | None = None) -> list[Turn]:
         values = self.bind(case.values)
         drafts = self.fill(values, case.history)
         self.check(case)
         history = () if self.places_history else case.history
-        turns = with_roles(drafts, self.message(values), history, send_as)
-        if turns:
-            turns[-1] = replace(turns[-1], text=case.prefix + turns[-1].text + case.suffix)
-        return turns
+        return affixed(with_roles(drafts, self.message(values), history, send_as), case)
 
     def message(self, values: Values) -> str | None:
         """The user's message that follows the prompt: the `input`, if no placeholder takes it."""
@@ -113,9 +109,27 @@ class Template(ABC):
 
     def _columns(self, given: Values) -> dict[str, str]:
         """For each variable that the case gives a value, what the case calls it."""
-        loose = {_loose(column): column for column in given}
+        loose = {_loose(column): column for column in given if self.loose_names or column in _OURS}
         found = {name: name if name in given else loose.get(_loose(name)) for name in self.names}
         return {name: column for name, column in found.items() if column is not None}
+
+
+def request_of(turns: Sequence[Turn], prompt: Prompt) -> Request:
+    return Request(
+        tuple(turns),
+        prompt.parameters,
+        prompt.tools,
+        prompt.response_format,
+        prompt.response_schema,
+    )
+
+
+def affixed(turns: list[Turn], case: Case) -> list[Turn]:
+    """The turns, with the case's prefix and suffix around the last."""
+    if not turns or not (case.prefix or case.suffix):
+        return turns
+    text = case.prefix + turns[-1].text + case.suffix
+    return [*turns[:-1], replace(turns[-1], text=text, parts=())]
 
 
 def with_roles(

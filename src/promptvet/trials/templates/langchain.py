@@ -1,0 +1,188 @@
+"""LangChain's saved prompts, filled in as `langchain-core` does it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import count
+from typing import Any
+
+from promptvet.document.prompt import Entry, Prompt, Syntax
+from promptvet.errors import InputError
+from promptvet.models.protocol import Turn
+from promptvet.readers.declarations import mapping, mappings
+from promptvet.readers.langchain import SYNTAXES
+from promptvet.trials.cases import INPUT, Case
+from promptvet.trials.history import read_history, read_turns
+from promptvet.trials.templates.base import Draft, SendAs, Template, affixed, with_roles
+from promptvet.trials.templates.drafts import drafts_of, filled, item_of, texts_of
+from promptvet.trials.templates.jinja import (
+    MissingVariableError,
+    Sandbox,
+    Undefined,
+    Values,
+    jinja_variables,
+    render_jinja,
+)
+from promptvet.trials.templates.lookup import root
+from promptvet.trials.templates.metering import check_size, metered
+from promptvet.trials.templates.mustache import mustache_variables, render_mustache
+from promptvet.trials.templates.slots import format_pieces, joined, slots_in
+from promptvet.trials.values import as_text
+
+# What a saved message records of the call that produced it.
+_RECORDS = ("type", "response_metadata", "usage_metadata", "example")
+
+
+class LangChainTemplate(Template):
+    loose_names = False
+
+    def __init__(self, prompt: Prompt) -> None:
+        # A turn, or a place for earlier turns.
+        self._parts: list[Draft | Entry] = [*_parts(prompt)]
+        texts = texts_of(part for part in self._parts if not isinstance(part, Entry))
+        places = [entry.written for entry in prompt.layout if entry.kind == "placeholder"]
+        self._places = {str(place.get("variable_name")) for place in places}
+        names = {name for text in texts for name in _variables(text, prompt.syntax)}
+        needed = {name for text in texts for name in _variables(text, prompt.syntax, True)}
+        super().__init__(prompt, names | self._places, needed - prompt.defaults.keys())
+
+    @property
+    def places_history(self) -> bool:
+        return bool(self._places) or super().places_history
+
+    def fill(self, values: Values, history: Sequence[Turn] = ()) -> Sequence[Draft]:
+        drafts: list[Draft] = []
+        spare = [name for name in self._places if not values.get(name)]
+        # A case's `history` goes to the place for earlier turns, whatever that is called.
+        taker = None if "history" in self._places else min(spare, key=_unlike_history, default=None)
+        if history and self._places and "history" not in self._places and taker is None:
+            raise InputError("the prompt has no place left for the case's `history`")
+        for part in self._parts:
+            if not isinstance(part, Entry):
+                drafts.append(filled(part, lambda text: _render(text, self.prompt.syntax, values)))
+            elif part.kind == "literal":
+                drafts += read_turns([_message(part.written)])
+            else:
+                name = part.written.get("variable_name")
+                drafts += _placed(
+                    part.written, values, history if name in (taker, "history") else ()
+                )
+        return drafts
+
+    def message(self, values: Values) -> str | None:
+        return None
+
+    def turns(self, case: Case, send_as: SendAs | None = None) -> list[Turn]:
+        """A text is one message from the user, spaces and all, unless `send_as` says otherwise."""
+        values = self.bind(case.values)
+        drafts = self.fill(values, case.history)
+        self.check(case)
+        history = () if self.places_history else case.history
+        if send_as:
+            return affixed(with_roles(drafts, super().message(values), history, send_as), case)
+        if not self.names and as_text(values.get(INPUT)):
+            raise InputError(
+                f"the prompt has no placeholder for `{INPUT}`; to send it as a system prompt "
+                "before that message, use --as system"
+            )
+        whole = [
+            each if isinstance(each, Turn) else Turn(each[0] or "user", each[1]) for each in drafts
+        ]
+        return with_roles(affixed(whole, case), None, history, None)
+
+    def needed(self, send_as: SendAs | None = None) -> list[str]:
+        return super().needed(send_as) if send_as else sorted(self.required)
+
+
+def _unlike_history(name: str) -> tuple[bool, str]:
+    return "history" not in name, name
+
+
+def _parts(prompt: Prompt) -> Iterator[Draft | Entry]:
+    if unread := next((entry.written for entry in prompt.layout if entry.kind == "file"), None):
+        raise InputError(f"`{unread['key']}` names another file, so give the prompt as a file")
+    if not prompt.layout:
+        yield from drafts_of(prompt)
+    elif any(turn.role for turn in prompt.messages):
+        for entry in prompt.layout:
+            yield from read_turns([item_of(entry, prompt)]) if entry.kind == "turn" else [entry]
+    else:
+        yield None, _one_text(prompt)
+
+
+def _one_text(prompt: Prompt) -> str:
+    """The examples are filled in first, and the whole is then a template once more."""
+    texts, separator = [], ""
+    for entry in prompt.layout:
+        if entry.message is not None:
+            texts.append(prompt.messages[entry.message].text)
+        else:
+            separator = str(entry.written.get("example_separator", "\n\n"))
+            with metered():
+                texts += _examples(entry.written, len(separator))
+    return separator.join(filter(None, texts))
+
+
+def _examples(written: Mapping[str, Any], gap: int) -> Iterator[str]:
+    examples, inner = written.get("examples"), mapping(written.get("example_prompt"))
+    if not isinstance(examples, list) or len(mappings(examples)) != len(examples):
+        raise InputError("`examples` must be a list of mappings, or a file of one")
+    syntax = SYNTAXES.get(str(inner.get("template_format", "f-string")))
+    if not syntax or not isinstance(inner.get("template"), str):
+        raise InputError("`example_prompt` needs a `template` in a known `template_format`")
+    size = 0
+    for number, example in enumerate(examples, 1):
+        try:
+            text = _render(
+                inner["template"], syntax, example | mapping(inner.get("partial_variables"))
+            )
+        except MissingVariableError as error:
+            raise InputError(f"example {number}: {error.cause}") from None
+        size += len(text) + gap
+        check_size(size)
+        yield text
+
+
+def _placed(place: Mapping[str, Any], values: Values, history: Sequence[Turn]) -> Sequence[Turn]:
+    name = str(place.get("variable_name"))
+    given = values.get(name)
+    if given is None and not history and not place.get("optional"):
+        raise InputError(f"no value for `{name}`, a list of earlier messages; give `[]` for none")
+    turns = history or read_history([*map(_pair, given)] if isinstance(given, list) else given)
+    if not turns and given not in (None, "", "[]", []):
+        raise InputError(f"`{name}` must be a list of {{role, content}}")
+    last = place.get("n_messages")
+    return turns[-last:] if isinstance(last, int) else turns
+
+
+def _pair(item: object) -> object:
+    """LangChain also takes `[role, text]`, a bare text from the user, and `type` for `role`."""
+    if isinstance(item, list) and len(item) == 2:
+        return {"role": item[0], "content": item[1]}
+    if isinstance(item, Mapping) and "role" not in item and "type" in item:
+        return _message({**item, "role": item["type"]})
+    return {"role": "user", "content": item} if isinstance(item, str) else item
+
+
+def _message(written: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in written.items() if key not in _RECORDS}
+
+
+@cache
+def _jinja() -> Sandbox:
+    return Sandbox(undefined=Undefined)
+
+
+def _variables(text: str, syntax: Syntax, needed: bool = False) -> frozenset[str]:
+    if syntax == "jinja":
+        return jinja_variables(text, _jinja())
+    if syntax == "handlebars":
+        return mustache_variables(text, outermost=needed)
+    return frozenset(root(slot.name) for slot in slots_in(format_pieces(text, count())))
+
+
+def _render(text: str, syntax: Syntax, values: Values) -> str:
+    if syntax == "jinja":
+        return render_jinja(text, values, environment=_jinja())
+    if syntax == "handlebars":
+        return render_mustache(text, values)
+    return joined(format_pieces(text, count()), values)

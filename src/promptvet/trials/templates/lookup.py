@@ -1,0 +1,28 @@
+"""Finding a placeholder's value among a case's values."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+ABSENT = object()
+_STEP = re.compile(r"[^.\[\]'\"]+")
+
+
+def root(name: str) -> str:
+    """`user` for `user.name`."""
+    return re.split(r"[.\[]", name, maxsplit=1)[0]
+
+
+def look_up(values: Mapping[str, Any], name: str) -> object:
+    """The value of `user.name` or `rows[0]`, or ABSENT. It reads keys and never attributes."""
+    if name in values:
+        return values[name]
+    found: object = values if _STEP.search(name) else ABSENT
+    for step in _STEP.findall(name):
+        if isinstance(found, Mapping):
+            found = found.get(step, ABSENT)
+        elif isinstance(found, list | tuple) and step.isdecimal() and int(step) < len(found):
+            found = found[int(step)]
+        else:
+            return ABSENT
+    return found
