@@ -142,6 +142,7 @@ def test_a_saved_chat(given):
         (chat(saved("FewShotChatMessagePromptTemplate")), "FewShotChat"),
         (chat(saved("HumanMessagePromptTemplate", prompt=[saved("ImagePromptTemplate")])), "Image"),
         (json.dumps(saved("RunnableSequence", first=json.loads(chat()))), "RunnableSequence"),
+        ('{"_type": "prompt", "template": "Say {q.real}"}', "only a name"),
         ('{"_type": "prompt", "template": "Say {q} }"}', "cannot be read"),
         ('{"_type": "prompt", "template": "Say {q}", "template_format": "erb"}', "erb"),
     ],

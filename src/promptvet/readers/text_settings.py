@@ -1,7 +1,8 @@
 """What a text or Markdown prompt asks for beside its words: in front matter, and of its tool."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -33,12 +34,21 @@ def with_settings(prompt: Prompt, front: FrontMatter) -> Prompt:
         tools = front.data.get("tools")
         # A coding agent lists its own tools by name, and no schema says how to call them.
         own_tools = bool(tools) and not (isinstance(tools, list) and mappings(tools))
-        consumed = [*_LOADING, *["tools"] * own_tools, *["arguments"] * (prompt.format in _INVOKED)]
+        named = prompt.format in _INVOKED and bool(argument_names(front.data))
+        consumed = [*_LOADING, *["tools"] * own_tools, *["arguments"] * named]
         prompt = leaving(with_request(prompt, front.data, consumed=consumed), ["tools"] * own_tools)
         prompt = replace(prompt, model=None if prompt.model == "inherit" else prompt.model)
     return leaving(
         prompt, undescriptive(dict.fromkeys(_references(prompt))), _faults(prompt, front)
     )
+
+
+def argument_names(front_matter: Mapping[str, Any]) -> list[str]:
+    """The names of a command's arguments, in order; none if they are declared in another way."""
+    declared = front_matter.get("arguments")
+    names = declared.split() if isinstance(declared, str) else declared
+    known = isinstance(names, list) and all(name and isinstance(name, str) for name in names)
+    return list(names or ()) if known else []
 
 
 def _references(prompt: Prompt) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.protocol import Turn
+from promptvet.readers.text_settings import argument_names
 from promptvet.trials.cases import INPUT, Case
 from promptvet.trials.templates.base import Draft, SendAs, Template, affixed, with_roles
 from promptvet.trials.templates.jinja import MissingVariableError, Values
@@ -43,14 +44,8 @@ class CommandTemplate(Template):
     """A case's `input` is what is typed after the command's name."""
 
     def __init__(self, prompt: Prompt) -> None:
-        declared = prompt.front_matter.get("arguments")
-        listed = declared.split() if isinstance(declared, str) else declared or []
-        if not isinstance(listed, list) or not all(
-            isinstance(name, str) and name for name in listed
-        ):
-            raise InputError("`arguments` must be a list of names")
-        self._named: list[str] = listed
-        names = "".join(rf"{re.escape(name)}(?![\w\[])|" for name in listed)
+        self._named = argument_names(prompt.front_matter)
+        names = "".join(rf"{re.escape(name)}(?![\w\[])|" for name in self._named)
         self._pattern = re.compile(f"{_SHELL}|{_ARGUMENT % f'(?P<name>{names}ARGUMENTS)'}")
         self._body = prompt.messages[0].body
         found = [match for match in self._pattern.finditer(self._body) if not match["escape"]]

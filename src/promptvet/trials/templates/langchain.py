@@ -1,5 +1,6 @@
 """LangChain's saved prompts, filled in as `langchain-core` does it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import count
@@ -22,14 +23,14 @@ from promptvet.trials.templates.jinja import (
     jinja_variables,
     render_jinja,
 )
-from promptvet.trials.templates.lookup import root
 from promptvet.trials.templates.metering import check_size, metered
 from promptvet.trials.templates.mustache import mustache_variables, render_mustache
-from promptvet.trials.templates.slots import format_pieces, joined, slots_in
+from promptvet.trials.templates.slots import Pieces, format_pieces, joined, slots_in
 from promptvet.trials.values import as_text
 
 # What a saved message records of the call that produced it.
 _RECORDS = ("type", "response_metadata", "usage_metadata", "example")
+_VARIABLE = re.compile(r"\{(?!\d++[!:}])[^\s.\[\]!:{}][^.\[\]!:{}]*+(?<!\s)[!:}]")
 
 
 class LangChainTemplate(Template):
@@ -177,7 +178,7 @@ def _variables(text: str, syntax: Syntax, needed: bool = False) -> frozenset[str
         return jinja_variables(text, _jinja())
     if syntax == "handlebars":
         return mustache_variables(text, outermost=needed)
-    return frozenset(root(slot.name) for slot in slots_in(format_pieces(text, count())))
+    return frozenset(slot.name for slot in slots_in(_format_pieces(text)))
 
 
 def _render(text: str, syntax: Syntax, values: Values) -> str:
@@ -185,4 +186,12 @@ def _render(text: str, syntax: Syntax, values: Values) -> str:
         return render_jinja(text, values, environment=_jinja())
     if syntax == "handlebars":
         return render_mustache(text, values)
-    return joined(format_pieces(text, count()), values)
+    return joined(_format_pieces(text), values)
+
+
+def _format_pieces(text: str) -> Pieces:
+    pieces = format_pieces(text, count())
+    for slot in slots_in(pieces):
+        if not _VARIABLE.match(slot.written):
+            raise InputError(f"LangChain takes only a name in braces, not {slot.written[:60]}")
+    return pieces

@@ -14,7 +14,7 @@ from promptvet.trials.templates.metering import check_size, metered, spend
 
 # A section or comment that stands alone takes its line with it.
 _TAG = re.compile(
-    r"""^[ \t]*+\{\{([\#^/!])([^{}]*+)\}\}[ \t]*+\r?(?:\n|\Z)
+    r"""^[ \t]*+\{\{([\#^/!])([^{}]*+)\}\}(?:[ \t]*+\r?\n|(?=[ \t]*+\Z))
       | \{\{(\{)([^{}]*+)\}\}\} | \{\{([\#^/!&>=]?)([^{}]*+)\}\}""",
     re.M | re.X,
 )
