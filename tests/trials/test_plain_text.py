@@ -24,7 +24,8 @@ def test_code_in_prose_is_no_placeholder(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Greet {who}.", "Use name={who}.", "<doc>{who}</doc>", "${who}", "user_{who}"]
+    "text",
+    ["Greet {who}.", "Use name={who}.", "<doc>{who}</doc>", "${who}", "${who:Ann}", "user_{who}"],
 )
 def test_a_real_placeholder_still_needs_a_value(text):
     with pytest.raises(InputError, match="`who`"):

@@ -16,6 +16,8 @@ _NAMED_STYLES = ("statement", "double_brace", "dollar_brace", "dollar", "brace",
 _TAG = re.compile(r"\{[{%\w]")
 _PATH = re.compile(r"""@?[^\W\d][\w -]*+(?:\.[\w-]++|\[(?:\d++|"[^"]*+"|'[^']*+')\])*+""")
 _FIELD = re.compile(r"\{([^!:}]++)(?:!(.))?(?::([^}]*+))?\}")
+# `${input:code}` and `${Tone:formal}`, but not a shell's `${X:-a}` or `${x:0:2}`.
+_HINTED = re.compile(r"(?:input:)?([^\W\d][\w -]*+)(?::(?![-=?+]|\d++:).*+)?")
 # `{{ color: "red" }}` and `{{ a, b }}` are objects.
 _OBJECT = re.compile(r"[\w-]++\s*+[:,]")
 _LOOK_BACK = 200
@@ -25,7 +27,7 @@ _CODE_BEFORE = re.compile(
           | \b(?:on[A-Z]\w*+|className|style|ref|sx|dangerouslySetInnerHTML)=
           | <(?:a|b|p|h[1-6]|li|td|th|div|span|button|label|(?-i:[A-Z][a-z]\w*+))(?:\s[^<>\n]*+)?>
           | \\[A-Za-z]{2,}+\*?(?:\[[^\]\n]*+\])?(?:\{[^{}\n]*+\})*+
-          | \^ | (?<![A-Za-z])[A-Za-z]_ | \\[A-Za-z]++_
+          | \^ | (?<![A-Za-z])[A-Za-z]\\?_ | \\\w++\{\w++\}\}?_ | \\[A-Za-z]++_
           | \b(?:import|export|const|let|var)\ (?:type\ )? | \bawk\ (?:-\S++\ )*+'
           | (?<!\S)(?:GET|POST|PUT|PATCH|DELETE)\ /\S*
         )\Z""",
@@ -92,6 +94,8 @@ def _slot(text: str, mark: Placeholder, syntax: Syntax) -> Slot | None:
     if mark.style == "dollar_brace":
         # `${NAME:-default}` and `${a + b}` are a shell's or JavaScript's.
         literal = syntax != "dollar" and (mark.in_code or _SHELL_VARIABLE.fullmatch(inside))
+        if hinted := _HINTED.fullmatch(inside):
+            return Slot(hinted[1].strip(), mark.text, not literal)
         return Slot(inside, mark.text, not literal) if _PATH.fullmatch(inside) else None
     code = _CODE_BEFORE.search(text, max(0, mark.start - _LOOK_BACK), mark.start)
     if mark.style == "double_brace":
