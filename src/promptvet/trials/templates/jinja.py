@@ -10,12 +10,12 @@ from typing import Any
 
 import jinja2
 import jinja2.meta
-import msgspec
 from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Cycler
 
 from promptvet.errors import InputError
+from promptvet.trials.templates.logicless import looped
 from promptvet.trials.templates.metering import (
     FILTERS,
     GLANCES,
@@ -187,12 +187,7 @@ def dump(value: object, *_: object, **__: object) -> Json:
 
 
 def _looped(value: object, pairs: bool) -> object:
-    if isinstance(value, str):
-        # A cell of a table holds a list as JSON.
-        try:
-            value = msgspec.json.decode(value or "[]", type=list[Any] | dict[str, Any])
-        except msgspec.DecodeError:
-            raise InputError("the template loops over a value that is text, not a list") from None
+    value = looped(value)
     # Nunjucks loops over a mapping's pairs with `for key, value in mapping`.
     return value.items() if pairs and isinstance(value, Mapping) else value
 

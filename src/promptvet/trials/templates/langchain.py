@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count
 from typing import Any
 
@@ -14,6 +14,7 @@ from promptvet.readers.langchain import SYNTAXES
 from promptvet.trials.cases import INPUT, Case
 from promptvet.trials.history import read_history, read_turns
 from promptvet.trials.templates.base import Draft, SendAs, Template, affixed, with_roles
+from promptvet.trials.templates.chevron import Mustache
 from promptvet.trials.templates.drafts import drafts_of, filled, item_of, texts_of
 from promptvet.trials.templates.jinja import (
     MissingVariableError,
@@ -24,7 +25,6 @@ from promptvet.trials.templates.jinja import (
     render_jinja,
 )
 from promptvet.trials.templates.metering import check_size, metered
-from promptvet.trials.templates.mustache import mustache_variables, render_mustache
 from promptvet.trials.templates.slots import Pieces, format_pieces, joined, slots_in
 from promptvet.trials.values import as_text
 
@@ -168,6 +168,9 @@ def _message(written: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in written.items() if key not in _RECORDS}
 
 
+_mustache = lru_cache(maxsize=256)(Mustache)
+
+
 @cache
 def _jinja() -> Sandbox:
     return Sandbox(undefined=Undefined)
@@ -177,7 +180,8 @@ def _variables(text: str, syntax: Syntax, needed: bool = False) -> frozenset[str
     if syntax == "jinja":
         return jinja_variables(text, _jinja())
     if syntax == "handlebars":
-        return mustache_variables(text, outermost=needed)
+        tags = _mustache(text)
+        return frozenset(tags.variables if needed else tags.variables | tags.inner_names)
     return frozenset(slot.name for slot in slots_in(_format_pieces(text)))
 
 
@@ -185,7 +189,7 @@ def _render(text: str, syntax: Syntax, values: Values) -> str:
     if syntax == "jinja":
         return render_jinja(text, values, environment=_jinja())
     if syntax == "handlebars":
-        return render_mustache(text, values)
+        return _mustache(text).render(values, ())
     return joined(_format_pieces(text), values)
 
 
