@@ -147,7 +147,8 @@ def test_a_cell_under_no_name_is_kept():
 
 
 def test_a_template_s_settings_are_those_of_its_filled_form():
-    text = "seed: {{ n }}\nmessages:\n{% for q in qs %}\n- {role: user, content: {{ q }} }\n{% endfor %}"
+    loop = "{% for q in qs %}\n- {role: user, content: {{ q }} }\n{% endfor %}"
+    text = "seed: {{ n }}\nmessages:\n" + loop
     row = {"n": 4, "qs": ["a: }", "- b"]}
     assert request_for("a.yaml", text, row).parameters == {"seed": 4}
     assert turns_for("a.yaml", text, row) == [("user", "a: }"), ("user", "- b")]

@@ -64,8 +64,8 @@ def test_a_shell_command_is_never_run(text, tmp_path):
 
 def test_what_the_tool_would_attach_is_named():
     text = (
-        "---\nallowed-tools: Bash(ls *)\nargument-hint: '[x]'\n---\nRead @src/app.js, and #file:a.md."
-        " Mail a@b.com about @types/node and `@x.y`. Run ${CLAUDE_SKILL_DIR}/go.sh"
+        "---\nallowed-tools: Bash(ls *)\nargument-hint: '[x]'\n---\nRead @src/app.js, "
+        "and #file:a.md. Mail a@b.com about @types/node and `@x.y`. Run ${CLAUDE_SKILL_DIR}/go.sh"
     )
     unused = set(prompt_in(COMMAND, text).unused)
     assert unused == {"allowed-tools", "@src/app.js", "#file:a.md", "${CLAUDE_SKILL_DIR}"}
