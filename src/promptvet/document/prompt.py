@@ -46,6 +46,8 @@ class Reading(Struct, frozen=True):
     field: str | None = None
     split: bool | None = None
     promptfoo: bool = False
+    # The promptfoo config that names the file.
+    config: str | None = None
 
 
 class FrontMatterFault(Struct, frozen=True):
