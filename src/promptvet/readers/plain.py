@@ -99,8 +99,7 @@ def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator
         start = 0 if front.end and not number else start
         source = Source(path, line=page.locate(start)[0])
         prompt = _prompt(page, start, end, FrontMatter() if number else front, format, source, None)
-        # To promptfoo, front matter is part of the text.
-        yield prompt if reading.promptfoo else with_settings(prompt, front)
+        yield with_settings(prompt, front)
 
 
 def _landmarks(text: str, start: int) -> tuple[list[tuple[int, int]], bool]:

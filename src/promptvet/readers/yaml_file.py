@@ -63,7 +63,7 @@ def read(
     try:
         nodes = parse_yaml(text)
     except InputError:
-        if not (_STATEMENT_LINE.search(text) or (reading.promptfoo and "{{" in text)):
+        if not _STATEMENT_LINE.search(text):
             raise
         # A template that is YAML only once rendered.
         yield replace(prompt_from_text(text, format="yaml"), syntax="jinja", template=text)
