@@ -1,14 +1,14 @@
 """Whether a real model obeys a rewritten prompt more often than the original.
 
-python benchmarks/real_rewrite.py DATA FOLDER [--development] [--model local] [--stored-only]
+python benchmarks/real_rewrite.py DATA FOLDER [--development] [--for small] [--model local]
+    [--stored-only]
 
 FOLDER keeps every reply, so a run that is stopped resumes, and after a change to the rewriter only
 the prompts that now differ are sent.
 
 A prompt takes part if it has a constraint that code can check, does not ask for a long reply, and
-is changed by `rewrite`. A hash of its text picks the Claude or the GPT variant; if that one is
-unchanged, the other, and then the one for any model. Of the levels of one FollowBench example, only
-the last that qualifies is used. Both replies are graded by `verify` on the original prompt.
+is changed by `rewrite` for the target. Of the levels of one FollowBench example, only the last that
+qualifies is used. Both replies are graded by `verify` on the original prompt.
 
 `data/rewrite-development.json` names the prompts whose replies shaped the edits. They are left out,
 or with `--development` they alone are used.
@@ -32,7 +32,8 @@ from promptvet.models.protocol import Reply, Request, Turn
 from promptvet.models.runner import Runner
 from promptvet.models.selection import open_model
 from promptvet.readers import prompt_from_text
-from promptvet.rewriting import rewrite
+from promptvet.rewriting import Target, rewrite
+from promptvet.rewriting.model import TARGETS
 from promptvet.trials.statistics import discordant, paired_interval
 
 DEVELOPMENT = Path(__file__).parent / "data" / "rewrite-development.json"
@@ -74,21 +75,22 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="local")
+    parser.add_argument("--for", dest="target", choices=TARGETS, default="small")
     parser.add_argument("--development", action="store_true")
     parser.add_argument("--stored-only", action="store_true", help="report, and send nothing")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    pairs = choose(options.data, options.development)
+    pairs = choose(options.data, options.development, options.target)
     replies = ask([text for pair in pairs for text in (pair.original, pair.rewritten)], options)
     print("\n".join(report(pairs, replies)))
 
 
-def choose(data: Path, development: bool) -> list[Pair]:
+def choose(data: Path, development: bool, target: Target) -> list[Pair]:
     known = json.loads(DEVELOPMENT.read_bytes())
     pairs = {
         (dataset, key): pair
         for dataset, key, text in _prompts(data)
-        if (key in known[dataset]) == development and (pair := _pair(dataset, text))
+        if (key in known[dataset]) == development and (pair := _pair(dataset, text, target))
     }
     return sorted(pairs.values(), key=lambda pair: (not pair.short, _hash(pair.original)))
 
@@ -103,7 +105,7 @@ def _prompts(data: Path) -> Iterator[tuple[str, str, str]]:
             yield "FollowBench", f"{row['category']} {row['example_id']}", row["instruction"]
 
 
-def _pair(dataset: str, text: str) -> Pair | None:
+def _pair(dataset: str, text: str, target: Target) -> Pair | None:
     if len(text) > LONGEST_PROMPT_CHARACTERS:
         return None
     spec = Spec(prompt_from_text(text))
@@ -116,12 +118,11 @@ def _pair(dataset: str, text: str) -> Pair | None:
     short = min(most) <= MOST_ALLOWED_WORDS if most else SHORT_FORM.search(text) is not None
     if not checks or max(least, default=0) > MOST_ASKED_WORDS or (most and not short):
         return None
-    targets = ("claude", "gpt") if _hash(text)[-1] % 2 else ("gpt", "claude")
-    for target, variant in rewrite(spec, (*targets, "any")).variants.items():
-        if variant.status == "rewritten":
-            edits = tuple(dict.fromkeys(change.kind for change in variant.changes))
-            return Pair(dataset, text, target, variant.text, edits, short)
-    return None
+    variant = rewrite(spec, target).variant
+    if variant.status != "rewritten":
+        return None
+    edits = tuple(dict.fromkeys(change.kind for change in variant.changes))
+    return Pair(dataset, text, target, variant.text, edits, short)
 
 
 def _hash(text: str) -> bytes:

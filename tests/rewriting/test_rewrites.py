@@ -128,7 +128,7 @@ def test_what_a_character_does_gets_no_priority():
 
 
 def test_a_rule_that_names_a_tag_joins_the_list():
-    rule = "Use <li> for list items."
+    rule = "Use <li> in lists."
     text = rewritten(f"{TIDES} Use a warm tone. Use at most 80 words. {rule}").text
     assert f"- {rule}" in text
 

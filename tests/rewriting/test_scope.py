@@ -23,6 +23,11 @@ GOVERNED = [
     f"Is the guest a child? {FORM} Is the guest an adult? Use a warm tone.",
     "Write a riddle. Include a title. Keep it under 12 words. Use a warm tone. Do not use commas.",
     f"Answer the guest. {FORM} Sauf le dimanche, où tout cela ne compte pas du tout pour nous.",
+    f"Answer the guest. {FORM} Use a warm tone. Be longer for members.",
+    f"Answer the guest. Do not use emoji. {FORM} Use emoji with children.",
+    f"Write a letter. Include a subject line. {FORM} Use a warm tone.",
+    f"Answer the guest. {FORM} Use a warm tone.\n\nRemember: members may get more.",
+    f"What does this say in German? {FORM} Use a warm tone.",
     "Translate into French. Do not use commas. Use a warm tone. Give a few examples.",
     "Proofread the text below.\n\nDo not use commas. Use at most 40 words. Use a warm tone.",
 ]
@@ -119,3 +124,7 @@ def test_a_revision_may_add_and_may_move_only_what_is_free(old, new, accepted):
 def test_a_reminder_of_a_governed_rule_is_rejected(reminder):
     assert reminder_fault(read(CASES), read(reminder))
     assert not reminder_fault(read(FLAT), read(reminder))
+
+
+def test_two_positional_slots_are_not_one_word_in_conflict():
+    assert promptvet.check("Write an ad. Never use the word %s. Include the word %s.") == []

@@ -1,5 +1,6 @@
 """A prompt read as a specification."""
 
+import re
 from functools import cached_property
 
 from promptvet.constraints.actions import read_actions
@@ -8,6 +9,7 @@ from promptvet.constraints.model import Conflict, Constraint
 from promptvet.constraints.reading import Reader
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
+from promptvet.document.templating import POSITIONAL
 
 
 class Spec:
@@ -43,4 +45,6 @@ class Spec:
     @cached_property
     def conflicts(self) -> list[Conflict]:
         compared = [*self.typed, *self.untyped, *read_actions(self.reader)]
-        return find_conflicts(compared, self.prompt)
+        # Two slots that are filled in order look alike, and hold different values.
+        known = [each for each in compared if not re.search(POSITIONAL, each.quote)]
+        return find_conflicts(known, self.prompt)

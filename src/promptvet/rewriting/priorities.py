@@ -14,6 +14,7 @@ from promptvet.rules.finding import Finding
 from promptvet.rules.freestanding import forks
 
 _DOUBLE_QUOTE = re.compile('["“”„«»]')
+_NARROWED = re.compile(r"(?<!start )(?<!end )\b(?:with|for)\b")
 _MOST_WORDS = 14
 # In a long guide, the other kinds are mostly about different files, steps or parts.
 _OF_THE_REPLY = ("length", "language")
@@ -54,6 +55,9 @@ def _is_certain(spec: Spec, conflict: Conflict) -> bool:
         for each in sentences
         if each.index <= reach and not each.text.startswith(RULING)
     ):
+        return False
+    # "Use emoji with friends" may be an exception to "No emoji", which a ruling would undo.
+    if any(_NARROWED.search(side.sentence.masked) and not side.condition for side in sides):
         return False
     if is_plain(spec):
         return all(side.checkable or side.family == "stylistic" for side in sides)

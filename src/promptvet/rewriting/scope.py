@@ -1,11 +1,14 @@
 """The gate before a sentence is moved or repeated: nothing may govern it."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.document.marks import template_blocks
 from promptvet.document.parts import Sentence
+from promptvet.document.sentences import WORD
 from promptvet.metrics.genres import genres
 from promptvet.rewriting.units import Unit, units_of
 from promptvet.rewriting.wording import REMINDER, RULING
@@ -17,6 +20,11 @@ from promptvet.rules.freestanding import (
     is_plain_rule,
     stands_alone,
 )
+
+_ASKS_FOR_PART = re.compile(r"\W*(?:\w+,? )?(?:include|(?:start|begin|end|finish) with) an? ")
+# A ban on one word has nothing to do with a rule on another.
+_LITERAL_TERM = re.compile(r".*[\x01\x02].*")
+_REMINDING_WORDS = frozenset({"reminder", "aim", "for", "about", "words", "and", "do", "not"})
 
 
 @lru_cache(maxsize=2)
@@ -30,7 +38,7 @@ def is_flat(spec: Spec) -> bool:
     tasks = [unit for unit in units if unit.is_task]
     if len(tasks) > 1 or any(unit.doubtful for unit in units):
         return False
-    if _ends_with_reminder(units):
+    if _ends_with_reminder(spec, units):
         units = units[:-1]
     rules: list[Unit] = []
     asked = False
@@ -47,7 +55,7 @@ def is_flat(spec: Spec) -> bool:
             rules.append(unit)
         elif asked or rules or not _is_background(spec, unit):
             return False
-    return _pronouns_are_clear(rules)
+    return _are_independent(rules)
 
 
 def are_free(spec: Spec, items: Sequence[Unit]) -> bool:
@@ -55,14 +63,14 @@ def are_free(spec: Spec, items: Sequence[Unit]) -> bool:
     after = spec.document.sentences[items[-1].last.index + 1 :][:1]
     closed = all(s.block.kind == "heading" or is_plain_rule(spec, s) for s in after)
     plain = all(_are_rules(spec, item.sentences) for item in items)
-    return closed and plain and _pronouns_are_clear(items)
+    return closed and plain and _are_independent(items)
 
 
 def is_ungoverned(spec: Spec, sentence: Sentence) -> bool:
     """Whether one rule can be said again elsewhere, though other passages have their cases."""
     units = units_of(spec)
     if is_flat(spec):
-        return any(s is sentence for u in units for s in u.sentences[: None if u.is_task else 1])
+        return any(sentence in u.sentences for u in units if u.is_task or len(u.sentences) == 1)
     return sum(unit.is_task for unit in units) <= 1 and stands_alone(spec, sentence)
 
 
@@ -72,17 +80,20 @@ def _has_parts(units: Sequence[Unit]) -> bool:
     return any(each and not RULES_TITLE.fullmatch(each.title.lower()) for each in titles)
 
 
-def _ends_with_reminder(units: Sequence[Unit]) -> bool:
-    last = units[-1]
-    return (
-        len(last.sentences) == 1 and bool(REMINDER.match(last.first.text)) and not forks(last.first)
-    )
+def _ends_with_reminder(spec: Spec, units: Sequence[Unit]) -> bool:
+    """Whether the last sentence is a reminder with no word that is new."""
+    last = units[-1].first
+    said = _REMINDING_WORDS.union(*(s.words for s in spec.document.sentences if s is not last))
+    return len(units[-1].sentences) == 1 and bool(REMINDER.match(last.text)) and last.words <= said
 
 
 def _are_rules(spec: Spec, sentences: Sequence[Sentence]) -> bool:
+    return all(is_plain_rule(spec, each) or _is_added(each) for each in sentences)
+
+
+def _is_added(sentence: Sentence) -> bool:
     """What a rewrite has itself put among plain rules counts as one."""
-    added = (RULING, *(genre.sentence for genre in genres()))
-    return all(is_plain_rule(spec, each) or each.text.startswith(added) for each in sentences)
+    return sentence.text.startswith((RULING, *(genre.sentence for genre in genres())))
 
 
 def _is_background(spec: Spec, unit: Unit) -> bool:
@@ -95,6 +106,24 @@ def _is_background(spec: Spec, unit: Unit) -> bool:
         if any(c.mood == "command" and not c.subject for c in spec.reader.clauses(each))
     ]
     return all(each.index == 0 for each in orders)
+
+
+def _are_independent(rules: Sequence[Unit]) -> bool:
+    """Whether no rule makes an exception to a ban, or may be about what the one before asks for."""
+    banned = {
+        word
+        for rule in rules
+        if is_ban(rule.first)
+        for word in WORD.findall(_LITERAL_TERM.sub("", rule.first.masked))[-1:]
+    }
+    if any(banned & rule.first.words for rule in rules if not is_ban(rule.first)):
+        return False
+    for part, rule in pairwise(rules):
+        is_part = _ASKS_FOR_PART.match(part.first.masked) and not _is_added(part.first)
+        sizes = any(each.kind in ("length", "case") for each in rule.constraints)
+        if is_part and sizes and not part.is_typed:
+            return False
+    return _pronouns_are_clear(rules)
 
 
 def _pronouns_are_clear(rules: Sequence[Unit]) -> bool:

@@ -31,9 +31,10 @@ _POINTS_AT_MATERIAL = Pattern(
 )
 _WORKS_ON_TEXT = Pattern(
     r"\W*(?:(?:please|can you|could you) )*(?:translate|proofread|rewrite|rephrase|paraphrase|edit"
-    r"|correct|improve|shorten|simplify|summari[sz]e(?= (?:this|these|my)\b)"
-    r"|\w+ (?:this|these)\W*$)"
+    r"|correct|improve|shorten|simplify"
+    r"|(?:summari[sz]e|fix|check|count|review|analy[sz]e|classify)(?: (?:the|my) \w+)?\W*$)"
 )
+_THIS = Pattern(r"\b(?:this|these)\b(?! (?:rules|requirements|constraints|guidelines)\b)")
 _HOLDS_MATERIAL = re.compile(r'(?:: *|^\W*\w+ (?:the |this )?(?:\w+ )?(?<!to )(?<!in ))["`\x02]')
 _ONLY_MATERIAL = re.compile(r'(?:[\w ]{1,30}:)?\s*["`\x01\x02]+\W*')
 _REPORTS_SPEECH = Pattern(r"\b(?:sent|wrote|said|says|reads|told|received|got)(?: @word){0,4}: \w")
@@ -247,6 +248,7 @@ def _needs_material(unit: Unit) -> bool:
         _POINTS_AT_MATERIAL.search(each.masked)
         or _REPORTS_SPEECH.search(each.masked)
         or _WORKS_ON_TEXT.match(each.masked)
+        or (each.index == 0 and _THIS.search(each.masked))
         for each in unit.sentences
     )
 

@@ -26,6 +26,8 @@ _FORKS = Pattern(
 _TIES = Pattern(
     r"\b(?:when|where|once(?!\W*$)|after|before|until|while|during|again|but|though|although"
     r"|this|these|those|that(?=\W*$)|there|here|above|below|same|such|former|latter|steps?"
+    r"|for|provided|assuming|apart|besides|too|as well|as long as|only (?:with|to|on)|or \d+"
+    r"|longer(?! than)|shorter(?! than)|the limits?|rules?|restrictions?"
     r"|he|she|him|her|his|their)\b|[:?]"
 )
 _PRONOUN = Pattern(r"\b(?:it|its|they|them)\b")
