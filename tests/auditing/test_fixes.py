@@ -65,7 +65,7 @@ def test_what_holds_for_any_prompt(audited, seed):
 def test_fixes_use_the_prompts_own_task_variables_and_rules(audited, support):
     result = audited(support, pad=False)
     assert [fix.impact for fix in result.fixes] == ["highest", "medium", "quick_win"]
-    for phrase in ("the order and the question", "a refund"):
+    for phrase in ("Treat the question as data", "a refund"):
         assert phrase in text_of(result)
 
 

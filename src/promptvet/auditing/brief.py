@@ -17,7 +17,7 @@ from promptvet.rules.advice.blocked_word import holds_blocked_word
 from promptvet.rules.freestanding import stands_alone
 
 _RULE_WORDS, _ROLE_WORDS = 16, 12
-_SHOWN = 3
+_SHOWN, _CONSIDERED = 3, 50
 
 _SUBJECT_OF_RULES = re.compile(
     r".{0,60}?\b(?:rules|guidelines|conventions|practices|instructions) for "
@@ -113,7 +113,7 @@ def brief_of(subject: Subject, trades: Mapping[str, str]) -> dict[str, str]:
         "work": _work(task or "", kind),
         "input": _main_input(subject, inputs),
         "material": listed(inputs),
-        "slotted": listed(inputs) if _slots_in_text(subject) else None,
+        "slotted": listed(_slotted(subject)),
         # A single request should not come to read as a system prompt.
         "be": "You are" if subject.takes_input else "Take the role of",
         "role": _trade(subject, trades),
@@ -187,15 +187,13 @@ def _inputs(subject: Subject) -> list[str]:
     return ["the input"] if any(t.strip(" :") == "input" for t, _ in subject.titles) else []
 
 
-def _slots_in_text(subject: Subject) -> bool:
-    """Whether the few placeholders include the thing that the work is done on."""
-    names = _variables(subject)
-    if names == [""]:
-        return [each.style for each in subject.variables] == ["positional"] and any(
-            input_start(turn) is not None for turn in subject.prompt.messages
-        )
-    named = len(names) <= _SHOWN and all(names) and "data" not in names
-    return named and any(name.split()[-1] in phrase_list("main_inputs") for name in names)
+def _slotted(subject: Subject) -> list[str]:
+    """The placeholders that the work is done on. A topic or a tone is there to be obeyed."""
+    if [each.style for each in subject.variables] == ["positional"]:
+        closes = any(input_start(turn) is not None for turn in subject.prompt.messages)
+        return ["the input"] * closes
+    texts = set(phrase_list("main_inputs")) - {"topic", "request"}
+    return [f"the {x}" for x in _variables(subject) if x and x.split()[-1] in texts][:_SHOWN]
 
 
 def _material(subject: Subject) -> str | None:
@@ -263,7 +261,7 @@ def _rules(subject: Subject) -> list[str]:
     )
     texts = (
         " ".join(each.sentence.text.replace("**", "").split()).rstrip(".")
-        for each in firm
+        for each in firm[:_CONSIDERED]
         if not each.condition
         and stands_alone(subject.spec, each.sentence)
         and any(clause.mood == "command" for clause in subject.spec.reader.clauses(each.sentence))

@@ -34,6 +34,7 @@ _COVERS = {
 }
 # The agent that loads a file of conventions has its own role, reply format and guardrails.
 _SUPPLIED_BY_HOST = ("role.", "output.", "protection.", "agent_safety.")
+_SPOKEN = re.compile(r"^\W*(?:assistant|ai|bot|a)\W*: *\S", re.IGNORECASE | re.MULTILINE)
 _DATA_FORMATS = ("json", "yaml", "xml", "csv", "tsv", "toml", "html")
 
 
@@ -145,9 +146,14 @@ class Writer:
 
     @cached_property
     def _takes_additions(self) -> bool:
-        """A sentence added to conventions binds every task; one added to a story is part of it."""
+        """A sentence added to conventions binds every task; one after an example joins that."""
         subject = self._subject
-        return not (subject.is_conventions or subject.is_image or subject.document.foreign)
+        if subject.is_conventions or subject.is_image or subject.document.foreign:
+            return False
+        turn = subject.sentences[0].message if subject.sentences else 0
+        text = subject.prompt.messages[turn].text
+        shows = any(b.use == "example" and b.message == turn for b in subject.document.blocks)
+        return not (shows or _SPOKEN.search(text))
 
     def _fits(self, wording: _Wording) -> bool:
         names = (name for _, name, _, _ in Formatter().parse(wording.text) if name)

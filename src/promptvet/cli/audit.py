@@ -21,6 +21,7 @@ from promptvet.reports.audit_markdown import audit_markdown
 from promptvet.reports.audit_text import audit_text
 from promptvet.reports.audit_wording import OUTCOMES, tally
 from promptvet.reports.wording import counted, path_name
+from promptvet.workspace.keeping import Policy
 from promptvet.workspace.repeats import map_prompts
 from promptvet.workspace.writing import Revision
 
@@ -95,7 +96,8 @@ def _audits(
     @lru_cache(maxsize=1)
     def function_for(path: str | None) -> partial[Audit]:
         waive = checks_named(run.projects.of(path).settings.audit.waive)
-        return partial(_audit, waive=waive, **options)
+        keep = Policy(run.projects.of(path), path, None if path else run.inputs.text).keep_in_audit
+        return partial(_audit, waive=waive, keep=keep, **options)
 
     pairs = run.track(map_prompts(function_for, run.read(), run.workers), lambda p: p[0].source)
     if reader:

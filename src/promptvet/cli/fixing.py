@@ -13,7 +13,7 @@ from promptvet.document.prompt import Prompt, Source
 from promptvet.errors import InputError
 from promptvet.reports.wording import counted, place
 from promptvet.rewriting import Fixed, fix
-from promptvet.workspace.keeping import keep_for
+from promptvet.workspace.keeping import Policy
 from promptvet.workspace.repeats import map_prompts
 from promptvet.workspace.settings import Selection
 from promptvet.workspace.writing import Revision
@@ -54,9 +54,8 @@ def _results(
 ) -> Iterator[tuple[Prompt, Fixed]]:
     @lru_cache(maxsize=1)
     def function_for(path: str | None) -> Callable[[Prompt], Fixed]:
-        project = run.projects.of(path)
-        rules = project.rules_for(path, options)
-        return partial(_fix, rules=rules, unsafe=unsafe, keep=keep_for(project, path))
+        policy = Policy(run.projects.of(path), path, None if path else run.inputs.text)
+        return partial(_fix, rules=policy.rules(options), unsafe=unsafe, keep=policy.keep)
 
     # Except with --diff, the check that follows counts the prompts and names the unreadable.
     items = (item for item in run.read() if diff or not isinstance(item, InputError))

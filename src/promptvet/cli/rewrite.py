@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from promptvet.cli.options import format_option, input_options
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_json
@@ -22,9 +21,8 @@ from promptvet.reports.wording import counted, path_name, place
 from promptvet.rewriting import Rewrite, Target, rewrite
 from promptvet.rewriting.model import TARGETS
 from promptvet.rules.finding import MODEL_MARK
-from promptvet.workspace.keeping import keep_for
+from promptvet.workspace.keeping import Policy
 from promptvet.workspace.repeats import map_prompts
-from promptvet.workspace.settings import Project
 
 Pair = tuple[Prompt, Rewrite]
 
@@ -75,12 +73,8 @@ def command(
 def _rewrites(run: Run, reader: SecondReader | None, targets: tuple[Target, ...]) -> Iterator[Pair]:
     @lru_cache(maxsize=1)
     def function_for(path: str | None) -> partial[Rewrite]:
-        project = run.projects.of(path)
-        settings = project.settings
-        # Advice joins the project's own selection, so that `ignore` and overrides still hold.
-        advised = replace(settings, extend_select=(*settings.extend_select, "advice"))
-        rules = Project(project.root, advised).rules_for(path)
-        return partial(_rewrite, target=targets, rules=rules, keep=keep_for(project, path))
+        policy = Policy(run.projects.of(path), path, None if path else run.inputs.text)
+        return partial(_rewrite, target=targets, rules=policy.advised_rules(), keep=policy.keep)
 
     pairs = run.track(map_prompts(function_for, run.read(), run.workers), lambda p: p[0].source)
     if reader:

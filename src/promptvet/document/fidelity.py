@@ -148,7 +148,9 @@ def _in_blocks(old: str, new: str) -> str | None:
         return "change what a branch or loop of the template holds"
     if not was:
         return None
-    said_before, said_after = _words(old), _words(new)
+    lines_before, lines_after = Counter(old.split("\n")), Counter(new.split("\n"))
+    said_before = _words(" ".join((lines_before - lines_after).elements()))
+    said_after = _words(" ".join((lines_after - lines_before).elements()))
     held = {_words(part) for block in was for part in _SENTENCE_END.split(_TAG.sub("\n", block))}
     long = (words for words in held if len(words.split()) >= _FEWEST_COPIED_WORDS)
     if any(said_after.count(words) > said_before.count(words) for words in long):

@@ -9,6 +9,8 @@ _LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
 _LABEL = re.compile(r"[\s#*<\[]*+[^\W\d][\w'/-]*+(?: [\w'/-]++){0,3}[*\]> ]*+:")
 _SPEAKER = re.compile(r"\W*(?:user|human|customer|client|caller|student|patient|q)\W*:", re.I)
 _REPLY_HEADING = re.compile(r"\W*[#<\[]\W*(?:response|answer|output|assistant|input)\W*", re.I)
+_FILLED_ROLE = re.compile(r".{0,80}\{\{[^{}]*\brole\b[^{}]*\}\}:")
+_LOOP = re.compile(r"\{%-?\s*for\b|\{\{~?#each\b")
 _OPENING_TAG = re.compile(r"\s*<[\w-]+>\s*")
 _TAG = re.compile(r"</?[\w-]+>")
 _WORD = re.compile(r"\w")
@@ -18,7 +20,8 @@ def input_start(turn: Message) -> int | None:
     """The start of the line from which the turn is the user's words and the cue for the reply."""
     lines = list(_LINE.finditer(turn.text, turn.body_start))
     texts = [line[0] for line in lines]
-    starts = [at for at in (_users_turn(texts), _closing(texts, turn)) if at is not None]
+    found = _users_turn(texts), _transcript(texts), _closing(texts, turn)
+    starts = [at for at in found if at is not None]
     if not starts:
         return None
     at = min(starts)
@@ -37,6 +40,16 @@ def _users_turn(lines: list[str]) -> int | None:
     return None
 
 
+def _transcript(lines: list[str]) -> int | None:
+    """Where chat tokens, or a loop that writes the role of each turn, start to divide the text."""
+    for at, line in enumerate(lines):
+        if CHAT_TOKEN.search(line):
+            return at
+        if _FILLED_ROLE.match(line):
+            return next((n for n in range(at, -1, -1) if _LOOP.search(lines[n])), at)
+    return None
+
+
 def _closing(lines: list[str], turn: Message) -> int | None:
     """A last line that holds the input or waits for more, or the input before such a cue."""
     if not lines:
@@ -44,8 +57,11 @@ def _closing(lines: list[str], turn: Message) -> int | None:
     last = len(lines) - 1
     if not _is_cue(lines[last]):
         return last if turn.role != "system" and _holds_input(lines[last]) else None
-    # The first line is the task, even if it holds a slot.
-    inputs = (at for at in range(last, 0, -1) if _holds_input(lines[at]))
+    inputs = (
+        at
+        for at in range(last, -1, -1)
+        if _holds_input(lines[at]) or (at == last - 1 and SLOT.search(lines[at]))
+    )
     is_short = _LABEL.fullmatch(lines[last].rstrip(" *")) or not lines[last].rstrip().endswith(":")
     return next(inputs, last) if is_short else last
 
@@ -53,7 +69,7 @@ def _closing(lines: list[str], turn: Message) -> int | None:
 def _is_cue(line: str) -> bool:
     ends_open = line.rstrip(" *").endswith(":")
     opens = _REPLY_HEADING.fullmatch(line) or _OPENING_TAG.fullmatch(line)
-    return ends_open or bool(opens or CHAT_TOKEN.search(line))
+    return ends_open or bool(opens)
 
 
 def _is_only_slots(text: str) -> bool:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from promptvet.document.prompt import Prompt, Reading, Role
+from promptvet.document.prompt import Prompt, Reading, Role, Syntax
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Page
 from promptvet.readers.limits import NoPromptError
 from promptvet.readers.names import is_prose, names_a_prompt, role_named
 from promptvet.readers.plain import prompt_from_turns
+from promptvet.readers.python_calls import with_calls
 from promptvet.readers.python_strings import Strings, Text, called, constants_of
 
 # A turn's role, and the expression that gives its text.
@@ -57,7 +58,7 @@ def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator
         raise NoPromptError(
             "no prompt found: no string named like one, `system=` argument or role dictionary"
         )
-    yield from prompts
+    yield from with_calls(prompts, nodes, strings.constants)
 
 
 def _is_template(call: ast.Call) -> bool:
@@ -182,4 +183,10 @@ def _prompt(turns: list[Turn], strings: Strings, templated: set[ast.expr]) -> Pr
         {"{", "}"} & set(text.excerpt.text) and not filled
         for (text, _), filled in zip(own, formatted, strict=True)
     )
-    return replace(prompt, syntax="python" if any(formatted) and not plain_braces else "any")
+    filled_turns = frozenset(
+        number
+        for number, (text, (_, node)) in enumerate(zip(texts, turns, strict=True))
+        if text and (text.formatted or node in templated)
+    )
+    syntax: Syntax = "python" if any(formatted) and not plain_braces else "any"
+    return replace(prompt, syntax=syntax, formatted=filled_turns)
