@@ -97,6 +97,7 @@ def test_no_turn_and_no_key_is_dropped():
     [
         ("a.yaml", "seed: 1\nbot:\n  greeting_prompt: Say hello to me.\n  x: 1", {"seed", "bot.x"}),
         ("a.jsonl", '{"custom_id": 1, "url": "/", "tests": 1, "body": {"prompt": "a"}}', {"tests"}),
+        ("a.yaml", "prompt: Say hello to me.\n---\ntests: [1]", {"tests"}),
         ("a.csv", "id,prompt,expected,empty\n1,Say hello to me.,hi,\n", {"expected"}),
         ("a.json", '{"prompt": "---\\nseed: 1\\n---\\nSay hi."}', {"seed"}),
     ],

@@ -63,6 +63,7 @@ def test_an_expression_of_no_known_engine_is_refused():
         ('PROMPT = "Sell {1} to {0} now".format(a, b)', {"0": "x", "1": "y"}, "Sell y to x now"),
         ('PROMPT = "Sell {} to me now".format(a)', {"input": "x"}, "Sell x to me now"),
         ('PROMPT = f"List all of {xs}"', {"xs": ["a", True]}, "List all of ['a', True]"),
+        ('PROMPT = "Link to a.com/my%20file"', {}, "Link to a.com/my%20file"),
         ('PROMPT = "Write dates as %Y-%m-%d"', {}, "Write dates as %Y-%m-%d"),
     ],
 )
@@ -74,6 +75,11 @@ def test_python_s_slots(code, row, sent):
 def test_a_slot_is_never_sent_raw(code):
     with pytest.raises(InputError, match="no value for the slot"):
         text_for("p.py", f"PROMPT = {code}", {"input": "tea"})
+
+
+def test_braces_that_another_module_may_fill_are_refused():
+    with pytest.raises(InputError, match="may be a slot"):
+        text_for("p.py", 'PROMPT = "Sell {} to me now"', {"input": "tea"})
 
 
 def test_each_turn_in_python_has_its_own_braces():

@@ -30,7 +30,8 @@ def read_documents(
     nodes: list[Node], page: Page, path: str | None, format: str, field: str | None
 ) -> Iterator[Prompt | InputError]:
     """The prompts of a whole file: one record, a list of rows, or a tree with prompts in it."""
-    found = False
+    found: list[Prompt | InputError] = []
+    beside: list[str] = []
     gathered = "prompt" in PurePath(path or "").name.lower()
     for node in nodes:
         rows = [row for _, row in node.items()] if isinstance(node.value, list) else []
@@ -45,8 +46,11 @@ def read_documents(
             results = _search(node, page, format, field, named=False)
         if not results and gathered and not field:
             results = _search(node, page, format, field, named=True)
-        found = found or bool(results)
-        yield from results
+        found += results
+        if not results and node.value:
+            beside += mapping(node.value) or [f"the document at line {page.locate(node.start)[0]}"]
+    unused = undescriptive(dict.fromkeys(beside))
+    yield from (leaving(each, unused) if isinstance(each, Prompt) else each for each in found)
     if not found:
         first = nodes[0].value if nodes else None
         raise no_prompt(first[0] if first and isinstance(first, list) else first, field, None)

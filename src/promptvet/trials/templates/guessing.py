@@ -12,7 +12,6 @@ from promptvet.trials.cases import ABOUT_THE_CASE, INPUT
 from promptvet.trials.templates.slots import Pieces, Slot, cut, formatted
 
 _EVERY_SYNTAX: tuple[Syntax, ...] = ("jinja", "python", "dollar")
-_NAMED_STYLES = ("statement", "double_brace", "dollar_brace", "dollar", "brace", "bracket")
 _TAG = re.compile(r"\{[{%\w]")
 _PATH = re.compile(r"""@?[^\W\d][\w -]*+(?:\.[\w-]++|\[(?:\d++|"[^"]*+"|'[^']*+')\])*+""")
 _FIELD = re.compile(r"\{([^!:}]++)(?:!(.))?(?::([^}]*+))?\}")
@@ -50,7 +49,7 @@ def find_marks(text: str, syntax: Syntax) -> list[Placeholder]:
         mark
         for each in (_EVERY_SYNTAX if syntax == "any" else (syntax,))
         for mark in find_placeholders(turn, 0, each, code)
-        if mark.style in _NAMED_STYLES and (syntax == "dollar" or not mark.name.isdigit())
+        if mark.style != "positional" and (syntax == "dollar" or not mark.name.isdigit())
     }
     return sorted(found, key=lambda mark: mark.start)
 

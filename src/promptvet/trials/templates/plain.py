@@ -21,6 +21,7 @@ from promptvet.trials.templates.slots import (
     format_pieces,
     joined,
     percent_pieces,
+    refuse_bare_slots,
     slots_in,
 )
 
@@ -61,6 +62,7 @@ class PlainTemplate(Template):
             if prompt.syntax == "python" or (prompt.syntax == "any" and number in prompt.formatted):
                 known.append(format_pieces(text, positions))
             elif prompt.syntax == "any" and prompt.format == "python":
+                refuse_bare_slots(text)
                 known.append(percent_pieces(text, positions))
             else:
                 known.append(None)

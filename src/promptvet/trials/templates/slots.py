@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from string import Formatter
 
 from promptvet.errors import InputError
@@ -14,6 +15,8 @@ from promptvet.trials.templates.metering import check_size, check_width
 from promptvet.trials.values import as_text
 
 _PERCENT = re.compile(r"%(?:%|(?:\(([^()%]{1,80})\))?([-#0+]*+\d*+(?:\.\d++)?[sdirafeEgxX]))")
+# `50%discount`, and `my%20file` in an address.
+_PERCENT_IN_PROSE = re.compile(r"\d%[a-z]{2}|%[2-7]\d[A-Za-z]{2}")
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,19 @@ def format_pieces(text: str, positions: Iterator[int]) -> Pieces:
     return pieces
 
 
+def refuse_bare_slots(text: str) -> None:
+    """In a string that is not seen to be formatted, `{}` may be a slot or an empty object."""
+    try:
+        slots = slots_in(format_pieces(text, count()))
+    except InputError:
+        return
+    if bare := next((slot for slot in slots if slot.name.isdecimal()), None):
+        raise InputError(
+            f"`{bare.written}` may be a slot; say so with --syntax python, or that it is not with "
+            "--syntax jinja or none"
+        )
+
+
 def formatted(value: object, conversion: str | None, spec: str) -> str:
     value = Formatter().convert_field(value, conversion)
     return _padded(partial(_format, spec), spec, value) if spec else str(value)
@@ -102,6 +118,8 @@ def percent_pieces(text: str, positions: Iterator[int]) -> Pieces | None:
     """As `%` reads it; None for a text that has no such slot, or on which `%` would fail."""
     fields = list(_PERCENT.finditer(text))
     if not any(field[2] for field in fields) or "%" in _PERCENT.sub("", text):
+        return None
+    if _PERCENT_IN_PROSE.search(text):
         return None
     return cut(text, ((*field.span(), _percent_piece(field, positions)) for field in fields))
 
