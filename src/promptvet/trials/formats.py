@@ -38,11 +38,11 @@ def _template(prompt: Prompt) -> Template:
             return DotpromptTemplate(prompt)
         case "prompty", _:
             return PromptyTemplate(prompt)
-        case _, "jinja" if prompt.template:
+        case _ if prompt.template:
             return DataTemplate(prompt)
         case "github", "handlebars":
             return GitHubTemplate(prompt)
-        case "langchain", _:
+        case "langchain", syntax if prompt.layout or syntax in ("python", "jinja", "handlebars"):
             return LangChainTemplate(prompt)
         case "skill" | "command", "dollar":
             return PromptFileTemplate(prompt) if is_prompt_file(prompt) else CommandTemplate(prompt)

@@ -101,7 +101,7 @@ def refuse_bare_slots(text: str) -> None:
     if bare := next((slot for slot in slots if slot.name.isdecimal()), None):
         raise InputError(
             f"`{bare.written}` may be a slot; say so with --syntax python, or that it is not with "
-            "--syntax jinja or none"
+            "--syntax none"
         )
 
 
