@@ -33,10 +33,11 @@ runs:
         ARGS: ${{ inputs.args }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/promptvet"
+        # -P keeps a venv.py or pip.py of the checked project from being run.
+        "$PYTHON" -P -m venv "$RUNNER_TEMP/promptvet"
         bin="$RUNNER_TEMP/promptvet/bin"
         [ -d "$bin" ] || bin="$RUNNER_TEMP/promptvet/Scripts"
-        "$bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$bin/python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
         read -r -a arguments <<< "${ARGS//$'\n'/ }"
         arguments+=(--)

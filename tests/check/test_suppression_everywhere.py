@@ -1,13 +1,17 @@
 """Every command that reports or acts on findings obeys the same comments and settings."""
 
 import json
+import pickle
 
 import pytest
 from command_line import CAP, CONFLICT, FLOOR, report, rules_found, run, save
 from pygls.workspace import PositionCodec
 
+import promptvet
 from promptvet.lsp.buffer import Buffer
 from promptvet.lsp.positions import Page
+from promptvet.workspace.keeping import Policy
+from promptvet.workspace.settings import Projects
 
 RULE = "length-conflict"
 BLOCK = f"prompt: |\n  {CAP}\n  {FLOOR}\n"
@@ -89,3 +93,13 @@ def test_a_file_that_a_config_names_keeps_its_comments():
     assert rules_found("promptfooconfig.yaml") == [RULE]
     save("p.yaml", f"{chat}  # promptvet: ignore\n")
     assert rules_found("promptfooconfig.yaml") == []
+
+
+def test_a_suppressed_path_holds_in_a_worker_with_another_working_folder(monkeypatch):
+    save("promptvet.toml", f'[[suppress]]\nrule = "{RULE}"\npath = "/a/p.md"\n')
+    (prompt,) = promptvet.load(save("a/p.md", CONFLICT))
+    findings = promptvet.check(prompt)
+    sent = pickle.dumps(Policy(Projects().of("a/p.md"), "a/p.md"))
+    monkeypatch.chdir("a")
+    assert findings
+    assert not pickle.loads(sent).keep(findings, prompt.messages)

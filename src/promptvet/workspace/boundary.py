@@ -65,8 +65,9 @@ class Boundary:
             raise InputError(f"{name[:80]!a} cannot be the name of a file")
         # After a link, the system and a normalised path disagree on where `..` leads.
         plain = os.path.normpath(name)
-        if not (self.holds(name) and self.holds(plain)):
-            raise OutsideError(f"{name} is outside the project; to allow it, give --allow-path")
+        for each in dict.fromkeys([plain, name]):
+            if not self.holds(each):
+                raise OutsideError(f"{each} is outside the project; to allow it, give --allow-path")
         if os.path.exists(plain) and not (os.path.isfile(plain) or os.path.isdir(plain)):
             raise InputError(f"{name} is not a regular file")
         # To every reader, a bare dash is standard input.

@@ -33,7 +33,8 @@ class Policy:
 
     def __init__(self, project: Project, path: str | None, text: str | None = None) -> None:
         self.project = project
-        self.path = path
+        # A worker on a cluster has another working folder.
+        self.path = path and os.path.abspath(path)  # noqa: PTH100
         self.host = _host(path or "", text)
 
     def rules(self, options: Selection | None = None) -> tuple[Rule, ...]:
@@ -50,7 +51,7 @@ class Policy:
         kept = unsuppressed(findings, turns)
         if self.host:
             kept = unsuppressed_by_host(kept, turns, self.host)
-        return [finding for finding in kept if not self.project.suppresses(finding)]
+        return [finding for finding in kept if not self.project.suppresses(finding, self.path)]
 
     def keep_in_audit(self, findings: Sequence[Finding], turns: Sequence[Message]) -> list[Finding]:
         """The rubric has its own rules, and a stranger's prompt cannot hide an injection."""

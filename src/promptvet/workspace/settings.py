@@ -95,11 +95,11 @@ class Project(Struct, frozen=True):
         named = select_rules(name for layer in self._layers(path) for name in layer.ignore)
         return {rule.name for rule in set(named) - set(self.rules_for(path))}
 
-    def suppresses(self, finding: Finding) -> bool:
+    def suppresses(self, finding: Finding, path: str | None) -> bool:
         quotes = [finding.quote, *(evidence.quote for evidence in finding.related)]
         return any(
             Rule(finding.rule, finding.category) in _rules((Selection(select=(entry.rule,)),))
-            and (entry.path == "*" or self._matches((entry.path,), finding.source.path))
+            and (entry.path == "*" or self._matches((entry.path,), path))
             and any(_overlap(entry.quote, quote) for quote in quotes)
             for entry in self.settings.suppress
         )

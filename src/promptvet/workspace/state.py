@@ -20,8 +20,12 @@ def cache_folder(root: Path) -> Path | None:
 
 def store_file(root: Path, create: bool = True) -> Path:
     """The default store of replies. `create` makes its folder."""
-    name = "runs/replies.sqlite"
-    file = Path(place, name) if (place := os.environ.get(VARIABLE)) else _inside(root, name)
+    place = os.environ.get(VARIABLE)
+    file = (Path(place, "runs") if place else _inside(root, "runs")) / "replies.sqlite"
+    if not place:
+        # The store has a lock and journals beside it.
+        for each in file.parent.glob(f"{file.name}*"):
+            _inside(root, f"runs/{each.name}")
     if create:
         make_ignored_folder(file.parent)
     return file
