@@ -27,6 +27,12 @@ FOO = "promptfooconfig.yaml"
 PROMPTS, TESTS = f"prompts: ['{ASK}']\n", "tests: [{vars: {q: hi}}]\n"
 PROMPTY = "---\nname: a\n%s\n---\nuser:\nAnswer {{q}} briefly.\n"
 LANGCHAIN = {"_type": "prompt", "input_variables": []}
+FEW_SHOT = {
+    "_type": "few_shot",
+    "input_variables": [],
+    "suffix": "Now answer the next one.",
+    "example_prompt": LANGCHAIN | {"input_variables": ["q"], "template": "Question: {q}"},
+}
 
 
 def asserting(assertion):
@@ -39,7 +45,7 @@ REFERENCES = {
     "bare prompt": (FOO, f"prompts: ['@']\n{TESTS}", "s.txt", TEXT),
     "prompt with an id": (FOO, f"prompts: [{{id: 'file://@', label: a}}]\n{TESTS}", "s.md", TEXT),
     "variable": (FOO, PROMPTS + "tests: [{vars: {q: 'file://@'}}]\n", "s.txt", TEXT),
-    "variables": (FOO, PROMPTS + "tests: [{vars: 'file://@'}]\n", "s.yaml", f"q: {CANARY}\n"),
+    "variables": (FOO, PROMPTS + "tests: [{vars: '@'}]\n", "s.yaml", f"q: {CANARY}\n"),
     "tests": (FOO, PROMPTS + "tests: 'file://@'\n", "s.yaml", CASES),
     "listed tests": (FOO, PROMPTS + "tests: ['file://@']\n", "s.csv", f"q\n{CANARY}\n"),
     "default test": (
@@ -62,6 +68,27 @@ REFERENCES = {
         PROMPTS + TESTS + "providers: ['file://@']\n",
         "s.yaml",
         f"id: openai:m\nconfig: {{stop: [{CANARY}]}}\n",
+    ),
+    "$ref": (FOO, PROMPTS + "tests: [{$ref: '@#/0'}]\n", "s.yaml", CASES),
+    "scenarios": (
+        FOO,
+        PROMPTS + "scenarios: ['file://@']\n",
+        "s.yaml",
+        f"- config: [{{vars: {{q: {CANARY}}}}}]\n  tests: [{{}}]\n",
+    ),
+    "listed value": (FOO, asserting("{type: contains-any, value: ['file://@']}"), "s.txt", TEXT),
+    "case's variable": ("own.cases.yaml", "- vars: {q: 'file://@'}\n", "s.txt", TEXT),
+    "case's code": (
+        "own.cases.yaml",
+        "- q: hi\n  assert: [{type: python, value: 'file://@'}]\n",
+        "s.py",
+        CODE,
+    ),
+    "examples": (
+        "prompt.json",
+        json.dumps(FEW_SHOT | {"examples": "@"}),
+        "s.json",
+        json.dumps([{"q": CANARY}]),
     ),
     "sample": ("a.prompty", PROMPTY % "sample: ${file:@}", "s.json", json.dumps({"q": CANARY})),
     "prompty's tools": (
@@ -192,7 +219,7 @@ class Scene:
 @pytest.mark.parametrize("kind", REFERENCES)
 def test_no_reference_leaves_the_project(kind, tmp_path, server):
     file, text, name, secret = REFERENCES[kind]
-    named = "own.md" if kind == "baseline" else file
+    named = "own.md" if file in ("promptvet.toml", "own.cases.yaml") else file
     chance = random.Random(kind)
     for route in ROUTES:
         git, seed, outcomes = chance.random() < 0.5, chance.random(), []

@@ -78,7 +78,9 @@ def _read(path: str, reading: Reading, boundary: Boundary) -> Iterator[Prompt | 
         elif not isinstance(result, Reference):
             yield result
         elif not reading.promptfoo:
-            yield from _read_referenced(result, replace(reading, promptfoo=True), boundary)
+            yield from _read_referenced(
+                result, replace(reading, promptfoo=True, config=path), boundary
+            )
 
 
 def _read_referenced(
