@@ -13,7 +13,6 @@ from wire_server import Answer, Failure, WireServer
 from promptvet.errors import ModelError, SettingsError
 from promptvet.models.endpoint import find_endpoint
 from promptvet.models.failures import http_failure
-from promptvet.models.parameters import unsent_parameters
 from promptvet.models.protocol import Request, ToolCall, Turn
 from promptvet.models.runner import Runner
 from promptvet.models.selection import open_model
@@ -69,7 +68,7 @@ def test_a_cut_reply_is_marked(name):
         assert run(name, server, [ask()])[0].reply.cut_off
 
 
-# Gemini 3.5 Flash-Lite ignores a temperature, so pydantic-ai sends it none.
+# Gemini 3.5 Flash-Lite ignores a temperature, so it is sent none.
 @pytest.mark.parametrize("name", [OPENAI, ANTHROPIC, "google:gemini-2.5-flash"])
 def test_only_parameters_that_the_file_set_are_sent(name):
     request = ask(parameters={"temperature": "0.25", "maxOutputTokens": 77, "stop": "END", "x": 1})
@@ -79,7 +78,7 @@ def test_only_parameters_that_the_file_set_are_sent(name):
     assert "temperature" not in plain
     assert tuned["temperature"] == 0.25
     assert 77 in tuned.values() and ["END"] in tuned.values()
-    assert "x" not in tuned and unsent_parameters(request) == ["x"]
+    assert "x" not in tuned and open_model(name).unsent(request) == ["x"]
 
 
 @every_vendor
@@ -94,16 +93,16 @@ def test_only_parameters_that_the_file_set_are_sent(name):
 def test_tools_are_sent_and_their_calls_recorded(name, tool):
     with WireServer(lambda call: Answer(tool_calls=[("weather", {"city": "Oslo"})])) as server:
         (result,) = run(name, server, [ask(tools=(tool,))])
-    assert result.reply.tool_calls == (ToolCall("weather", {"city": "Oslo"}),)
+    id_ = {OPENAI: "call_0", ANTHROPIC: "toolu_0"}.get(name)
+    assert result.reply.tool_calls == (ToolCall("weather", {"city": "Oslo"}, id_),)
     sent = json.dumps(server.calls[0].body["tools"])
     assert '"weather"' in sent and '"city"' in sent
 
 
 @every_vendor
-@pytest.mark.parametrize("schema", [SCHEMA, {"name": "place", "schema": SCHEMA}])
-def test_the_response_schema_is_sent_beside_the_messages(name, schema):
+def test_the_response_schema_is_sent_beside_the_messages(name):
     with WireServer() as server:
-        run(name, server, [ask(response_schema=schema)])
+        run(name, server, [ask(response_schema=SCHEMA)])
     assert '"required": ["city"]' in json.dumps(server.calls[0].body)
     assert server.calls[0].turns == [("user", "hi")]
 
@@ -183,7 +182,7 @@ def test_an_answer_that_is_no_reply_is_an_error(name, raw):
 def test_broken_tool_arguments_and_missing_figures_are_kept_as_they_are():
     with WireServer(lambda call: Answer(tool_calls=[("f", '{"a": ')], usage=None)) as server:
         reply = run(OPENAI, server, [ask()])[0].reply
-    assert reply.tool_calls == (ToolCall("f", '{"a": '),)
+    assert reply.tool_calls == (ToolCall("f", '{"a": ', "call_0"),)
     assert (reply.input_tokens, reply.cost) == (None, None)
 
 

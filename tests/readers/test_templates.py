@@ -116,7 +116,7 @@ def test_github_models(read):
         "messages:\n  - {role: user, content: 'Name a {{kind}}.'}\n"
         "testData:\n  - kind: bird\nevaluators:\n  - string: {contains: a}\n",
     )
-    assert (prompt.syntax, prompt.parameters) == ("handlebars", {"max_tokens": 9})
+    assert (prompt.syntax, prompt.parameters) == ("handlebars", {"max_tokens": 9, "schema_name": "n"})
     assert (prompt.response_format, prompt.response_schema) == ("json", {"type": "object"})
     assert prompt.cases == ({"kind": "bird"},)
     assert prompt.evaluators == ({"string": {"contains": "a"}},)

@@ -38,6 +38,11 @@ CALL_OPTIONS = (
         help="The SQLite file of replies (default: .promptvet/runs/replies.sqlite).",
     ),
     click.option("--no-cache", is_flag=True, help="Do not reuse the replies of earlier runs."),
+    click.option(
+        "--reuse",
+        is_flag=True,
+        help="Reuse the stored replies of an exec: program too, instead of running it again.",
+    ),
 )
 
 
@@ -53,6 +58,7 @@ class Calls:
     retries: int
     store: Path | None
     no_cache: bool
+    reuse: bool
 
     def open(self, name: str) -> "Model":
         from promptvet.models.selection import open_model
@@ -62,6 +68,8 @@ class Calls:
     def runner_for(self, project: Project, dry_run: bool = False) -> "Runner":
         from promptvet.models.runner import Runner
 
+        if self.no_cache and self.reuse:
+            raise click.UsageError("--no-cache and --reuse exclude each other.")
         return Runner(
             self._store_path(project.root, dry_run),
             budget=self.budget,
@@ -69,6 +77,7 @@ class Calls:
             timeout=self.timeout,
             retries=self.retries,
             fresh=self.no_cache,
+            reuse=self.reuse,
         )
 
     def _store_path(self, root: Path, dry_run: bool) -> Path | None:

@@ -51,6 +51,8 @@ def read_object(result: Result, who: str) -> tuple[Mapping[str, Any], str]:
     """The JSON object that `who` replied with, or else why there is none."""
     if not result.reply:
         return {}, f"{who} could not be asked: {result.error}"
+    if result.reply.refused:
+        return {}, f"{who} refused to answer"
     if result.reply.cut_off:
         return {}, f"{who}'s reply was cut off"
     # The last, since a model may quote JSON from the data before it gives its own.

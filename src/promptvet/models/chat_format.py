@@ -5,33 +5,58 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from promptvet.models.parameters import TOOL_MODES, read_parameters, read_schema, read_tools
-from promptvet.models.protocol import CallError, Reply, Request, ToolCall
+from promptvet.models.parameters import Draft, Tool, read_tools, tool_call
+from promptvet.models.protocol import CallError, Reply, Request, ToolCall, Turn
+from promptvet.readers.endings import finish_reason, is_refusal
+from promptvet.readers.request_parameters import TOOL_MODES
+
+_COMMON = (
+    *("temperature", "max_tokens", "top_p", "seed", "stop", "logit_bias"),
+    *("frequency_penalty", "presence_penalty", "reasoning_effort"),
+)
+_HOSTED = ("verbosity", "service_tier", "prediction", "web_search_options")
+# OpenAI rejects a request that has one of these.
+_EXTENSIONS = ("top_k", "min_p", "repeat_penalty", "chat_template_kwargs")
+_GATEWAYS = ("repetition_penalty", "reasoning", "thinking")
+_ACCEPTED = {
+    "openai": (*_COMMON, *_HOSTED),
+    "llama.cpp": (*_COMMON, *_EXTENSIONS),
+    "any": (*_COMMON, *_HOSTED, *_EXTENSIONS, *_GATEWAYS),
+}
+# The provider broke off; the second is DeepSeek's word.
+_BROKEN_OFF = ("error", "insufficient_system_resource")
 
 
 class _Function(Struct):
     name: str
     arguments: dict[str, Any] | str | None = None
+    # What a custom tool is given instead.
+    input: str | None = None
 
 
 class _ToolCall(Struct):
-    function: _Function
+    function: _Function | None = None
+    custom: _Function | None = None
+    id: str | int | None = None
 
 
 class _Part(Struct):
     type: str
     text: str = ""
+    refusal: str = ""
 
 
 class _Message(Struct):
     content: str | list[_Part] | None = None
     refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
+    function_call: _Function | None = None
 
 
 class _Choice(Struct):
-    message: _Message
+    message: _Message | None = None
     finish_reason: str | None = None
+    error: Any = None
 
 
 class _Usage(Struct):
@@ -42,51 +67,111 @@ class _Usage(Struct):
 class _Completion(Struct):
     choices: Annotated[list[_Choice], Meta(min_length=1)]
     usage: _Usage | None = None
+    model: str | None = None
 
 
-def request_body(request: Request) -> dict[str, Any]:
-    """All of a call but the model's name. Only what the prompt's file set is sent."""
-    body: dict[str, Any] = msgspec.to_builtins(read_parameters(request))
-    body["messages"] = [{"role": turn.role, "content": turn.text} for turn in request.messages]
-    choice = body.pop("tool_choice", None)
-    if tools := read_tools(request):
-        body["tools"] = [{"type": "function", "function": tool} for tool in tools]
-        if choice:
-            named = {"type": "function", "function": {"name": choice}}
-            body["tool_choice"] = choice if choice in TOOL_MODES else named
-    if declared := read_schema(request):
-        schema = {"name": "reply", "schema": declared[0], "strict": declared[1]}
+def draft(request: Request, server: str = "any") -> Draft:
+    """All of a call but the model's name. `server` is "openai", "llama.cpp" or "any"."""
+    call = Draft(request)
+    body = call.body = call.take(*_ACCEPTED[server])
+    # Their reasoning models reject `max_tokens`, which is the only name that some others know.
+    if server == "openai" and "max_tokens" in body:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+    body["messages"] = [_message(turn) for turn in request.messages]
+    if any(turn.is_error for turn in request.messages):
+        call.left_out.append("messages.is_error")
+    tools = [_function(tool) for tool in read_tools(request)]
+    if server != "llama.cpp":
+        tools += call.take_built_in(_is_own)
+    elif (name := call.parameters.get("tool_choice", "auto")) not in TOOL_MODES:
+        # llama.cpp reads only the modes, so a named tool is required and offered alone.
+        tools = [tool for tool in tools if tool["function"]["name"] == name]
+        call.parameters["tool_choice"] = "required"
+    if tools:
+        body |= {"tools": tools, **call.take("parallel_tool_calls"), **_choice(call, server)}
+    if request.response_schema is not None:
+        named = call.take(
+            schema_name="name", schema_description="description", schema_strict="strict"
+        )
+        schema = {"name": "reply", "schema": request.response_schema, "strict": False} | named
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     elif request.response_format == "json":
         body["response_format"] = {"type": "json_object"}
-    return body
+    return call.finish()
 
 
 def read_reply(content: bytes) -> Reply:
     """Raises ValueError for what is no chat completion. Reasoning has fields that are not read."""
     completion = msgspec.json.decode(content, type=_Completion)
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    if choice.finish_reason in ("content_filter", "error"):
-        raise CallError(f"the provider stopped the reply ({choice.finish_reason})")
-    message = choice.message
-    text = message.content or message.refusal or ""
+    if choice.error or not (choice.message or choice.finish_reason):
+        raise ValueError
+    if choice.finish_reason in _BROKEN_OFF:
+        raise CallError(f"the provider stopped the reply ({choice.finish_reason})", retry=True)
+    message = choice.message or _Message()
+    text, refusal = message.content or "", message.refusal or ""
     if isinstance(text, list):
+        refusal += "".join(part.refusal for part in text)
         text = "".join(part.text for part in text if part.type == "text")
-    functions = [call.function for call in message.tool_calls or ()]
+    ending = finish_reason(choice.finish_reason)
     return Reply(
-        text,
-        cut_off=choice.finish_reason == "length",
-        tool_calls=tuple(tool_call(function.name, function.arguments) for function in functions),
+        text or refusal,
+        cut_off=ending == "length",
+        tool_calls=tuple(
+            tool_call(called.name, called.arguments or called.input, str(call.id or ""))
+            for call in message.tool_calls or [_ToolCall(message.function_call)]
+            if (called := call.function or call.custom)
+        ),
         input_tokens=usage.prompt_tokens,
         output_tokens=usage.completion_tokens,
+        refused=bool(refusal) or is_refusal(ending),
+        finish_reason=ending,
+        revision=completion.model,
     )
 
 
-def tool_call(name: str, arguments: dict[str, Any] | str | None) -> ToolCall:
-    """Arguments usually arrive as JSON in a string, which a model can get wrong."""
-    if not arguments or isinstance(arguments, dict):
-        return ToolCall(name, arguments or {})
-    try:
-        return ToolCall(name, msgspec.json.decode(arguments, type=dict[str, Any]))
-    except msgspec.DecodeError:
-        return ToolCall(name, arguments)
+def _message(turn: Turn) -> dict[str, Any]:
+    content: object = turn.text
+    if len(turn.texts) > 1:
+        content = [{"type": "text", "text": text} for text in turn.texts]
+    message = {"role": "developer" if turn.developer else turn.role, "content": content}
+    if turn.tool_calls:
+        message |= {"content": content or None, "tool_calls": list(map(_call, turn.tool_calls))}
+    named = {"tool_call_id": turn.tool_call_id, "name": turn.name}
+    return message | {key: value for key, value in named.items() if value}
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    given = call.arguments
+    arguments = given if isinstance(given, str) else msgspec.json.encode(given).decode()
+    sent = {
+        "id": call.id,
+        "type": "function",
+        "function": {"name": call.name, "arguments": arguments},
+    }
+    if call.signature:
+        return sent | {"extra_content": {"google": {"thought_signature": call.signature}}}
+    return sent
+
+
+def _function(tool: Tool) -> dict[str, Any]:
+    described = {"description": tool.description} if tool.description else {}
+    function = {"name": tool.name, **described, "parameters": tool.parameters}
+    return {"type": "function", "function": function | ({"strict": True} if tool.strict else {})}
+
+
+def _is_own(tool: dict[str, Any]) -> bool:
+    """OpenAI's web search, file search and the like belong to its Responses API alone."""
+    return "custom" in tool or str(tool.get("type")).startswith("openrouter:")
+
+
+def _choice(call: Draft, server: str) -> dict[str, Any]:
+    def named(name: str) -> dict[str, Any]:
+        return {"type": "function", "function": {"name": name}}
+
+    choice = call.parameters.pop("tool_choice", None)
+    listing = choice in ("auto", "required") and server != "llama.cpp"
+    if listing and (names := call.parameters.pop("allowed_tools", None)):
+        allowed = {"mode": choice, "tools": list(map(named, names))}
+        return {"tool_choice": {"type": "allowed_tools", "allowed_tools": allowed}}
+    return {"tool_choice": choice if choice in TOOL_MODES else named(choice)} if choice else {}

@@ -18,8 +18,8 @@ from typing import BinaryIO
 import msgspec
 
 from promptvet.errors import ModelError, SettingsError
-from promptvet.models.protocol import CallError, Model, Reply, Request
-from promptvet.models.redaction import SECRET_NAME, environment_keys, excerpt, redact
+from promptvet.models.protocol import CallError, Model, Program, Reply, Request
+from promptvet.models.redaction import SECRET_NAME, excerpt, remember_keys
 
 MAX_OUTPUT_BYTES = 16_000_000
 _PROMPT_FILE = "{prompt}"
@@ -43,10 +43,14 @@ class CommandModel(Model):
         self._running: set[subprocess.Popen[bytes]] = set()
         self._secrets = _secrets(self._words)
         self.name = f"exec:{excerpt(' '.join(self._words), *self._secrets)}"
+        remember_keys(*self._secrets)
+        named = (path.parent for word in self._words for path in _files(word))
+        imported = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        self.program = Program((Path.cwd(), *named, *map(Path, imported)))
 
     @cached_property
     def identity(self) -> str:
-        """The command, its folder and the files that it names, so that an edited agent reruns."""
+        """The command, its folder and the files that it names."""
         program = shutil.which(self._words[0]) or self._words[0]
         digests = [_digest(path) for word in (program, *self._words[1:]) for path in _files(word)]
         return "\n".join(("exec", ascii((self._words, str(Path.cwd()))), *digests))
@@ -68,8 +72,7 @@ class CommandModel(Model):
             last_lines = "\n".join(errors.decode(errors="replace").splitlines()[-3:])
             said = excerpt(last_lines, *self._secrets) or "nothing on standard error"
             raise CallError(f"{self.name} ended with status {status}: {said}")
-        text = output.decode(errors="replace").rstrip("\r\n")
-        return Reply(redact(text, *self._secrets, *environment_keys()))
+        return Reply(output.decode(errors="replace").rstrip("\r\n"))
 
     def cancel(self) -> None:
         for process in list(self._running):

@@ -31,11 +31,11 @@ class Connection:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
-    def send(self, url: str, body: object, key: str | None, timeout: float) -> httpx2.Response:
-        """Post `body` as JSON, or get the URL if it is None, with the key as a bearer token."""
-        headers = {"Content-Type": "application/json"}
-        if key:
-            headers["Authorization"] = f"Bearer {key}"
+    def send(
+        self, url: str, body: object, headers: dict[str, str], timeout: float
+    ) -> httpx2.Response:
+        """Post `body` as JSON, or get the URL if it is None."""
+        headers = {"Content-Type": "application/json", **headers}
         method, content = ("GET", None) if body is None else ("POST", msgspec.json.encode(body))
         return self.wait(
             self.client.request(method, url, content=content, headers=headers), timeout
@@ -63,6 +63,10 @@ class Connection:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+
+def bearer(key: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key else {}
 
 
 async def _cancel_others() -> None:

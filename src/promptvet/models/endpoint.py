@@ -62,6 +62,10 @@ class Endpoint(NamedTuple):
         query = parse_qsl(parts.query)
         return [parts.password, *(value for name, value in query if SECRET_NAME.search(name))]
 
+    def url_of(self, path: str) -> str:
+        parts = urlsplit(self.url)
+        return parts._replace(path=parts.path + path).geturl()
+
     @property
     def on_this_machine(self) -> bool:
         return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
@@ -87,7 +91,7 @@ def find_endpoint(name: str, base_url: str | None, key_variable: str | None) -> 
 
 
 def _checked(url: str, vendor: str | None) -> str:
-    """The URL as the vendor's client expects it, however much of the path was pasted in."""
+    """The URL without the API's own path, however much of that was pasted in."""
     try:
         parts = urlsplit(url.strip())
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

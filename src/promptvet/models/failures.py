@@ -15,37 +15,75 @@ from promptvet.models.redaction import excerpt
 
 _NO_QUOTA = re.compile(
     r"insufficient_quota|billing_hard_limit|credit balance is too low|exceeded your current quota"
-    r"|reached your specified.{0,20} usage limits",
+    r"|reached your specified.{0,20} usage limits|key limit exceeded",
     re.IGNORECASE,
 )
 # Google answers 400 to a bad key, and words its limits per minute like an exhausted quota.
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|API key expired")
-_RETRY_IN = re.compile(r"retry in (\d{1,9}(?:\.\d{1,12})?)s")
-_DAILY_QUOTA = re.compile(r"quotaId.{0,60}PerDay")
-# Some gateways answer 403 to a single prompt that their filter stopped.
-_FILTERED = re.compile(r"moderation|flagged", re.IGNORECASE)
+_LASTING_QUOTA = re.compile(r"quotaId.{0,80}PerDay|Quota exceeded for metric.{0,200}limit: 0\b")
+_MINUTE_QUOTA = re.compile(r"PerMinute|per minute")
+# With five retries, pauses of this length outlast the minute.
+_MINUTE_QUOTA_SECONDS = 15
+_RETRY_IN = re.compile(
+    r"(?:(?:retry|try again) (?:in|after) |retryDelay\W{1,6})"
+    r"((?:\d{1,9}(?:\.\d{1,12})? ?(?:ms|millis|h|m|s))++)",
+    re.IGNORECASE,
+)
+_DURATION = re.compile(r"([\d.]+) ?([a-z]+)")
+_SECONDS = {"ms": 0.001, "millis": 0.001, "s": 1, "m": 60, "h": 3600}
+# A 403 may be about one request, which a gateway's filter stopped, or about them all.
+_FILTERED = re.compile(r"moderation|flagged|guardrail|request blocked|content.policy", re.I)
+_NOT_ALLOWED = re.compile(
+    r"\bkey\b|\btoken\b|permission|credential|auth|access|account|region|country", re.IGNORECASE
+)
 _PASSING = (408, 409, 429)
+_NAMED_STATUSES = {
+    429: re.compile(r"rate.?limit|resource_exhausted", re.IGNORECASE),
+    503: re.compile(r"server.?error|overloaded|unavailable|time.?out|internal", re.IGNORECASE),
+}
+
+
+def answer_failure(
+    endpoint: Endpoint, key: str | None, response: httpx2.Response
+) -> CallError | ModelError:
+    """The error for an answer that holds no reply."""
+    try:
+        body = response.json()
+    except (ValueError, RecursionError):
+        body = response.text
+    # Google's compatible endpoint puts its error in a list, and OpenRouter may in a choice.
+    match body:
+        case [{"error": error}] | {"choices": [{"error": error}, *_]} if error:
+            body = {"error": error}
+    status = _inner_status(body) if response.is_success else response.status_code
+    if status is None:
+        said = excerpt(response.text, key, *endpoint.secrets)
+        return CallError(f"{endpoint.host} sent no reply: {said}")
+    return http_failure(endpoint, key, status, body, response.headers)
 
 
 def http_failure(
     endpoint: Endpoint, key: str | None, status: int, body: object, headers: Mapping[str, str]
 ) -> CallError | ModelError:
-    """The error for an answer that holds no reply."""
-    whole = str(body)
-    said = f"(HTTP {status}: {excerpt(_message(body), key, *endpoint.secrets)})"
+    """The error that a status and its body amount to."""
+    whole, message = str(body), _message(body)
+    said = f"(HTTP {status}: {excerpt(message, key, *endpoint.secrets)})"
     host, variable = endpoint.host, endpoint.key_variable
+    # First, because the body may quote the request, and that can say anything.
+    if status == 403 and _FILTERED.search(whole):
+        return CallError(f"{host} blocked the request {said}")
     wait = _retry_after(headers, whole)
-    if status == 401 or _BAD_KEY.search(whole) or (status == 403 and not _FILTERED.search(whole)):
+    passing = wait is not None or "RESOURCE_EXHAUSTED" in whole
+    if _LASTING_QUOTA.search(whole) or ((status == 402 or _NO_QUOTA.search(whole)) and not passing):
+        return ModelError(f"the quota at {host} is exhausted {said}")
+    if status == 401 or _BAD_KEY.search(whole) or (status == 403 and _NOT_ALLOWED.search(message)):
         if key:
             return ModelError(f"{host} rejected the key in {variable} {said}")
         return ModelError(f"{host} wants a key: set {variable} {said}")
-    spent = _NO_QUOTA.search(whole) and not _RETRY_IN.search(whole)
-    if status == 402 or spent or _DAILY_QUOTA.search(whole):
-        return ModelError(f"the quota at {host} is exhausted {said}")
     if status in (404, 405) or 300 <= status < 400:
         return ModelError(f"{host} has no model {endpoint.model!r}, or the URL is wrong {said}")
     cause = "is limiting the rate of calls" if status == 429 else "failed the call"
-    retry = status in _PASSING or status >= 500
+    retry = status in (*_PASSING, 402) or status >= 500
     return CallError(f"{host} {cause} {said}", retry=retry, wait=wait if retry else None)
 
 
@@ -57,6 +95,19 @@ def transport_failure(endpoint: Endpoint, key: str | None, error: BaseException)
     return CallError(f"lost the connection to {endpoint.host} ({said})", retry=True)
 
 
+def _inner_status(body: object) -> int | None:
+    """A gateway that has already begun its answer puts the error's status in the body."""
+    match body:
+        case {"error": {"code": code}} if re.fullmatch(r"[45]\d\d", str(code)):
+            return int(code)
+        case {"error": error} if error:
+            named = (
+                status for status, words in _NAMED_STATUSES.items() if words.search(str(error))
+            )
+            return next(named, None)
+    return None
+
+
 def _message(body: object) -> str:
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
@@ -64,11 +115,15 @@ def _message(body: object) -> str:
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
-    """The header holds seconds or a date; OpenAI adds one in milliseconds."""
+    """The header holds seconds or a date; OpenAI adds one in milliseconds. Google sends neither."""
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after"]))
     with suppress(KeyError, ValueError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return float(found[1]) if (found := _RETRY_IN.search(body)) else None
+    waits = [
+        sum(float(number) * _SECONDS[unit] for number, unit in _DURATION.findall(written.lower()))
+        for written in _RETRY_IN.findall(body)
+    ]
+    return max(waits, default=_MINUTE_QUOTA_SECONDS if _MINUTE_QUOTA.search(body) else None)

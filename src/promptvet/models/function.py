@@ -1,10 +1,12 @@
 """A Python function as a model."""
 
+import inspect
 import uuid
 from collections.abc import Callable
+from pathlib import Path
 
 from promptvet.errors import ModelError
-from promptvet.models.protocol import CallError, Model, Reply, Request
+from promptvet.models.protocol import CallError, Model, Program, Reply, Request
 from promptvet.models.redaction import excerpt
 
 ModelFunction = Callable[[Request], str | Reply]
@@ -13,8 +15,8 @@ ModelFunction = Callable[[Request], str | Reply]
 class FunctionModel(Model):
     """Calls `function(request)`, by default one at a time on the caller's own thread.
 
-    Nothing shows when a function's behaviour changes, so its replies are reused by a later run
-    only if it is given a `name`. A function cannot be timed out.
+    A later run knows it only by its `name`; with one, it is resumed and reused as an `exec:`
+    program is. A function cannot be timed out.
     """
 
     def __init__(
@@ -24,6 +26,7 @@ class FunctionModel(Model):
         self._identity = f"python:{name or uuid.uuid4()}"
         self.name = name or f"python:{getattr(function, '__name__', type(function).__name__)}"
         self.concurrency = concurrency
+        self.program = _program(function) if name else None
 
     @property
     def identity(self) -> str:
@@ -42,3 +45,11 @@ class FunctionModel(Model):
         if isinstance(answer, Reply):
             return answer
         raise CallError(f"{self.name} returned {type(answer).__name__}, not text")
+
+
+def _program(function: ModelFunction) -> Program:
+    try:
+        file, code = Path(inspect.getfile(function)), inspect.getsource(function)
+    except (OSError, TypeError):
+        return Program((Path.cwd(),))
+    return Program((Path.cwd(), file.parent), code)

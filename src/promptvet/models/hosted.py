@@ -2,17 +2,21 @@
 
 import os
 from abc import abstractmethod
-from functools import cached_property
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+import httpx2
 from msgspec import structs
 
 from promptvet.errors import ModelError
 from promptvet.models.connection import Connection
 from promptvet.models.endpoint import Endpoint
-from promptvet.models.parameters import read_parameters, read_tools
+from promptvet.models.failures import answer_failure, transport_failure
+from promptvet.models.parameters import Draft
 from promptvet.models.protocol import CallError, Model, Reply, Request, estimate_tokens
-from promptvet.models.redaction import redact
+from promptvet.models.redaction import remember_keys
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
@@ -22,13 +26,17 @@ _SURELY_TOO_LONG = 1.5
 
 
 class HostedModel(Model):
-    """A subclass supplies the wire format."""
+    """A subclass supplies the wire format.
+
+    Each is spoken directly: a client library rewrites schemas and drops settings without a word.
+    """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.name = endpoint.name
         self._endpoint = endpoint
         self._key: str | None = None
         self._connection: Connection | None = None
+        remember_keys(os.environ.get(endpoint.key_variable, "").strip(), *endpoint.secrets)
         if endpoint.vendor == "ollama" and endpoint.on_this_machine:
             # Ollama queues what it cannot run, and the wait counts toward the time-out.
             self.concurrency, self.timeout = 2, 600.0
@@ -50,8 +58,7 @@ class HostedModel(Model):
 
     def refusal(self, request: Request) -> str | None:
         try:
-            read_parameters(request)
-            read_tools(request)
+            self._draft(request)
         except CallError as error:
             return str(error)
         context = self._listing and self._listing.model.context_window
@@ -60,13 +67,26 @@ class HostedModel(Model):
             return f"about {tokens:,} tokens do not fit the context of {self.name} ({context:,})"
         return None
 
+    def unsent(self, request: Request) -> list[str]:
+        try:
+            return self._draft(request).unsent
+        except CallError:
+            return []
+
     def complete(self, request: Request, timeout: float) -> Reply:
         assert self._connection, "the model has not been started"
-        reply = self._exchange(self._connection, request, timeout)
+        post = partial(
+            self._connection.send,
+            self._endpoint.url_of(self._path),
+            self._draft(request).body,
+            self._headers(self._key),
+            timeout,
+        )
+        reply = exchange(post, self._read, self._endpoint, self._key)
         cost = None
         if reply.input_tokens is not None and reply.output_tokens is not None:
             cost = self.price(reply.input_tokens, reply.output_tokens)
-        return structs.replace(reply, text=redact(reply.text, self._key), cost=cost)
+        return structs.replace(reply, cost=cost)
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         if self._listing is None:
@@ -85,9 +105,20 @@ class HostedModel(Model):
             self._connection.close()
             self._connection = None
 
+    @property
     @abstractmethod
-    def _exchange(self, connection: Connection, request: Request, timeout: float) -> Reply:
-        """Send one request and read its answer."""
+    def _path(self) -> str:
+        """Where requests go, below the base URL."""
+
+    @abstractmethod
+    def _headers(self, key: str | None) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _draft(self, request: Request) -> Draft: ...
+
+    @abstractmethod
+    def _read(self, content: bytes) -> Reply:
+        """Raises ValueError for an answer that holds no reply."""
 
     @cached_property
     def _listing(self) -> "PriceCalculation | None":
@@ -104,3 +135,20 @@ class HostedModel(Model):
             return calc_price(Usage(), endpoint.model, provider_api_url=endpoint.url)
         except LookupError:
             return None
+
+
+def exchange(
+    post: Callable[[], httpx2.Response],
+    read: Callable[[bytes], Reply],
+    endpoint: Endpoint,
+    key: str | None,
+) -> Reply:
+    """The reply to one request, or the error that the answer amounts to."""
+    try:
+        response = post()
+    except (httpx2.RequestError, httpx2.InvalidURL) as error:
+        raise transport_failure(endpoint, key, error) from None
+    if response.is_success:
+        with suppress(ValueError, RecursionError):
+            return read(response.content)
+    raise answer_failure(endpoint, key, response)

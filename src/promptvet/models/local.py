@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,12 @@ import httpx2
 from msgspec import structs
 
 from promptvet.errors import ModelError, SettingsError
-from promptvet.models.chat_format import request_body
-from promptvet.models.compatible import complete_chat
-from promptvet.models.connection import Connection
+from promptvet.models import chat_format
+from promptvet.models.connection import Connection, bearer
 from promptvet.models.endpoint import Endpoint
+from promptvet.models.hosted import exchange
 from promptvet.models.llama_server import LlamaServer
+from promptvet.models.parameters import Draft, read_tools
 from promptvet.models.protocol import CallError, Model, Reply, Request, estimate_tokens
 from promptvet.models.redaction import excerpt
 
@@ -79,9 +80,10 @@ class LocalModel(Model):
 
     def refusal(self, request: Request) -> str | None:
         """Counts tokens exactly once the model has started, and estimates them until then."""
-        if request.tools and not self._takes_tools:
-            return f"{self.name} cannot be given tools; choose a model that can"
+        calls = any(turn.tool_calls for turn in request.messages)
         try:
+            if (calls or read_tools(request)) and not self._takes_tools:
+                return f"{self.name} cannot be given tools; choose a model that can"
             body = _body(request)
             tokens = self._count(body) if self._server else estimate_tokens(request)
         except CallError as error:
@@ -94,15 +96,23 @@ class LocalModel(Model):
             f"{_CONTEXT_VARIABLE} if this one was trained for more"
         )
 
+    def unsent(self, request: Request) -> list[str]:
+        try:
+            return _draft(request).unsent
+        except CallError:
+            return []
+
     def complete(self, request: Request, timeout: float) -> Reply:
         assert self._server, "the model has not been started"
         body = _body(request)
         tokens = self._count(body)
         body["max_tokens"] = min(body["max_tokens"], self._context - tokens)
         endpoint = Endpoint(None, self.name, f"{self._server.url}/v1", "", needs_key=False)
+        url, key = endpoint.url_of("/chat/completions"), self._server.key
+        post = partial(self._connection.send, url, body, bearer(key), timeout)
         with self._reserved(tokens + body["max_tokens"]):
-            reply = complete_chat(self._connection, endpoint, self._server.key, body, timeout)
-        return structs.replace(reply, cost=0.0)
+            reply = exchange(post, chat_format.read_reply, endpoint, key)
+        return structs.replace(reply, cost=0.0, revision=None)
 
     def price(self, input_tokens: int, output_tokens: int) -> float:
         return 0.0
@@ -124,7 +134,8 @@ class LocalModel(Model):
         server = self._server
         assert server
         try:
-            response = self._connection.send(server.url + path, body, server.key, _QUERY_SECONDS)
+            url, headers = server.url + path, bearer(server.key)
+            response = self._connection.send(url, body, headers, _QUERY_SECONDS)
         except httpx2.RequestError:
             raise ModelError(f"{self.name} has stopped: {server.last_words()}") from None
         if not response.is_success:
@@ -169,11 +180,15 @@ def _default_threads() -> int:
     return count if count <= 4 else min(max(count // 2, 4), 16)
 
 
-def _body(request: Request) -> dict[str, Any]:
+def _draft(request: Request) -> Draft:
     if request.response_format == "json" and request.response_schema is None:
         # Without a schema, llama.cpp lets a small model write nothing but white space.
         request = structs.replace(request, response_schema={"type": "object"})
-    body: dict[str, Any] = _DEFAULTS | request_body(request)
+    return chat_format.draft(request, "llama.cpp")
+
+
+def _body(request: Request) -> dict[str, Any]:
+    body: dict[str, Any] = _DEFAULTS | _draft(request).body
     if request.choices:
         literals = (json.dumps(choice, ensure_ascii=False) for choice in request.choices)
         body["grammar"] = f"root ::= {' | '.join(literals)}"

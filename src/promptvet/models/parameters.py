@@ -1,110 +1,118 @@
-"""A file's parameters and tools, however its format spells them, in one spelling."""
+"""A request's parameters and tools, as the back ends need them."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, Self
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Struct
 
-from promptvet.models.protocol import CallError, Request
-
-# Keyed without case, underscores or hyphens: `maxOutputTokens` and `max_output_tokens` are one.
-_NAMES = {
-    "maxtokens": "max_tokens",
-    "maxcompletiontokens": "max_tokens",
-    "maxoutputtokens": "max_tokens",
-    "maxnewtokens": "max_tokens",
-    "temperature": "temperature",
-    "topp": "top_p",
-    "topk": "top_k",
-    "seed": "seed",
-    "stop": "stop",
-    "stopsequences": "stop",
-    "presencepenalty": "presence_penalty",
-    "frequencypenalty": "frequency_penalty",
-    "reasoningeffort": "reasoning_effort",
-    "toolchoice": "tool_choice",
-}
-TOOL_MODES = ("auto", "none", "required")
-_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
-
-
-class Parameters(Struct, frozen=True, omit_defaults=True):
-    """What the file set. Whatever is None is left to the provider."""
-
-    max_tokens: Annotated[int, Meta(ge=1)] | None = None
-    temperature: float | None = None
-    top_p: float | None = None
-    top_k: int | None = None
-    seed: int | None = None
-    stop: list[str] | None = None
-    presence_penalty: float | None = None
-    frequency_penalty: float | None = None
-    reasoning_effort: str | None = None
-    # One of TOOL_MODES, or the name of the tool to call.
-    tool_choice: str | None = None
+from promptvet.models.protocol import CallError, Request, ToolCall, Turn
+from promptvet.readers.declarations import schema_of
+from promptvet.readers.request_parameters import Parameters, is_parameter, read_parameter
+from promptvet.readers.request_tools import read_declared_tools
 
 
 class Tool(Struct, frozen=True):
-    """A function that the model may call."""
+    """A function that the model may call. `parameters` is a JSON Schema."""
 
     name: str
+    parameters: dict[str, Any]
     description: str = ""
-    parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}})
+    strict: bool = False
+
+
+class Draft:
+    """A request's body in the making. What no back end takes out of it is named as unsent."""
+
+    def __init__(self, request: Request) -> None:
+        self.body: dict[str, Any] = {}
+        self.parameters: dict[str, Any] = msgspec.to_builtins(read_parameters(request))
+        self.left_out = [
+            key for key, given in request.parameters.items() if not is_parameter(key, given)
+        ]
+        self._others = [tool for tool in _declared(request) if "kind" in tool]
+
+    def take(self, *names: str, **renamed: str) -> dict[str, Any]:
+        """Those of the named parameters that are set, each under the server's name for it."""
+        wanted = {name: name for name in names} | renamed
+        return {
+            wanted[name]: self.parameters.pop(name) for name in wanted if name in self.parameters
+        }
+
+    def take_built_in(self, is_own: Callable[[dict[str, Any]], object]) -> list[dict[str, Any]]:
+        """The declarations of the tools that this vendor runs itself."""
+        own = [tool for tool in self._others if is_own(tool.get("declaration", {"type": ""}))]
+        self._others = [tool for tool in self._others if tool not in own]
+        return [tool["declaration"] for tool in own]
+
+    def leave_out_of_turns(self, turns: Sequence[Turn]) -> None:
+        """For a vendor that knows no speakers' names, and takes the system prompt apart."""
+        if any(turn.name and turn.role != "tool" for turn in turns):
+            self.left_out.append("messages.name")
+        if any(a.role != "system" and b.role == "system" for a, b in pairwise(turns)):
+            self.left_out.append("the place of a later system message")
+
+    def finish(self) -> Self:
+        """Add what the file wants in the body as it stands."""
+        self.body = self.parameters.pop("extra_body", {}) | self.body
+        return self
+
+    @property
+    def unsent(self) -> list[str]:
+        tools = (f"tools.{tool['name']}" for tool in self._others)
+        return list(dict.fromkeys((*self.parameters, *tools, *self.left_out)))
 
 
 def read_parameters(request: Request) -> Parameters:
     """The request's parameters; a value of the wrong type is a CallError that names it."""
-    known = {name: value for key, value in request.parameters.items() if (name := _name(key))}
-    if isinstance(choice := known.get("tool_choice"), Mapping):
-        named = choice.get("function", choice)
-        known["tool_choice"] = isinstance(named, Mapping) and named.get("name", named.get("type"))
-    if known.get("tool_choice") == "any":
-        known["tool_choice"] = "required"
-    if isinstance(known.get("stop"), str):
-        known["stop"] = [known["stop"]]
+    known: dict[str, Any] = {}
     try:
-        return msgspec.convert(known, Parameters, strict=False)
-    except msgspec.ValidationError as error:
-        raise CallError(f"the prompt has a parameter that cannot be sent: {error}") from error
+        for key, value in request.parameters.items():
+            if value is not None and is_parameter(key, value):
+                known |= read_parameter(key, value)
+    except ValueError as error:
+        raise CallError(f"the prompt's {error}") from None
+    return msgspec.convert(known, Parameters, strict=False)
 
 
 def unsent_parameters(request: Request) -> list[str]:
     """The names of the parameters that no provider is sent, for a report to mention."""
-    return [key for key in request.parameters if not _name(key)]
+    return [key for key, value in request.parameters.items() if not is_parameter(key, value)]
 
 
 def read_tools(request: Request) -> list[Tool]:
-    """The request's tools, from OpenAI's, Anthropic's or Google's way of declaring them."""
-    return [
-        _tool(declaration)
-        for tool in request.tools
-        for declaration in tool.get("functionDeclarations")
-        or tool.get("function_declarations")
-        or [tool.get("function", tool)]
-    ]
+    """The request's functions. A vendor's built-in tool is none."""
+    return [Tool(**tool) for tool in _declared(request) if "kind" not in tool]
 
 
-def read_schema(request: Request) -> tuple[dict[str, Any], bool] | None:
-    """The response schema, out of OpenAI's `{name, schema}` wrapper, and whether it is strict."""
-    schema = request.response_schema
-    if schema is None:
-        return None
-    if "type" not in schema and isinstance(schema.get("schema"), Mapping):
-        return dict(schema["schema"]), schema.get("strict") is True
-    return dict(schema), False
+def tool_call(name: str, arguments: dict[str, Any] | str | None, id: str | None) -> ToolCall:
+    """Arguments usually arrive as JSON in a string, which a model can get wrong."""
+    if not arguments or isinstance(arguments, dict):
+        return ToolCall(name, arguments or {}, id or None)
+    parsed = json_object(arguments)
+    return ToolCall(name, arguments if parsed is None else parsed, id or None)
 
 
-def _name(key: str) -> str | None:
-    return _NAMES.get(str(key).replace("_", "").replace("-", "").lower())
+def arguments_object(call: ToolCall) -> dict[str, Any]:
+    """An earlier call's arguments, for a vendor that takes no text in their place."""
+    arguments = tool_call(call.name, call.arguments, call.id).arguments
+    if isinstance(arguments, str):
+        raise CallError(f"the earlier call of {call.name} has arguments that are no JSON object")
+    return arguments
 
 
-def _tool(declaration: object) -> Tool:
-    if isinstance(declaration, Mapping):
-        schema = next(filter(None, map(declaration.get, _SCHEMA_KEYS)), None)
-        merged = {**declaration, "parameters": schema}
-        declaration = {key: value for key, value in merged.items() if value is not None}
+def json_object(text: str) -> dict[str, Any] | None:
     try:
-        return msgspec.convert(declaration, Tool)
-    except msgspec.ValidationError as error:
-        raise CallError(f"the prompt has a tool that cannot be sent: {error}") from error
+        return msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def _declared(request: Request) -> list[dict[str, Any]]:
+    if not request.tools:
+        return []
+    declared, _, faults = read_declared_tools("tools", request.tools, schema_of)
+    if faults:
+        raise CallError(f"the prompt's {faults[0]}")
+    return declared

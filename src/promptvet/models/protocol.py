@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
 from msgspec import Struct, field
@@ -50,7 +51,7 @@ class Turn(Struct, frozen=True, omit_defaults=True):
 
 
 class Request(Struct, frozen=True):
-    """One call. `parameters` and `tools` are taken as the prompt's file spells them."""
+    """One call. `parameters` and `tools` may be spelt in any vendor's way."""
 
     messages: tuple[Turn, ...]
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -78,6 +79,15 @@ class Reply(Struct, frozen=True):
     refused: bool = False
     # "stop", "length", "tool_calls", "content_filter", or the provider's word for any other end.
     finish_reason: str | None = None
+    # Which weights gave it, where the model's name does not settle that.
+    revision: str | None = None
+
+
+class Program(NamedTuple):
+    """The user's own code: the folders that it is in, and its text where no file need hold it."""
+
+    folders: tuple[Path, ...]
+    code: str = ""
 
 
 class CallError(Exception):
@@ -109,6 +119,8 @@ class Model(ABC):
     timeout: float = 120.0
     # Whether a reply is forced to fit the request's `choices` or `response_schema`.
     constrains: bool = False
+    # Set where the user's code answers. Any day it may answer otherwise, so it is run again.
+    program: Program | None = None
 
     @property
     @abstractmethod
@@ -130,6 +142,10 @@ class Model(ABC):
         """The names of what the request declares and this model is not sent."""
         return []
 
+    def outdated(self, reply: Reply) -> bool:
+        """Whether a stored reply came from other weights than this name now stands for."""
+        return False
+
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """What one call of that size costs in US dollars, or None if that is unknown."""
         return None
@@ -150,6 +166,7 @@ class Model(ABC):
 def estimate_tokens(request: Request) -> int:
     """Roughly how many tokens a request takes, without a tokenizer."""
     size = sum(len(turn.text.encode(errors="replace")) for turn in request.messages)
+    size += sum(len(str(call.arguments)) for turn in request.messages for call in turn.tool_calls)
     if request.tools:
         size += len(msgspec.json.encode(request.tools))
     return size // _BYTES_PER_TOKEN + _TOKENS_PER_TURN * len(request.messages)

@@ -1,32 +1,130 @@
-"""Keep keys out of text that came from a server or a program."""
+"""Keep keys out of reports and the store. Grading sees each reply as it came."""
 
+import hashlib
 import os
 import re
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
 
 SECRET_NAME = re.compile(r"(?:^|[^a-z]|api)(?:key|token|secret|password)$", re.IGNORECASE)
-_HIDDEN = "[hidden]"
-# A shorter value, such as "ollama" or "password", may be in a reply by chance.
-_SHORTEST_REAL_KEY = 16
-_SHORTEST_KEY = 4
+HIDDEN = "[hidden]"
+# Any other name that ends in KEY may well be that of a queue, a cache or a column.
+_SURELY_SECRET = re.compile(r"api|access|auth|private|master|token|secret|password", re.IGNORECASE)
+_PLAIN_WORDS = re.compile(
+    r"(?!sk-)(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14}|v?\d{1,4})(?:\W++|_++|\Z))++"
+)
+# A shorter word, such as "ollama" or "password", may be in a reply by chance.
+_SHORTEST_WORD, _SHORTEST_MIXED = 16, 8
+_SHORTEST_IN_AN_ERROR = 4
+# This much of either end gives a key away, where a report has clipped the rest.
+_END = 12
 _LONGEST_EXCERPT = 400
+_SEAL = re.compile(rf"{re.escape(HIDDEN)}#[0-9a-f]{{12}}")
+_T = TypeVar("_T")
+_in_use: set[str] = set()
 
 
-def redact(text: str, *keys: str | None, shortest: int = _SHORTEST_REAL_KEY) -> str:
-    """The text without the given keys."""
-    for key in keys:
-        if key and len(key) >= shortest:
-            text = text.replace(key, _HIDDEN)
-    return text
+def remember_keys(*keys: str | None) -> None:
+    """Hide these from now on, whatever they are called: a model is given them."""
+    _in_use.update(key for key in keys if key and _is_long(key))
 
 
-def environment_keys() -> list[str]:
-    """The values of the variables that are named like keys."""
-    return [os.environ[name].strip() for name in os.environ if SECRET_NAME.search(name)]
+def hide_keys(value: _T, mark: str = HIDDEN) -> _T:
+    """A text, or a copy of any result, without the keys in use or in the environment."""
+    keys = _known_keys()
+    return _map_text(value, partial(_hide, keys=keys, mark=mark)) if keys else value
+
+
+def seal_keys(value: _T, salt: bytes) -> _T:
+    """A copy in which each key is a mark that only someone who has the key can fill in."""
+
+    def seal(text: str) -> str:
+        for key in keys:
+            if key in text:
+                text = text.replace(key, _seal(key, salt))
+        return text
+
+    keys = _known_keys()
+    return _map_text(value, seal) if keys else value
+
+
+def unseal_keys(value: _T, salt: bytes) -> _T | None:
+    """What `seal_keys` was given, or None if one of its keys is no longer known."""
+    keys = {_seal(key, salt): key for key in _known_keys()}
+    try:
+        filled: _T = _map_text(value, partial(_SEAL.sub, lambda found: keys[found[0]]))
+    except KeyError:
+        return None
+    return filled
 
 
 def excerpt(text: str, *keys: str | None) -> str:
     """Foreign text as one short, printable line of an error message, without any key."""
-    text = redact(redact(text, *environment_keys()), *keys, shortest=_SHORTEST_KEY)
+    text = hide_keys(text)
+    for key in keys:
+        if key and len(key) >= _SHORTEST_IN_AN_ERROR:
+            text = text.replace(key, HIDDEN)
     line = " ".join(text.split())
     shown = "".join(filter(str.isprintable, line[:_LONGEST_EXCERPT]))
     return f"{shown}…" if len(line) > _LONGEST_EXCERPT else shown
+
+
+def _is_long(key: str) -> bool:
+    return len(key) >= (_SHORTEST_WORD if key.isalpha() else _SHORTEST_MIXED)
+
+
+@cache
+def _is_secret_name(name: str) -> bool:
+    return bool(SECRET_NAME.search(name))
+
+
+def _known_keys() -> tuple[str, ...]:
+    """The longest first, since one may hold another."""
+    keys = set(_in_use)
+    for name in filter(_is_secret_name, os.environ):
+        value = os.environ[name].strip()
+        if _is_long(value) and (_SURELY_SECRET.search(name) or not _is_plain(value)):
+            keys.add(value)
+    return tuple(sorted(keys, key=lambda key: (-len(key), key)))
+
+
+def _is_plain(value: str) -> bool:
+    return bool(_PLAIN_WORDS.fullmatch(value.lstrip("/~.")))
+
+
+def _seal(key: str, salt: bytes) -> str:
+    return f"{HIDDEN}#{hashlib.sha256(salt + os.fsencode(key)).hexdigest()[:12]}"
+
+
+def _hide(text: str, keys: tuple[str, ...], mark: str) -> str:
+    folded = text.lower()
+    for key in keys:
+        if key[:_END].lower() in folded or key[-_END:].lower() in folded:
+            text = _traces(key).sub(lambda _: mark, text)
+    return text
+
+
+@lru_cache(256)
+def _traces(key: str) -> re.Pattern[str]:
+    """The key in any letter case and, unless it is words, a stretch from either of its ends."""
+    sizes = range(len(key) - 1, _END - 1, -1) if not _is_plain(key) else ()
+    stretches = [key, *(part for size in sizes for part in (key[:size], key[-size:]))]
+    return re.compile("|".join(map(re.escape, stretches[:1] + stretches[1:][-512:])), re.IGNORECASE)
+
+
+def _map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy with every text in it changed, the keys of mappings included."""
+    if isinstance(value, str):
+        return value if (changed := change(value)) == value else changed
+    if isinstance(value, Struct):
+        fields = structs.asdict(value).items()
+        return structs.replace(value, **{name: _map_text(held, change) for name, held in fields})
+    if isinstance(value, Mapping):
+        return {_map_text(key, change): _map_text(held, change) for key, held in value.items()}
+    if isinstance(value, list | tuple):
+        items = [_map_text(item, change) for item in value]
+        return getattr(value, "_make", type(value))(items)
+    return value

@@ -21,8 +21,9 @@ from promptvet.models.protocol import (
     UnreachableError,
     estimate_tokens,
 )
-from promptvet.models.reasoning import without_reasoning
-from promptvet.models.store import FileStore, MemoryStore, request_key, unstorable
+from promptvet.models.redaction import hide_keys
+from promptvet.models.store import FileStore, MemoryStore, reply_key, unstorable
+from promptvet.readers.reasoning import without_reasoning
 
 # Told how many of a batch's requests are settled, and how many it has. Runs on the caller's thread.
 Progress = Callable[[int, int], None]
@@ -74,7 +75,9 @@ class Runner:
     """One run: its budget and store serve every model given to `run`, which it closes at the end.
 
     With no `store` path, replies are kept in memory. With `fresh`, what earlier runs stored is
-    not reused. `concurrency` and `timeout` default to each model's own.
+    not reused. The user's own program is run again: its stored replies serve only with `reuse`, or
+    to resume a run that left the `with` block by an exception, was killed, or spent its budget.
+    `concurrency` and `timeout` default to each model's own.
     """
 
     def __init__(
@@ -87,6 +90,7 @@ class Runner:
         retries: int = 5,
         backoff: float = 0.5,
         fresh: bool = False,
+        reuse: bool = False,
     ) -> None:
         _check_limits(budget, concurrency, timeout, retries)
         self.budget = budget
@@ -97,6 +101,9 @@ class Runner:
         self._retries = retries
         self._backoff = backoff
         self._fresh = fresh
+        self._reuse = reuse
+        self._unfinished = False
+        self._asked_of_programs: set[bytes] = set()
         self._store = MemoryStore() if store is None else FileStore(store)
         self._lock = threading.Lock()
         self._stopping = threading.Event()
@@ -105,9 +112,9 @@ class Runner:
         self._reused: set[bytes] = set()
         self._spent = Usage()
         self._models: dict[str, Model] = {}
-        self._reached: set[Model] = set()
         # Requests that used up their retries since each model's last reply.
         self._given_up: Counter[Model] = Counter()
+        self._replies: Counter[Model] = Counter()
         self._paused_until: dict[Model, float] = {}
 
     @property
@@ -126,15 +133,15 @@ class Runner:
 
     def unasked(self, model: Model, requests: Iterable[Request]) -> int:
         """By how much running these would raise `asked`."""
-        return len({request_key(model.identity, request) for request in requests} - self._asked)
+        return len({reply_key(model, request) for request in requests} - self._asked)
 
     def estimate(self, model: Model, requests: Iterable[Request]) -> Estimate:
         """What running these would take. Sends, downloads and loads nothing."""
-        distinct = {request_key(model.identity, request): request for request in requests}
+        distinct = {reply_key(model, request): request for request in requests}
         sizes = [
             (estimate_tokens(request), _reply_tokens(request))
             for key, request in distinct.items()
-            if self._find(key) is None
+            if self._find(model, key) is None
         ]
         prices = [model.price(*size) for size in sizes]
         return Estimate(
@@ -152,12 +159,15 @@ class Runner:
 
         Raises ModelError when the model cannot be used at all; what was finished stays stored.
         """
-        keys = [request_key(model.identity, request) for request in requests]
+        keys = [reply_key(model, request) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
         self._asked.update(distinct)
         # A judge opened under the same name as the model under test is not loaded twice.
         model = self._models.setdefault(model.identity, model)
-        results = {key: found for key in distinct if (found := self._cached(key))}
+        if model.program:
+            self._asked_of_programs.update(distinct)
+        stored = ((key, self._cached(model, key, request)) for key, request in distinct.items())
+        results = {key: found for key, found in stored if found}
         pending = {key: request for key, request in distinct.items() if key not in results}
 
         def settle(key: bytes, result: Result) -> None:
@@ -167,6 +177,8 @@ class Runner:
 
         if pending and self.remaining != 0:
             model.start()
+            if model.program:
+                self._store.watch(model.program)
             for key, request in list(pending.items()):
                 if refusal := unstorable(request) or model.refusal(request):
                     del pending[key]
@@ -180,24 +192,36 @@ class Runner:
     def close(self) -> None:
         for model in self._models.values():
             model.close()
+        if self._asked_of_programs and not self._unfinished:
+            self._store.finish(self._asked_of_programs)
+            self._asked_of_programs.clear()
         self._store.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, *exception: object) -> None:
+        self._unfinished |= kind is not None
         self.close()
 
-    def _find(self, key: bytes) -> Reply | None:
-        return None if self._fresh and key not in self._answered else self._store.find(key)
+    def _find(self, model: Model, key: bytes) -> Reply | None:
+        if key in self._answered or key in self._reused:
+            return self._store.find(key)
+        if self._fresh:
+            return None
+        if model.program and not (self._reuse or self._store.is_resumable(key, model.program)):
+            return None
+        return self._store.find(key)
 
-    def _cached(self, key: bytes) -> Result | None:
-        reply = self._find(key)
+    def _cached(self, model: Model, key: bytes, request: Request) -> Result | None:
+        reply = self._find(model, key)
         if reply is None:
             return None
         if key not in self._answered:
+            if not self._reuse and model.outdated(reply):
+                return None
             self._reused.add(key)
-        return Result(reply, cached=True)
+        return Result(_reply_proper(reply, request), cached=True)
 
     def _send_all(
         self, model: Model, pending: dict[bytes, Request], settle: Callable[[bytes, Result], None]
@@ -231,29 +255,37 @@ class Runner:
     def _obtain(self, model: Model, key: bytes, request: Request) -> Result:
         try:
             # Another process that shares the store may have got this reply in the meantime.
-            return self._cached(key) or self._send(model, key, request)
+            return self._cached(model, key, request) or self._send(model, key, request)
         except Exception:
             self._stopping.set()
             raise
 
     def _send(self, model: Model, key: bytes, request: Request) -> Result:
         failure: CallError | None = None
-        for attempt in range(self._retries + 1):
+        attempt, replies = 0, self._replies[model]
+        while attempt <= self._retries:
             if self.remaining != 0:
                 self._wait(model, self._pause(attempt, failure))
             if self._stopping.is_set():
                 return Result(error="the run was stopped")
             if not self._reserve():
+                self._unfinished = True
                 cause = f"the budget of {self.budget} calls is spent"
-                return Result(error=f"{failure}; {cause}" if failure else cause, over_budget=True)
+                return Result(
+                    error=hide_keys(f"{failure}; {cause}") if failure else cause, over_budget=True
+                )
             try:
                 return Result(self._attempt(model, key, request))
             except CallError as error:
                 failure = error
+            # Under a rate limit that lets others through, a request is only waiting its turn.
+            if failure.wait and self._replies[model] > replies:
+                attempt, replies = 0, self._replies[model]
             self._heed(model, failure, last=attempt == self._retries)
             if not failure.retry:
                 break
-        return Result(error=str(failure))
+            attempt += 1
+        return Result(error=hide_keys(str(failure)))
 
     def _reserve(self) -> bool:
         with self._lock:
@@ -272,21 +304,21 @@ class Runner:
                 self._spent = structs.replace(self._spent, failed=self._spent.failed + 1)
             raise
         reply = structs.replace(
-            reply,
-            text=without_reasoning(reply.text, request).encode(errors="replace").decode(),
-            seconds=reply.seconds or time.monotonic() - started,
+            _reply_proper(reply, request), seconds=reply.seconds or time.monotonic() - started
         )
         self._store.add(key, model.name, request, reply)
+        if model.program:
+            self._store.keep_resumable(key, model.program)
         with self._lock:
             self._answered.add(key)
-            self._reached.add(model)
+            self._replies[model] += 1
             self._given_up[model] = 0
             self._spent = _add(self._spent, reply)
         return reply
 
     def _heed(self, model: Model, failure: CallError, last: bool) -> None:
         """End the run if the failure is hopeless; hold every call back if the server asked to."""
-        if isinstance(failure, UnreachableError) and (last or model not in self._reached):
+        if isinstance(failure, UnreachableError) and (last or not self._replies[model]):
             raise ModelError(str(failure))
         if failure.wait and failure.wait > LONGEST_WAIT_SECONDS:
             raise ModelError(f"{failure}; it asks for a wait of {failure.wait:,.0f} seconds")
@@ -298,7 +330,8 @@ class Runner:
                 raise ModelError(f"{failure}; so did {_MOST_GIVEN_UP} requests in a row")
 
     def _pause(self, attempt: int, failure: CallError | None) -> float:
-        if failure is None or failure.wait:
+        # The first wait that a server asks for is trusted; after that it may be too short.
+        if failure is None or (failure.wait and attempt == 1):
             return 0
         longest = min(self._backoff * 2.0 ** (attempt - 1), _LONGEST_BACKOFF_SECONDS)
         return _jitter.uniform(longest / 2, longest)
@@ -319,6 +352,12 @@ def _check_limits(
         raise SettingsError(f"concurrency must be from 1 to {MAX_CONCURRENCY}")
     if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT_SECONDS:
         raise SettingsError("the time-out must be more than 0 seconds and at most a day")
+
+
+def _reply_proper(reply: Reply, request: Request) -> Reply:
+    prompt = (turn.text for turn in request.messages if turn.role != "assistant")
+    text = without_reasoning(reply.text, prompt)
+    return structs.replace(reply, text=text.encode(errors="replace").decode())
 
 
 def _reply_tokens(request: Request) -> int:

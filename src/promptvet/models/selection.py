@@ -50,9 +50,9 @@ def open_model(
     require_extra("models", "httpx2", "genai_prices", error=ModelError)
     if endpoint.vendor in ("anthropic", "google"):
         require_extra("models", "pydantic_ai", "anthropic", error=ModelError)
-        from promptvet.models.vendors import VendorModel
+        from promptvet.models.vendors import AnthropicModel, GeminiModel
 
-        return VendorModel(endpoint)
+        return (AnthropicModel if endpoint.vendor == "anthropic" else GeminiModel)(endpoint)
     from promptvet.models.compatible import CompatibleModel
 
     return CompatibleModel(endpoint)

@@ -1,10 +1,12 @@
 """Every call, written to SQLite as it completes. The successful ones are the reply cache."""
 
 import hashlib
+import json
+import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +14,9 @@ import msgspec
 from filelock import FileLock
 
 from promptvet.errors import InputError
-from promptvet.models.protocol import Reply, Request
+from promptvet.models.program_state import ProgramState, state_of
+from promptvet.models.protocol import Model, Program, Reply, Request
+from promptvet.models.redaction import HIDDEN, hide_keys, seal_keys, unseal_keys
 
 VERSION = 1
 _SCHEMA = f"""
@@ -30,6 +34,15 @@ CREATE INDEX replies ON calls (key) WHERE reply IS NOT NULL;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+# A program's replies in runs that have not finished, and the state that it was in.
+_RESUMING = """
+CREATE TABLE IF NOT EXISTS unfinished (key BLOB PRIMARY KEY, program BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS programs (id BLOB PRIMARY KEY, state TEXT NOT NULL);
+"""
+# These are in the key whether or not the model is sent them.
+_ALWAYS_IN_KEY = frozenset(
+    "temperature max_tokens top_p top_k seed frequency_penalty presence_penalty stop".split()
+)
 _BUSY_SECONDS = 60
 _NOT_JSON = (UnicodeEncodeError, TypeError)
 _encode = msgspec.json.Encoder().encode
@@ -43,6 +56,15 @@ def request_key(identity: str, request: Request) -> bytes:
     except _NOT_JSON:
         content = ascii((identity, request)).encode()
     return hashlib.sha256(content).digest()
+
+
+def reply_key(model: Model, request: Request) -> bytes:
+    """The key of the request without the settings that the model is not sent."""
+    if not _ALWAYS_IN_KEY.issuperset(request.parameters):
+        unsent = set(model.unsent(request)) - _ALWAYS_IN_KEY
+        sent = {name: value for name, value in request.parameters.items() if name not in unsent}
+        request = msgspec.structs.replace(request, parameters=sent)
+    return request_key(model.identity, request)
 
 
 def unstorable(request: Request) -> str | None:
@@ -67,6 +89,18 @@ class MemoryStore:
         if isinstance(outcome, Reply):
             self._replies[key] = outcome
 
+    def watch(self, program: Program) -> None:
+        pass
+
+    def keep_resumable(self, key: bytes, program: Program) -> None:
+        pass
+
+    def is_resumable(self, key: bytes, program: Program) -> bool:
+        return False
+
+    def finish(self, keys: Iterable[bytes]) -> None:
+        pass
+
     def close(self) -> None:
         self._replies.clear()
 
@@ -77,6 +111,9 @@ class FileStore:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
+        self._watched: dict[Program, ProgramState | None] = {}
+        self._recorded: dict[Program, bytes] = {}
+        self._unchanged: dict[tuple[bytes, Program], bool] = {}
         with self._access():
             path.parent.mkdir(parents=True, exist_ok=True)
             # Prompts and replies are private; SQLite gives its side files the same mode.
@@ -92,23 +129,63 @@ class FileStore:
                 raise
 
     def find(self, key: bytes) -> Reply | None:
-        """The latest reply under that key. An error is never served."""
+        """The latest reply under that key. An error is never served, nor one with a gap."""
         with self._access():
             row = self._database.execute(
                 "SELECT reply FROM calls WHERE key = ? AND reply IS NOT NULL "
                 "ORDER BY id DESC LIMIT 1",
                 (key,),
             ).fetchone()
-            return _decode_reply(row[0]) if row else None
+            reply = _decode_reply(row[0]) if row else None
+        return unseal_keys(reply, key) if row and HIDDEN in row[0] else reply
 
     def add(self, key: bytes, model: str, request: Request, outcome: Reply | str) -> None:
         """Commit one call, with its reply or the text of its error."""
-        reply, error = (None, outcome) if isinstance(outcome, str) else (_text(outcome), None)
+        reply = None if isinstance(outcome, str) else _text(seal_keys(outcome, key))
+        shown = hide_keys((model, request, outcome if isinstance(outcome, str) else None))
         with self._access():
             self._database.execute(
                 "INSERT INTO calls (key, finished, model, request, reply, error) "
                 "VALUES (?, ?, ?, ?, ?, ?)",
-                (key, time.time(), model, _text(request), reply, error),
+                (key, time.time(), shown[0], _text(shown[1]), reply, shown[2]),
+            )
+
+    def watch(self, program: Program) -> None:
+        """Note the program's state, before its first call."""
+        if program not in self._watched:
+            self._watched[program] = state_of(program, self._path)
+
+    def keep_resumable(self, key: bytes, program: Program) -> None:
+        """Let a later run have this reply, until `finish` or a change to the program."""
+        with self._access():
+            if (state := self._watched[program]) is None:
+                return
+            if program not in self._recorded:
+                # Not msgspec, which cannot write a file name that is not UTF-8.
+                text = json.dumps(msgspec.structs.astuple(state.less_output()))
+                self._recorded[program] = id_ = secrets.token_bytes(16)
+                self._database.execute("INSERT INTO programs VALUES (?, ?)", (id_, text))
+            row = (key, self._recorded[program])
+            self._database.execute("INSERT OR REPLACE INTO unfinished VALUES (?, ?)", row)
+
+    def is_resumable(self, key: bytes, program: Program) -> bool:
+        with self._access():
+            query = "SELECT program FROM unfinished WHERE key = ?"
+            if not (row := self._database.execute(query, (key,)).fetchone()):
+                return False
+            if (pair := (row[0], program)) not in self._unchanged:
+                query = "SELECT state FROM programs WHERE id = ?"
+                states = [json.loads(text) for (text,) in self._database.execute(query, row)]
+                self._unchanged[pair] = any(ProgramState(*s).holds_for(program) for s in states)
+            return self._unchanged[pair]
+
+    def finish(self, keys: Iterable[bytes]) -> None:
+        """The run that asked for these has come to its end, so there is nothing to resume."""
+        with self._access(), self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.executemany("DELETE FROM unfinished WHERE key = ?", ((key,) for key in keys))
+            database.execute(
+                "DELETE FROM programs WHERE id NOT IN (SELECT program FROM unfinished)"
             )
 
     def close(self) -> None:
@@ -126,6 +203,7 @@ class FileStore:
             elif version != VERSION:
                 cause = f"not a version {VERSION} reply store (it is marked {version})"
                 raise InputError(f"{cause}; move it away or name another", str(self._path))
+            self._database.executescript(_RESUMING)
         self._database.execute("PRAGMA synchronous = NORMAL")
 
     @contextmanager

@@ -1,0 +1,101 @@
+"""Separate a reply from the reasoning that some models write into it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class _Markup(NamedTuple):
+    opening: str
+    closing: str
+    # Whether only a model's chat template writes it. The others are also ordinary text.
+    reserved: bool = True
+
+
+_MARKUPS = (
+    *(_Markup(f"<{tag}>", f"</{tag}>") for tag in ("think", "seed:think", "mm:think")),
+    _Markup("<longcat_think>", "</longcat_think>"),
+    *(
+        _Markup(f"<{tag}>", f"</{tag}>", reserved=False)
+        for tag in ("thinking", "reasoning", "thought", "thoughts")
+    ),
+    _Markup("[THINK]", "[/THINK]"),  # Mistral
+    _Markup("◁think▷", "◁/think▷"),  # Kimi
+    _Markup("<|START_THINKING|>", "<|END_THINKING|>"),  # Cohere
+    _Markup("<|channel>thought", "<channel|>"),  # Gemma
+    _Markup("<unused94>", "<unused95>"),  # MedGemma
+    _Markup("<|begin_of_thought|>", "<|end_of_thought|>"),  # OpenThinker
+    _Markup("<|inner_prefix|>", "<|inner_suffix|>"),  # Apertus
+    _Markup("<|channel|>analysis<|message|>", "<|end|>"),  # gpt-oss
+)
+# Words that are reasoning's marks only as a pair.
+_SPOKEN = re.compile(
+    r"\s*+(?:analysis.*?assistantfinal"  # gpt-oss, where the server drops its special tokens
+    r"|Thinking\.\.\.\r?\n.*?\n\.\.\.done thinking\."  # `ollama run`
+    r"|Here(?: i|')s my thought process:.*?Here(?: i|')s my response:"  # Granite
+    r"|Here are my reasoning steps:.*?\[BEGIN FINAL RESPONSE\])",  # Apriel
+    re.DOTALL,
+)
+_ANSWER_START = re.compile(
+    r"\s*+(?:<\|START_(?:RESPONSE|TEXT)\|>|<\|begin_of_solution\|>|<\|channel\|>final"
+    r"(?: ?<\|constrain\|>\w++)?<\|message\|>)"
+)
+_ANSWER_END = re.compile(
+    r"(?:<\|(?:END_RESPONSE|END_TEXT|end_of_solution|return|end)\|>|\[END FINAL RESPONSE\])\s*+\Z"
+)
+_SPEAKER = "<|start|>assistant"
+_BY_MARK = {mark.lower(): markup for markup in _MARKUPS for mark in markup[:2]}
+_MARK = re.compile("|".join(map(re.escape, _BY_MARK)), re.IGNORECASE | re.ASCII)
+_ABOUT_MARKUP = re.compile(r"\b(?:tags?|xml|elements?)\b")
+_MOST_BLOCKS = 100
+
+
+def without_reasoning(reply: str, prompt: Iterable[str]) -> str:
+    """The reply proper. Markup stays if `prompt`, all turns but the model's own, names it."""
+    if not (_MARK.search(reply) or _SPOKEN.match(reply) or _ANSWER_START.match(reply)):
+        return reply
+    asked = "\n".join(prompt).lower()
+    markups = [markup for markup in _MARKUPS if not _is_named(markup, asked)]
+    text = reply
+    if (spoken := _SPOKEN.match(text)) and spoken[0].strip()[:20].lower() not in asked:
+        text = text[spoken.end() :].lstrip()
+    for _ in range(_MOST_BLOCKS):
+        if (shorter := _without_a_block(text, markups)) is None:
+            break
+        text = shorter
+    if start := _ANSWER_START.match(text.replace(_SPEAKER, "", 1)):
+        text = text.replace(_SPEAKER, "", 1)[start.end() :].strip()
+    return text if text == reply else _ANSWER_END.sub("", text)
+
+
+def _is_named(markup: _Markup, prompt: str) -> bool:
+    if markup.opening.lower() in prompt:
+        return True
+    word = re.escape(markup.opening.strip("<>"))
+    if markup.reserved:
+        return bool(re.search(rf"\b{word}\W{{1,2}}(?:xml )?tags?\b", prompt))
+    return bool(_ABOUT_MARKUP.search(prompt) and re.search(rf"\b{word}\b", prompt))
+
+
+def _without_a_block(text: str, markups: Sequence[_Markup]) -> str | None:
+    """The text less its first stretch of reasoning, or None if it has none."""
+    found = next((m for m in _MARK.finditer(text) if _BY_MARK[m[0].lower()] in markups), None)
+    if found is None:
+        return None
+    markup = _BY_MARK[found[0].lower()]
+    before, after = text[: found.start()], text[found.end() :]
+    if found[0].lower() == markup.closing.lower():
+        # Some chat templates open the block themselves, so that only its end is in the reply.
+        mentioned = before.endswith(" ") and after[:1] in " .,;)"
+        return after.lstrip() if markup.reserved and not (mentioned or _in_code(before)) else None
+    end = re.search(re.escape(markup.closing), after, re.IGNORECASE)
+    if before.strip() in ("", _SPEAKER):
+        # Reasoning that was cut off has no end, and no reply after it.
+        return after[end.end() :].lstrip() if end else ""
+    if end and markup.reserved and before.endswith("\n") and not _in_code(before):
+        return (before + after[end.end() :].lstrip()).rstrip()
+    return None
+
+
+def _in_code(before: str) -> bool:
+    return bool(before.count("```") % 2) or before.endswith(("`", '"', "'"))
