@@ -41,9 +41,9 @@ print(json.dumps([*texts, sys.stdin.buffer.read().decode(), sys.argv[2]]))
 
 
 @pytest.mark.parametrize("arguments", ["agent.py", "-m agent"])
-def test_editing_the_agent_outdates_its_replies(run, arguments):
+def test_the_agent_is_run_again(run, arguments):
     results = [run(f"print({number})", arguments=arguments) for number in (1, 1, 2)]
-    assert [(r.reply.text, r.cached) for r in results] == [("1", False), ("1", True), ("2", False)]
+    assert [(r.reply.text, r.cached) for r in results] == [("1", False), ("1", False), ("2", False)]
 
 
 def test_a_time_out_ends_the_children_too(run, tmp_path):

@@ -50,7 +50,15 @@ def test_prompty_turns(turns):
 
 def test_prompty_declarations(read):
     [prompt] = read("a.prompty", PROMPTY)
-    assert (prompt.model, prompt.parameters) == ("gpt-4o", {"temperature": 0.2, "max_tokens": 64})
+    assert (prompt.model, prompt.parameters) == (
+        "gpt-4o",
+        {
+            "temperature": 0.2,
+            "max_tokens": 64,
+            "schema_name": "structured_output",
+            "schema_strict": True,
+        },
+    )
     assert (prompt.variables, prompt.defaults) == ({"question"}, {"question": "Why?"})
     assert prompt.response_schema == {
         "type": "object",
@@ -116,7 +124,10 @@ def test_github_models(read):
         "messages:\n  - {role: user, content: 'Name a {{kind}}.'}\n"
         "testData:\n  - kind: bird\nevaluators:\n  - string: {contains: a}\n",
     )
-    assert (prompt.syntax, prompt.parameters) == ("handlebars", {"max_tokens": 9, "schema_name": "n"})
+    assert (prompt.syntax, prompt.parameters) == (
+        "handlebars",
+        {"max_tokens": 9, "schema_name": "n"},
+    )
     assert (prompt.response_format, prompt.response_schema) == ("json", {"type": "object"})
     assert prompt.cases == ({"kind": "bird"},)
     assert prompt.evaluators == ({"string": {"contains": "a"}},)

@@ -97,7 +97,7 @@ def test_workers_keep_the_order():
     command = [*PROGRAM, "verify", save("log.jsonl", lines(*rows)), "--format=jsonl", "--jobs=2"]
     printed = subprocess.run(command, capture_output=True).stdout.splitlines()
     found = [(result["source"]["id"], result["failed"]) for result in map(json.loads, printed)]
-    assert found == [(n, int(n % 5 == 4)) for n in range(1500)]
+    assert found == [(n, int(n % 5 in (0, 4))) for n in range(1500)]
 
 
 def test_the_example_log():

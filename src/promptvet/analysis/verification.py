@@ -13,6 +13,7 @@ from promptvet.constraints.model import Constraint, Judgement, Outcome
 from promptvet.document.prompt import Prompt, Role, Source, Syntax
 from promptvet.readers import as_prompt, prompt_from_text
 from promptvet.readers.exchanges import Exchange, Turn
+from promptvet.readers.reasoning import without_reasoning
 
 _LASTING = re.compile(
     r"\b(?:from (?:now|here|this point) on|going forward|henceforth|always|never"
@@ -24,6 +25,15 @@ _LIFTING = re.compile(
     r"|back to|again|normal(?:ly)?|you (?:can|may)|feel free|no need|this time)\b",
     re.IGNORECASE,
 )
+
+_MAY_BE_EMPTY = re.compile(
+    r"\b(?:(?:empty|blank) (?:string|reply|response|output|answer|message)|(?:stay|remain) silent"
+    r"|(?:return|output|say|print|(?:reply|respond|answer) with) nothing(?! (?:but|else|more|other"
+    r"|except|about|after|before|beyond|besides|that)\b))\b",
+    re.IGNORECASE,
+)
+_EMPTY = "the reply is empty"
+_WHOLE = "a whole answer"
 
 
 class Verdict(Struct, frozen=True):
@@ -60,7 +70,13 @@ def verify(prompt: str | Prompt, reply: str) -> Verification:
 
 
 def verify_exchange(exchange: Exchange, source: Source, syntax: Syntax = "any") -> Verification:
-    verdicts = tuple(map(_verdict, _judgements(exchange, syntax)))
+    turns, reply, fault = exchange
+    if reply is not None:
+        reply = without_reasoning(reply, (turn.text for turn in turns if turn.role != "assistant"))
+        fault = fault or (None if reply.strip() else _EMPTY)
+    verdicts = tuple(map(_verdict, _judgements(turns, reply, syntax)))
+    if fault:
+        verdicts = tuple(_without_an_answer(verdicts, fault, turns))
     outcomes = [verdict.outcome for verdict in verdicts]
     passed, failed = outcomes.count("pass"), outcomes.count("fail")
     outcome: Outcome = "fail" if failed else "pass" if passed else "unchecked"
@@ -72,9 +88,23 @@ def _verdict(judgement: Judgement) -> Verdict:
     return Verdict(asked.quote, asked.kind, judgement.outcome, judgement.detail, asked.describe())
 
 
-def _judgements(exchange: Exchange, syntax: Syntax) -> Iterator[Judgement]:
+def _without_an_answer(
+    verdicts: Sequence[Verdict], fault: str, turns: Sequence[Turn]
+) -> Iterator[Verdict]:
+    """Nothing passes: saying nothing, or stopping early, keeps every cap and every ban."""
+    if fault == _EMPTY and any(_MAY_BE_EMPTY.search(turn.text) for turn in turns):
+        why = f"{fault}, which the prompt may allow"
+        yield Verdict(_WHOLE, "answer", "unchecked", why, _WHOLE)
+        yield from (replace(verdict, outcome="unchecked", detail=why) for verdict in verdicts)
+        return
+    yield Verdict(_WHOLE, "answer", "fail", fault, _WHOLE)
+    for verdict in verdicts:
+        passed = verdict.outcome == "pass"
+        yield replace(verdict, outcome="unchecked", detail=fault) if passed else verdict
+
+
+def _judgements(turns: Sequence[Turn], reply: str | None, syntax: Syntax) -> Iterator[Judgement]:
     """Turns are read one by one, so that a system prompt is parsed once for all its chats."""
-    turns, reply = exchange
     answered = _answered(turns)
     for number, turn in enumerate(turns):
         if turn.role in ("assistant", "tool"):

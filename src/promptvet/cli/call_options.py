@@ -1,6 +1,5 @@
 """The options of every command that calls a model. No model code is imported until one is used."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from promptvet.workspace.settings import Project
+from promptvet.workspace.state import store_file
 
 if TYPE_CHECKING:
     from promptvet.models.protocol import Model
@@ -81,11 +81,5 @@ class Calls:
         )
 
     def _store_path(self, root: Path, dry_run: bool) -> Path | None:
-        folder = Path(os.environ.get("PROMPTVET_CACHE_DIR") or root / ".promptvet") / "runs"
-        path = self.store or folder / "replies.sqlite"
-        if dry_run and not path.exists():
-            return None
-        if not self.store and not folder.is_dir():
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / ".gitignore").write_text("*\n")
-        return path
+        path = self.store or store_file(root, create=not dry_run)
+        return None if dry_run and not path.exists() else path

@@ -49,7 +49,8 @@ def command(
             write(totals_text(totals, totals.replies.failed - shown, run.errors, screen()))
     replies = tally.totals().replies
     if run.prompts and replies.unchecked == run.prompts:
-        warn("note: nothing was verified, since code could check no instruction")
+        warn("error: nothing was verified, since code could check no instruction")
+        raise click.exceptions.Exit(2)
     run.exit(failed=replies.failed > 0)
 
 

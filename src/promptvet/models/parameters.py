@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Struct
 
 from promptvet.models.protocol import CallError, Request, ToolCall, Turn
-from promptvet.readers.declarations import schema_of
 from promptvet.readers.request_parameters import Parameters, is_parameter, read_parameter
 from promptvet.readers.request_tools import read_declared_tools
 
@@ -76,11 +75,6 @@ def read_parameters(request: Request) -> Parameters:
     return msgspec.convert(known, Parameters, strict=False)
 
 
-def unsent_parameters(request: Request) -> list[str]:
-    """The names of the parameters that no provider is sent, for a report to mention."""
-    return [key for key, value in request.parameters.items() if not is_parameter(key, value)]
-
-
 def read_tools(request: Request) -> list[Tool]:
     """The request's functions. A vendor's built-in tool is none."""
     return [Tool(**tool) for tool in _declared(request) if "kind" not in tool]
@@ -112,7 +106,7 @@ def json_object(text: str) -> dict[str, Any] | None:
 def _declared(request: Request) -> list[dict[str, Any]]:
     if not request.tools:
         return []
-    declared, _, faults = read_declared_tools("tools", request.tools, schema_of)
+    declared, _, faults = read_declared_tools("tools", request.tools)
     if faults:
         raise CallError(f"the prompt's {faults[0]}")
     return declared

@@ -30,7 +30,6 @@ _FORMATS: dict[str, Literal["text", "json"]] = {
     **dict.fromkeys(("text", "text/plain"), "text"),
     **dict.fromkeys(("json", "jsonobject", "jsonschema", "application/json"), "json"),
 }
-_TYPES = {"float": "number", "int": "integer", "bool": "boolean", "dict": "object", "list": "array"}
 
 
 def dig(data: object, *keys: str) -> Any:
@@ -121,7 +120,7 @@ class _Settings:
             # `${env:X}` may be private, and is never expanded.
             self.model = None if "${" in value else value
         elif key in _TOOLS:
-            self.tools[key], unused, faults = read_declared_tools(path, value, schema_of)
+            self.tools[key], unused, faults = read_declared_tools(path, value)
             self.unused += unused
             self.refusals += faults
         elif key in _SCHEMAS:
@@ -176,23 +175,3 @@ def properties(declared: object) -> dict[str, Any]:
         named = ({"name": item} if isinstance(item, str) else mapping(item) for item in declared)
         return {str(item["name"]): item for item in named if "name" in item}
     return mapping(declared)
-
-
-def schema_of(declared: object) -> dict[str, Any]:
-    """The JSON Schema of an object with these Prompty properties."""
-    fields = properties(declared)
-    schema = {"type": "object", "properties": {name: _field(f) for name, f in fields.items()}}
-    required = [name for name, field in fields.items() if dig(field, "required") is True]
-    return {**schema, "required": required} if required else schema
-
-
-def _field(field: object) -> dict[str, Any]:
-    kind = str(dig(field, "kind") or dig(field, "type") or "string")
-    schema = {
-        "type": _TYPES.get(kind, kind),
-        "description": dig(field, "description"),
-        "enum": dig(field, "enumValues") or dig(field, "enum"),
-        "items": _field(dig(field, "items")) if dig(field, "items") else None,
-        **(schema_of(dig(field, "properties")) if dig(field, "properties") else {}),
-    }
-    return {key: value for key, value in schema.items() if value is not None}

@@ -1,10 +1,11 @@
 """A log's row as an exchange: the turns that a model was sent, and its reply."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from promptvet.document.prompt import Role
 from promptvet.errors import InputError
+from promptvet.readers.endings import finish_reason, is_refusal
 from promptvet.readers.json_file import parse_json
 from promptvet.readers.names import role_named
 from promptvet.readers.nodes import normal_key
@@ -23,6 +24,10 @@ _ENVELOPES = ("body", "choices", "candidates", "message", "output")
 _CONTENT = ("content", "parts", "text", "value", "refusal")
 _CALLS = ("toolcalls", "functioncall", "tooluse")
 _NOT_SAID = ("thinking", "reasoning", "toolresult", "functioncalloutput")
+_ENDINGS = ("finishreason", "stopreason", "donereason")
+# Where a response object, or a log around it, says how the reply ended.
+_NOTES = ("responsemetadata", "metadata", "generationinfo")
+_ENDING_HOLDERS = (*_ENVELOPES, "content", *_NOTES)
 
 COLUMNS = (*_CHAT, *_SYSTEM, *_PROMPT, *_INPUT, *_REPLY)
 
@@ -31,13 +36,15 @@ class Turn(NamedTuple):
     role: Role | None
     text: str
     calls_tool: bool = False
+    fault: str | None = None
 
 
 class Exchange(NamedTuple):
-    """`reply` is None where the model only called a tool."""
+    """`reply` is None where the model only called a tool. `fault` says why it is no answer."""
 
     turns: tuple[Turn, ...]
     reply: str | None
+    fault: str | None = None
 
 
 def read_exchange(
@@ -49,16 +56,25 @@ def read_exchange(
     given = _at(row, reply_field) if reply_field else _first(fields, _REPLY)
     spoken = [number for number, turn in enumerate(turns) if turn.role == "assistant"]
     reply = None
-    if given is not None and (given != "" or not spoken):
-        reply = _turn(given, "assistant")
-    elif spoken and not reply_field:
+    # A chat that awaits an answer has none in an earlier turn, if the row has a field for it.
+    awaited = bool(turns) and turns[-1].role != "assistant" and _has_field(row, _REPLY)
+    fault = _fault({name: fields.get(name) for name in (*_ENDINGS, "refusal", *_NOTES)})
+    fault = fault or _fault(given)
+    if given is not None and (given != "" or not spoken or awaited):
+        reply = _turn("" if fault and not _holds_text(given) else given, "assistant")
+    elif spoken and not reply_field and not awaited:
         turns, reply = turns[: spoken[-1]], turns[spoken[-1]]
+    elif fault:
+        reply = Turn("assistant", "")
+    if reply_field and not fault:
+        # The named text may lie inside a response object.
+        fault = _fault(_at(row, reply_field.partition(".")[0]))
     if not turns:
         raise _missing("prompt", row, field, "--field")
     if reply is None:
         raise _missing("reply", row, reply_field, "--reply-field")
     only_calls = reply.calls_tool and not reply.text.strip()
-    return Exchange(tuple(turns), None if only_calls else reply.text)
+    return Exchange(tuple(turns), None if only_calls else reply.text, fault or reply.fault)
 
 
 def row_id(row: Mapping[str, Any]) -> str | int | float | None:
@@ -80,6 +96,10 @@ def _fields(value: object) -> dict[str, Any]:
 
 def _first(fields: Mapping[str, Any], names: Sequence[str]) -> Any:
     return next((fields[name] for name in names if name in fields), None)
+
+
+def _has_field(row: Mapping[str, Any], names: Sequence[str]) -> bool:
+    return any(normal_key(key) in names for key in row)
 
 
 def _at(value: Any, path: str) -> Any:
@@ -140,6 +160,8 @@ def _message(message: Any) -> Turn:
     if not (role := role_named(name)):
         raise InputError(f"a message has no known role: {str(name)[:30]!r}")
     turn = _turn(message if _has_content(fields) else "", role)
+    if role == "assistant":
+        return turn._replace(fault=_fault(message))
     # Anthropic and Google send a tool's result as the user's turn.
     return turn._replace(role="tool") if role == "user" and not turn.text else turn
 
@@ -167,7 +189,7 @@ def _turn(value: Any, role: Role | None) -> Turn:
         inner = fields[envelope]
         several = envelope in ("choices", "candidates") and isinstance(inner, list)
         return _turn(inner[0] if several else inner, role)
-    if not _has_content(fields):
+    if not _has_content(fields) and "role" not in fields:
         raise InputError(f"the {'reply' if role == 'assistant' else 'prompt'} is not text")
     content = _first(fields, _CONTENT)
     turn = _turn("" if content is None else content, role)
@@ -181,3 +203,39 @@ def _is_said(part: Any) -> bool:
     fields = _fields(part)
     hidden = normal_key(fields.get("type")) in _NOT_SAID or fields.get("thought") is True
     return _has_content(fields) and not hidden
+
+
+def _holds_text(reply: Any) -> bool:
+    try:
+        return bool(_turn(reply, "assistant").text)
+    except InputError:
+        return False
+
+
+def _fault(reply: Any) -> str | None:
+    """Why a logged reply is not the model's whole answer, if its vendor's fields say so."""
+    for ending in _endings(reply):
+        if is_refusal(ending):
+            return "the reply is a refusal"
+        if ending == "length":
+            return "the reply was cut off at the token limit"
+        if ending not in (None, "stop", "tool_calls"):
+            return f"the reply ended with {ending[:40]!r}"
+    return None
+
+
+def _endings(value: Any) -> Iterator[str | None]:
+    for item in value if isinstance(value, list) else ():
+        yield from _endings(item)
+    if not (fields := _fields(value)):
+        return
+    refusal = fields.get("refusal")
+    said = isinstance(refusal, str) and refusal.lower() not in ("", "false", "no", "0", "none")
+    if said or refusal is True or _at(value, "prompt_feedback.block_reason"):
+        yield "refusal"
+    # vLLM has a `stop_reason` too, beside the other: the token that ended the reply.
+    yield finish_reason(_first(fields, _ENDINGS) or _at(value, "incomplete_details.reason"))
+    for name in _ENDING_HOLDERS:
+        inner = fields.get(name)
+        several = name in ("choices", "candidates") and isinstance(inner, list)
+        yield from _endings(inner[:1] if several and inner else inner)

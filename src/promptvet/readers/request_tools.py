@@ -1,6 +1,6 @@
 """The tools that a file declares, in one form whatever the vendor."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from promptvet.readers.nodes import normal_key
@@ -18,10 +18,7 @@ class Tools(NamedTuple):
     faults: list[str]
 
 
-def read_declared_tools(
-    key: str, written: object, loose: Callable[[Any], dict[str, Any]] = dict
-) -> Tools:
-    """`loose` reads a function's parameters where they are not written as a schema."""
+def read_declared_tools(key: str, written: object) -> Tools:
     tools = Tools([], [], [])
     for item in _flattened(written):
         if not isinstance(item, Mapping):
@@ -29,7 +26,7 @@ def read_declared_tools(
             tools.unused.append(key if item is written else f"{key}.{item}")
             continue
         try:
-            tool, unused = _tool(item, loose)
+            tool, unused = _tool(item)
         except (ValueError, TypeError, RecursionError):
             tools.faults.append(f"{key} has a tool that cannot be sent: {str(item)[:60]}")
         else:
@@ -81,9 +78,7 @@ def _flattened(written: object) -> Iterator[object]:
                 yield {"name": str(key), "kind": str(key), "declaration": {key: value or {}}}
 
 
-def _tool(
-    item: Mapping[Any, Any], loose: Callable[[Any], dict[str, Any]]
-) -> tuple[dict[str, Any], list[str]]:
+def _tool(item: Mapping[Any, Any]) -> tuple[dict[str, Any], list[str]]:
     written = {**item, **(item.get("function") or {})}
     fields = {normal_key(key): value for key, value in written.items() if value is not None}
     kind = fields.get("kind") or fields.get("type") or "function"
@@ -98,17 +93,9 @@ def _tool(
     if not isinstance(name, str) or not isinstance(tool.get("description", ""), str):
         raise ValueError
     schema = json_schema(next(filter(None, map(fields.get, _SCHEMA_KEYS)), {}))
-    if not isinstance(schema, dict | list) or not isinstance(fields.get("strict", False), bool):
+    if not isinstance(schema, dict) or not isinstance(fields.get("strict", False), bool):
         raise ValueError
-    tool["parameters"] = schema if _is_schema(schema) else loose(schema)
+    tool["parameters"] = schema or {"type": "object", "properties": {}}
     if fields.get("strict"):
         tool["strict"] = True
     return tool, [str(key) for key in written if normal_key(key) not in _FUNCTION_KEYS]
-
-
-def _is_schema(schema: Any) -> bool:
-    return isinstance(schema, dict) and (
-        isinstance(schema.get("type"), str | list)
-        or isinstance(schema.get("properties"), Mapping)
-        or not schema.keys().isdisjoint(("$ref", "anyOf", "oneOf", "allOf"))
-    )
