@@ -154,11 +154,12 @@ def test_picoschema():
 def test_what_is_not_used_is_named():
     prompt = read(
         "---\nname: n\nvariant: v\nmaxTurns: 3\nacme.team: x\ntools: [find]\ntoolChoice: auto\n"
+        "config: {version: v2, mood: calm}\n"
         "input: {schema: Order, defaults: {}}\noutput: {instructions: x}\n---\nGo"
     )
     assert (prompt.tools, prompt.refusals) == ((), ())
     assert set(prompt.unused) == {
-        *("maxTurns", "acme.team", "tools.find", "toolChoice"),
+        *("maxTurns", "acme.team", "tools.find", "toolChoice", "config.version", "config.mood"),
         *("input.schema.Order", "input.defaults", "output.instructions"),
     }
 

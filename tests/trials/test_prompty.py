@@ -188,6 +188,19 @@ def test_outputs_are_a_strict_schema_in_the_second_layout_only():
     assert (prompt.response_format, prompt.unused) == (None, ("colour", "outputs"))
 
 
+def test_options_are_sent_or_named():
+    prompt = read(
+        "model:\n  options:\n    seed: 1\n    allowMultipleToolCalls: false\n    mood: calm\n"
+        "    additionalProperties: {seed: 2, min_x: 3}"
+    )
+    assert prompt.parameters == {
+        "seed": 1,
+        "parallel_tool_calls": False,
+        "extra_body": {"min_x": 3},
+    }
+    assert prompt.unused == ("model.options.mood",)
+
+
 def test_a_bound_parameter_is_not_offered_to_the_model():
     prompt = read(
         f"{SECOND}\ntools:\n- name: weather\n  kind: function\n  bindings: {{unit: {{input: u}}}}\n"

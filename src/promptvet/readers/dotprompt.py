@@ -37,8 +37,7 @@ def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator
     settings = {"model": data.get("model"), "tools": _tools(data) or None}
     if settings["tools"]:
         settings["tool_choice"] = data.get("toolChoice")
-    given = {key: value for key, value in settings.items() if value is not None}
-    prompt = with_request(prompt, mapping(data.get("config")), given)
+    prompt = with_request(prompt, ("config", data.get("config")), settings)
     for key, step in (("input", _with_input), ("output", _with_output)):
         try:
             prompt = step(prompt)
@@ -83,6 +82,9 @@ def _unused(data: Mapping[str, Any]) -> Iterator[str]:
     for key in ("config", "input", "output"):
         if data.get(key) is not None and not isinstance(data[key], Mapping):
             yield key
+    # To Genkit this is the model's version, and no description.
+    if dig(data, "config", "version"):
+        yield "config.version"
     for key, parts in _PARTS.items():
         yield from (f"{key}.{part}" for part in mapping(data.get(key)) if part not in parts)
     # A tool that is only named has its description and arguments in the program.

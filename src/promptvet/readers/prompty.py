@@ -68,8 +68,7 @@ def with_declarations(prompt: Prompt, front: FrontMatter, read_file: ReadFile) -
         unused=tuple(dict.fromkeys([*references.unused, *_unused(prompt, data, first)])),
         refusals=tuple(refusals),
     )
-    model = data.get("model")
-    return with_request(prompt, mapping(dig(model, "parameters")), _options(model), settings)
+    return with_request(prompt, *_layers(data.get("model")), settings)
 
 
 def is_first_layout(data: Mapping[str, Any]) -> bool:
@@ -156,12 +155,16 @@ def _values(inputs: dict[str, dict[str, Any]], key: str) -> dict[str, Any]:
     return {name: each[key] for name, each in inputs.items() if each.get(key) is not None}
 
 
-def _options(model: object) -> dict[str, Any]:
+def _layers(model: object) -> list[tuple[str, object]]:
     """An option that is named wins over the same among the `additionalProperties`."""
     options = mapping(dig(model, "options"))
     if "allowMultipleToolCalls" in options:
         options["parallel_tool_calls"] = options.pop("allowMultipleToolCalls")
-    return mapping(options.pop("additionalProperties", None)) | options
+    return [
+        ("model.parameters", dig(model, "parameters")),
+        ("model.options.additionalProperties", options.pop("additionalProperties", None)),
+        ("model.options", options),
+    ]
 
 
 def _settings(data: Mapping[str, Any], first: bool) -> dict[str, Any]:

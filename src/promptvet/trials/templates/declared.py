@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt, Role
 from promptvet.models.protocol import Turn
 from promptvet.trials.cases import INPUT, Case
-from promptvet.trials.templates.base import SendAs, Template, with_roles
+from promptvet.trials.templates.base import SendAs, Template, affixed, with_roles
 from promptvet.trials.templates.jinja import Values
 from promptvet.trials.values import spelled
 
@@ -59,10 +58,7 @@ class DeclaredTemplate(Template):
         if send_as and len(drafts) == 1 and not any(turn.role for turn in self.prompt.messages):
             drafts = [(None, turn.text) for turn in drafts if isinstance(turn, Turn)]
         history: Sequence[Turn] = () if self.places_history else case.history
-        turns = with_roles(drafts, self.message(values), history, send_as)
-        if turns and (case.prefix or case.suffix):
-            turns[-1] = replace(turns[-1], text=case.prefix + turns[-1].text + case.suffix)
-        return turns
+        return affixed(with_roles(drafts, self.message(values), history, send_as), case)
 
     def needed(self, send_as: SendAs | None = None) -> list[str]:
         names = super().needed(send_as)

@@ -20,6 +20,7 @@ from promptvet.trials.templates.js_values import (
     member,
 )
 from promptvet.trials.templates.logicless import Output, looped
+from promptvet.trials.templates.metering import WorkLimitError
 
 # How many arguments a helper takes, and what it gives for them and its options.
 Helper = tuple[int, Callable[[list[Any], dict[str, Any]], object]]
@@ -256,7 +257,7 @@ class _Rendering:
 
     def _partial(self, tag: Tag, scope: _Scope) -> None:
         if scope.depth >= MAX_DEPTH:
-            raise InputError(f"the partial `{tag.name.text}` includes itself without end")
+            raise WorkLimitError(f"the partial `{tag.name.text}` includes itself without end")
         context = self._value(tag.arguments[0], scope, True) if tag.arguments else scope.contexts[0]
         if tag.options:
             given = {key: self._value(each, scope, False) for key, each in tag.options.items()}

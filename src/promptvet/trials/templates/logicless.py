@@ -4,14 +4,14 @@ from typing import Any
 
 import msgspec
 
-from promptvet.document.prompt import MAX_PROMPT_CHARACTERS
 from promptvet.errors import InputError
+from promptvet.trials.templates.metering import WorkLimitError, check_size
 
 MAX_STEPS = 500_000
 
 
 class Output:
-    """The text made so far. Raises InputError once there is too much of it, or of the work."""
+    """The text made so far. Raises WorkLimitError once there is too much of it, or of the work."""
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
@@ -23,13 +23,12 @@ class Output:
 
     def reserve(self, characters: int) -> None:
         self._size += characters
-        if self._size > MAX_PROMPT_CHARACTERS:
-            raise InputError(f"the template makes more than {MAX_PROMPT_CHARACTERS:,} characters")
+        check_size(self._size)
 
     def work(self, steps: int = 1) -> None:
         self._steps += steps
         if self._steps > MAX_STEPS:
-            raise InputError(f"the template takes more than {MAX_STEPS:,} steps to fill in")
+            raise WorkLimitError(f"the template takes more than {MAX_STEPS:,} steps to fill in")
 
 
 def looped(value: Any) -> Any:

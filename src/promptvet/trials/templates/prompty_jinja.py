@@ -20,8 +20,6 @@ from promptvet.trials.templates.jinja import (
 from promptvet.trials.templates.logicless import looped
 from promptvet.trials.values import plain
 
-_OTHER_FILES = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
-
 
 class _Lacking(jinja2.Undefined):
     """A variable must have a value to be printed or looped over. A key of one need not."""
@@ -50,9 +48,6 @@ def _printed(value: object) -> object:
 
 class _Environment(Sandbox):
     def prepare(self, tree: nodes.Template) -> nodes.Template:
-        if other := next(tree.find_all(_OTHER_FILES), None):
-            tag = type(other).__name__.lower().removesuffix("import") or "import"
-            raise InputError(f"`{{% {tag} %}}` takes in another template, which is not supported")
         for loop in tree.find_all(nodes.For):
             loop.iter = nodes.Filter(loop.iter, "looped", [], [], None, None)
         return tree
