@@ -23,9 +23,7 @@ def declared(prompt: Prompt, node: Node, read: Sequence[str]) -> Prompt:
     )
     # A schema is sent only with a format that takes one.
     idle = ["jsonSchema"] if "jsonSchema" in data and not _takes_schema(data) else []
-    prompt = with_request(
-        prompt, data, data.get("modelParameters"), consumed=[*read, *_LISTS, *idle]
-    )
+    prompt = with_request(prompt, data, consumed=[*read, *_LISTS, *idle])
     return replace(
         leaving(prompt, idle, _faults(data)),
         format="github",

@@ -149,7 +149,7 @@ def _keyed(node: Node, page: Page, format: str, field: str | None, certain: bool
         return github_models.declared(prompt, node, keys)
     if "template" in data and langchain.is_template(data):
         return langchain.declared(prompt, node, keys)
-    return with_request(prompt, data, data.get("generationConfig"), consumed=[*keys, "custom_id"])
+    return with_request(prompt, data, consumed=[*keys, "custom_id"])
 
 
 def _at(node: Node, field: str) -> Node | None:

@@ -10,12 +10,14 @@ from promptvet.document.prompt import Prompt
 from promptvet.readers.declarations import mappings, with_request
 from promptvet.readers.front_matter import FrontMatter
 from promptvet.readers.leftovers import leaving, undescriptive
+from promptvet.readers.nodes import normal_key
 
 # These say when a tool loads the file and how it lists it, which changes nothing that is sent.
 _LOADING = (
     *("applyTo", "globs", "paths", "alwaysApply", "argument-hint", "when_to_use", "color"),
     *("user-invocable", "disable-model-invocation", "compatibility", "license"),
 )
+_TOOL_LISTS = ("tools", "allowedtools")
 _INVOKED = ("skill", "command")
 _ATTACHING = (*_INVOKED, "rules", "mdc", "instructions", "agent")
 _ATTACHMENT = re.compile(
@@ -33,10 +35,15 @@ def with_settings(prompt: Prompt, front: FrontMatter) -> Prompt:
     if front.data:
         tools = front.data.get("tools")
         # A coding agent lists its own tools by name, and no schema says how to call them.
-        own_tools = bool(tools) and not (isinstance(tools, list) and mappings(tools))
+        declares = isinstance(tools, list) and mappings(tools)
+        own = [
+            key
+            for key in front.data
+            if normal_key(key) in _TOOL_LISTS and front.data[key] and not declares
+        ]
         named = prompt.format in _INVOKED and bool(argument_names(front.data))
-        consumed = [*_LOADING, *["tools"] * own_tools, *["arguments"] * named]
-        prompt = leaving(with_request(prompt, front.data, consumed=consumed), ["tools"] * own_tools)
+        consumed = [*_LOADING, *own, *["arguments"] * named]
+        prompt = leaving(with_request(prompt, front.data, consumed=consumed), own)
         prompt = replace(prompt, model=None if prompt.model == "inherit" else prompt.model)
     return leaving(
         prompt, undescriptive(dict.fromkeys(_references(prompt))), _faults(prompt, front)
