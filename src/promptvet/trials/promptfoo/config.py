@@ -1,7 +1,8 @@
 """A promptfoo config as a whole: which of its keys are used, and the cases that it makes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,14 @@ from promptvet.readers.files import placed
 from promptvet.readers.names import format_of
 from promptvet.trials.cases import MAX_CASES, Case, Suite
 from promptvet.trials.promptfoo.environment import Environment
+from promptvet.trials.promptfoo.js_yaml import anchoring_keys
 from promptvet.trials.promptfoo.references import Files, listed
 from promptvet.trials.promptfoo.settings import read_providers, refuse_simulation
 from promptvet.trials.promptfoo.sources import read_tests
 from promptvet.trials.promptfoo.tests import INHERITED, Test, TestReader
 from promptvet.trials.promptfoo.variables import scalars
 from promptvet.workspace.boundary import Boundary
+from promptvet.workspace.loading import read_file
 
 __all__ = ["TestReader", "is_config", "is_test", "open_config", "read_config"]
 
@@ -39,7 +42,7 @@ def is_config(data: object) -> bool:
     if not isinstance(data, Mapping):
         return False
     called = "prompts" in data and data.keys() & {"providers", "targets"}
-    return bool(called or data.keys() & {"tests", "scenarios"})
+    return bool(called or data.keys() & {"tests", "scenarios", "defaultTest"})
 
 
 def is_test(row: object) -> bool:
@@ -86,8 +89,9 @@ def _suite(config: Mapping[str, Any], files: Files, path: str) -> Suite:
     changes = first.get("transform") or dig(first, "config", "functionToolCallbacks")
     key = "transform" if first.get("transform") else "functionToolCallbacks"
     reader = TestReader(files, f"the provider's `{key}` is not applied" if changes else None)
-    unused = _unused(config)
-    tests = list(_tests(config, reader, unused))
+    unused = _unused(config, path)
+    tests = list(islice(_tests(config, reader, unused), MAX_CASES + 1))
+    _check_count(tests)
     optional = frozenset(name for test in tests if isinstance(test, dict) for name in test["vars"])
     cases: list[Case] = []
     errors, notes = [], []
@@ -102,8 +106,7 @@ def _suite(config: Mapping[str, Any], files: Files, path: str) -> Suite:
             cases += reader.spread(test, optional)
         except InputError as error:
             errors.append(error if error.line else type(error)(f"test {number}: {error}", path))
-        if len(cases) > MAX_CASES:
-            raise InputError(f"there are more than {MAX_CASES:,} cases")
+        _check_count(cases)
     if not cases:
         raise errors[0] if errors else InputError("its `tests` hold no cases")
     if providers:
@@ -113,23 +116,18 @@ def _suite(config: Mapping[str, Any], files: Files, path: str) -> Suite:
     return Suite(tuple(cases), tuple(errors), (*notes, *reader.notes), tuple(dict.fromkeys(unused)))
 
 
-def _unused(config: Mapping[str, Any]) -> list[str]:
+def _check_count(cases: Sized) -> None:
+    if len(cases) > MAX_CASES:
+        raise InputError(f"there are more than {MAX_CASES:,} cases")
+
+
+def _unused(config: Mapping[str, Any], path: str) -> list[str]:
     """A key that a `$ref` points into, or that holds what an alias repeats, is used."""
-    pointers = {
-        text.split("/")[1] for text in scalars(config) if isinstance(text, str) and text[:2] == "#/"
-    }
-    repeated = [config.get(key) for key in ("tests", "defaultTest", "scenarios", "providers")]
-    seen = {str(value) for value in scalars(repeated)}
-    return [
-        key
-        for key, value in config.items()
-        if key not in _USED and key not in pointers and value and not _is_shared(value, seen)
-    ]
-
-
-def _is_shared(value: object, seen: set[str]) -> bool:
-    texts = [text for text in scalars(value) if isinstance(text, str)]
-    return bool(texts) and seen.issuperset(map(str, scalars(value)))
+    texts = (text for text in scalars(config) if isinstance(text, str))
+    pointed = {text.split("/")[1] for text in texts if text.startswith("#/")}
+    unused = [key for key, value in config.items() if value and key not in _USED | pointed]
+    repeated = anchoring_keys(read_file(path)) if unused and not path.endswith(".json") else ()
+    return [key for key in unused if key not in repeated]
 
 
 def _tests(
@@ -152,7 +150,6 @@ def _tests(
         # With no tests, promptfoo runs each prompt once.
         tests = read_tests(files.resolve(config.get("tests") or [{}], config), files)
         yield from (_merged(reader, test, inherited, None) for test in tests)
-    count = 0
     for scenario in scenarios:
         if not isinstance(scenario, Mapping):
             raise InputError("a scenario must be a mapping, with `config` and `tests`")
@@ -161,8 +158,6 @@ def _tests(
         ]
         own = list(read_tests(scenario.get("tests") or [{}], files))
         for setting in listed(files.load(scenario.get("config", [{}]))):
-            if (count := count + len(own)) > MAX_CASES:
-                raise InputError(f"there are more than {MAX_CASES:,} cases")
             yield from (_merged(reader, test, dict(default), setting) for test in own)
 
 

@@ -1,7 +1,7 @@
 """`{{env.NAME}}`, which is filled from a config's own `env` and never from the process's."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from promptvet.errors import InputError
@@ -13,13 +13,13 @@ _TAG = re.compile(r"\{\{(?:(?!\{\{|\}\}).)*+\}\}", re.DOTALL)
 _MENTION = re.compile(r"(?<![\w.])env[.\[]")
 
 
-class Environment(Mapping[str, str]):
+class Environment(js.Sealed):
     """Asking for a name that the config does not set is an InputError."""
 
     def __init__(self, given: Mapping[str, Any] | None = None) -> None:
         self._given = given or {}
 
-    def __getitem__(self, name: str) -> str:
+    def member(self, name: str) -> str:
         value = plain(self._given.get(name))
         if value is None or _MENTION.search(text := js.to_text(value)):
             raise InputError(
@@ -28,11 +28,8 @@ class Environment(Mapping[str, str]):
             )
         return text
 
-    def __iter__(self) -> Iterator[str]:
-        raise InputError("`env` as a whole holds the process's environment, which is never sent")
-
-    def __len__(self) -> int:
-        return len(list(iter(self)))
+    def refuse(self) -> InputError:
+        return InputError("`env` as a whole holds the process's environment, which is never sent")
 
     def fill(self, data: Any) -> Any:
         """Data of the config's own file, with only the tags that mention `env` filled in."""

@@ -34,6 +34,7 @@ _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _RESERVED = {"and", "or", "not", "in", "is", "if", "else", "loop", "range", "cycler", "joiner"}
 _LOOP = ("index", "index0", "revindex", "revindex0", "first", "last", "length")
 _COMPARISONS = ("==", "!=", "===", "!==", "<", "<=", ">", ">=")
+_MOST_TOKENS = 5_000
 _SUMS, _PRODUCTS = ("+", "-", "~"), ("*", "/", "%")
 
 
@@ -76,6 +77,8 @@ class Tag:
     def __init__(self, code: str, symbols: Symbols, in_loop: bool, prints: bool = False) -> None:
         self._code, self._symbols, self._in_loop = code, symbols, in_loop
         self._tokens: deque[str] = deque(_TOKEN.findall(code))
+        if len(self._tokens) > _MOST_TOKENS:
+            raise InputError(f"a tag holds more than {_MOST_TOKENS:,} words and signs")
         self._printed_from = len(self._tokens) if prints else None
 
     def take(self, *tokens: str) -> str | None:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,7 +36,19 @@ class Unquoted(str):
         return InputError(f"promptfoo does not read {self} as text; quote it")
 
 
+class Sealed(ABC):
+    """An object that gives a member by name, and cannot be used as a whole."""
+
+    @abstractmethod
+    def member(self, name: str) -> str: ...
+
+    @abstractmethod
+    def refuse(self) -> InputError: ...
+
+
 def kind(value: object) -> str:
+    if isinstance(value, Sealed):
+        raise value.refuse()
     if isinstance(value, Spelled):
         value = value.data
     if value is None or isinstance(value, Undefined):
@@ -148,7 +161,7 @@ def stringify(value: object, indent: int = 0) -> str:
 
 
 def _serialisable(value: object) -> object:
-    if isinstance(value, Unquoted):
+    if isinstance(value, Unquoted | Sealed):
         raise value.refuse()
     if isinstance(value, Mapping):
         return {key: _serialisable(item) for key, item in value.items()}

@@ -46,6 +46,24 @@ def read_json(text: str) -> Any:
         raise InputError(f"not valid JSON: {error}") from None
 
 
+def anchoring_keys(text: str) -> set[str]:
+    """The top-level keys that hold something which an alias repeats."""
+    root = yaml.compose(text, _LOADER)
+    holders: dict[int, str] = {}
+    found = set()
+    for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
+        nodes = [value]
+        for node in nodes:
+            if id(node) in holders:
+                found.add(holders[id(node)])
+            elif isinstance(node, yaml.MappingNode):
+                nodes += [child for _, child in node.value]
+            elif isinstance(node, yaml.SequenceNode):
+                nodes += node.value
+            holders.setdefault(id(node), key.value)
+    return found
+
+
 def _data(node: yaml.Node, text: str) -> Any:
     if isinstance(node, yaml.SequenceNode):
         return [_data(item, text) for item in node.value]

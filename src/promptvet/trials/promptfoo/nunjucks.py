@@ -1,14 +1,16 @@
 """Nunjucks templates, translated for the Jinja sandbox. What is not translated is refused."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
+from typing import Any
 
 from promptvet.errors import InputError
 from promptvet.readers.promptfoo import SPACE
 from promptvet.trials.promptfoo.expressions import STRING, Symbols, Tag, unsupported
 from promptvet.trials.promptfoo.javascript import UNDEFINED, Missing
 from promptvet.trials.templates.jinja import Sandbox, Values, jinja_variables, render_jinja
+from promptvet.trials.templates.metering import spend
 
 _MARKUP = re.compile(r"\{[{%#]|#\}")
 _TAGS = {
@@ -16,6 +18,8 @@ _TAGS = {
     "{%": re.compile(rf"""\{{%(-?)((?:{STRING}|(?!-?%\}})[^"'])*+)(-?)%\}}""", re.DOTALL),
     "{#": re.compile(r"\{#(?=(-?))(.*?)(-?)#\}", re.DOTALL),
 }
+_GLANCES = (".", "length", "first", "last", "if", "not", "and", "or", "default")
+_MOST_TAGS = 10_000
 _RAW = re.compile(r"\{%[ \t\n\r]*+(end)?(raw|verbatim)[ \t\n\r]*+%\}")
 
 
@@ -48,13 +52,24 @@ def render(source: str, values: Values, optional: Collection[str] = ()) -> str:
     return render_jinja(code, symbols.constants | given, environment=_environment())
 
 
+class _Sandbox(Sandbox):
+    def call(self, context: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        # Looking into a long list, in each round of a loop over it, is little work.
+        if function.args[0] in _GLANCES and isinstance(args[0], list | Mapping):
+            spend(1)
+            return function(*args)
+        return super().call(context, function, *args, **kwargs)
+
+
 @cache
 def _environment() -> Sandbox:
-    return Sandbox()
+    return _Sandbox()
 
 
 @lru_cache(maxsize=256)
 def _translated(source: str) -> tuple[str, Symbols]:
+    if source.count("{{") + source.count("{%") > _MOST_TAGS:
+        raise InputError(f"the template has more than {_MOST_TAGS:,} tags")
     translator = _Translator()
     try:
         code = "".join(translator.piece(*piece) for piece in _pieces(source))

@@ -69,6 +69,8 @@ def _key(mapping: Mapping[str, Any], key: object) -> str:
 def _member(value: Any, key: Any) -> Any:
     if js.is_nothing(value):
         return value if isinstance(value, Missing) else UNDEFINED
+    if isinstance(value, js.Sealed):
+        return value.member(js.to_text(key))
     if isinstance(value, Mapping):
         return value.get(_key(value, key), UNDEFINED)
     if key == "length":

@@ -45,6 +45,8 @@ class ConfiguredPrompt(Prompt, frozen=True):
     settings: Mapping[str, Any] = field(default_factory=dict)
     # The content of each `file://` value in a file of messages.
     included: Mapping[str, Any] = field(default_factory=dict)
+    # The variables that any prompt of the config takes.
+    taken: frozenset[str] = frozenset()
     # What reading its file took out, and promptfoo sends.
     byte_order_mark: str = ""
     line_end: str = "\n"
@@ -59,7 +61,7 @@ def read_prompts(path: str) -> Iterator[Prompt | InputError]:
         provider, *others = read_providers(config, files) or [{}]
         refuse_simulation(provider)
         settings, unused = read_settings(provider.get("config"), files, "providers.config")
-        entries = _entries(files.resolve(config.get("prompts"), config))
+        entries = _entries(files.resolve(config.get("prompts", "{{prompt}}"), config))
     except InputError as error:
         yield placed(error, path)
         return

@@ -98,7 +98,9 @@ class Files:
                 if len(cells := row or [""]) == len(header):
                     rows.append(dict(zip(header, cells, strict=True)))
                 elif row:
-                    cause = f"the row has {len(row)} cells, and the header {len(header)}"
+                    cause = (
+                        f"commas make {len(row)} cells of the row and {len(header)} of the header"
+                    )
                     rows.append(InputError(cause, path, reader.line_num))
         except csv.Error as error:
             raise InputError(f"not valid CSV: {error}", path, reader.line_num) from None

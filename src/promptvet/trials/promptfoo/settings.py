@@ -50,7 +50,8 @@ def read_settings(written: object, files: Files, place: str) -> tuple[dict[str, 
     """
     settings, unused = {}, []
     for key, value in mapping(plain(written)).items():
-        if key == "model" or key in declaring({key: value}).unused:
+        # A `file://` path may yet turn out to be a list or a mapping.
+        if key == "model" or all(key in declaring({key: v}).unused for v in (value, [], {})):
             unused.append(f"{place}.{key}")
             continue
         try:

@@ -54,7 +54,7 @@ class PromptfooTemplate(Template):
         return sorted(self.required | ({INPUT} if send_as == "system" else set()))
 
     def unused_values(self, case: Case) -> set[str]:
-        used = self.names | names_in(case.prefix + case.suffix)
+        used = self.names | self._configured.taken | names_in(case.prefix + case.suffix)
         if isinstance(case, ConfiguredCase):
             texts = (case.values.get(name) for name in used)
             used |= case.nested.union(*(names_in(t, True) for t in texts if isinstance(t, str)))
@@ -135,7 +135,7 @@ def _drafts(text: str) -> Sequence[Draft]:
         if _CHAT.match(text):
             raise InputError(f"once filled in, its messages are not valid JSON: {error}") from None
     except InputError as error:
-        raise InputError(f"once filled in, its messages are {error.cause}") from None
+        raise InputError(f"once filled in, its messages cannot be read: {error.cause}") from None
     for key in ("messages", "contents", "system_instruction"):
         if dig(data, key):
             raise InputError(f"a prompt that is a request with `{key}` is not supported")
