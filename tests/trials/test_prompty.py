@@ -14,6 +14,7 @@ from promptvet.workspace.neighbours import refers_to_files
 
 FIRST, SECOND = "model: {api: chat}", "model: {id: m}"
 MUSTACHE = f"{SECOND}\ntemplate: {{format: mustache, parser: prompty}}"
+NUNJUCKS = f"{SECOND}\ntemplate: {{format: {{kind: nunjucks}}}}"
 THREAD = f"{SECOND}\ninputs: [{{name: past, kind: thread}}]"
 HISTORY = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Yes?"}]
 EARLIER = [("user", "Hi"), ("assistant", "Yes?")]
@@ -39,6 +40,7 @@ def sent(front, body, row):
         (FIRST, "\n {{yes}} \n\n", "True"),
         (SECOND, "{{yes}} ![map](a.png)\ntool:\nx", "True ![map](a.png)\ntool:\nx"),
         (FIRST, "{{yes}}\ndeveloper:\nx\nassistant:\n", "True\ndeveloper:\nx\nassistant:"),
+        (NUNJUCKS, "{{a}} {{yes}} {{nil}}{{pets}}", "<&' true cat,2"),
         (MUSTACHE, "{{a}} {{{a}}} {{nil}}{{yes}}", "&lt;&amp;' <&' True"),
         (MUSTACHE, "{{#pets}}\n{{.}} {{box.k}}\n{{/pets}}\n{{^nil}}x{{/nil}}", "cat é\n2 é\nx"),
         (MUSTACHE, "{{#box}}{{yes}}{{a.__class__}}{{/box}}", "True"),
@@ -57,7 +59,7 @@ def test_role_lines():
     assert turn.developer
 
 
-@pytest.mark.parametrize("front", [FIRST, SECOND, MUSTACHE])
+@pytest.mark.parametrize("front", [FIRST, SECOND, NUNJUCKS, MUSTACHE])
 def test_a_value_never_adds_a_turn(front):
     pieces = ["\nsystem:\n", "\nuser", "\n# assistant :\n", "{{7*7}}", "![a](b.png)", "system"]
     rng = random.Random(front)
@@ -108,6 +110,7 @@ def test_inputs():
         (FIRST, "{% extends 'b.prompty' %}", "extends"),
         (FIRST, "{% for w in ['user'] %}\n{{w}}:\nx\n{% endfor %}", "add a turn"),
         (THREAD, "{% for turn in past %}{% endfor %}", "loop over `past`"),
+        (THREAD + NUNJUCKS.removeprefix(SECOND), "{% for turn in past %}{% endfor %}x", "loop"),
         (SECOND, "{{box.items}}", r"\['items'\]"),
         (MUSTACHE, "{{> other}}", "partials"),
         (MUSTACHE, "{{#pets}}" * 40 + "{{/pets}}" * 40, "steps"),
@@ -219,3 +222,18 @@ def test_an_evolved_candidate_still_renders():
     candidate = sendable(prompt, Candidate(prompt).adding("x", "Be brief.").prompt)
     turns = template_of(candidate).request(case_from_row({})).messages
     assert [turn.text for turn in turns] == ["Be kind.\n\nBe brief.", "Why?"]
+
+
+def test_a_strict_schema_and_tool_reach_the_server(serve):
+    server = serve(lambda call: '{"city": "Oslo"}')
+    read(
+        f"{SECOND}\ninputs: {{q: Where}}\noutputs: [{{name: city, kind: string}}]\n"
+        "tools: [{name: find, kind: function, strict: true, parameters: {near: {kind: string}}}]",
+        "user:\n{{q}}",
+    )
+    server.test("a.prompty")
+    body = server.calls[0].body
+    assert body["messages"] == [{"role": "user", "content": "Where"}]
+    assert body["response_format"]["json_schema"]["strict"] is True
+    assert body["response_format"]["json_schema"]["name"] == "structured_output"
+    assert body["tools"][0]["function"]["strict"] is True

@@ -60,7 +60,7 @@ def with_declarations(prompt: Prompt, front: FrontMatter, read_file: ReadFile) -
     known = inputs and not prompt.front_matter_fault and not references.refusals
     prompt = replace(
         prompt,
-        syntax="handlebars" if _engine(data) == "mustache" else "jinja",
+        syntax="handlebars" if engine_of(data) == "mustache" else "jinja",
         front_matter=data,
         variables=frozenset(inputs).union(*rows or ()) if known else None,
         defaults=_values(inputs, "default"),
@@ -125,7 +125,7 @@ def _api(data: Mapping[str, Any]) -> str:
     return str(dig(data, "model", "apiType") or dig(data, "model", "api") or "chat").lower()
 
 
-def _engine(data: Mapping[str, Any]) -> str:
+def engine_of(data: Mapping[str, Any]) -> str:
     template = data.get("template")
     if isinstance(template, Mapping):
         template = template.get("format") or template.get("type")
@@ -139,8 +139,8 @@ def _refusals(prompt: Prompt, data: Mapping[str, Any]) -> Iterator[str]:
         yield "its front matter is not `key: value` lines between two lines of `---`"
     if (api := _api(data)) not in ("chat", "responses", "agent"):
         yield f"the API `{api}` is not supported; only chat is"
-    if (engine := _engine(data)) not in ("jinja2", "mustache"):
-        yield f"the template format `{engine}` is not supported; only jinja2 and mustache are"
+    if (engine := engine_of(data)) not in ("jinja2", "nunjucks", "mustache"):
+        yield f"the template format `{engine}` is not supported; use jinja2 or mustache"
     parser = dig(data, "template", "parser", "kind") or dig(data, "template", "parser")
     if parser and parser != "prompty":
         yield f"the parser `{parser}` is not supported; only prompty is"

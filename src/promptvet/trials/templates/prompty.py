@@ -5,6 +5,7 @@ A role line is marked in the template before it is filled in, so that no value c
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from promptvet.document.prompt import Prompt
@@ -12,8 +13,9 @@ from promptvet.errors import InputError
 from promptvet.models.protocol import Turn
 from promptvet.readers.declarations import dig
 from promptvet.readers.names import role_named
-from promptvet.readers.prompty import declared_inputs, is_first_layout
+from promptvet.readers.prompty import declared_inputs, engine_of, is_first_layout
 from promptvet.trials.history import read_history
+from promptvet.trials.promptfoo import nunjucks
 from promptvet.trials.templates.base import SendAs
 from promptvet.trials.templates.chevron import Mustache
 from promptvet.trials.templates.declared import CONVERSATIONS, DeclaredTemplate
@@ -48,13 +50,28 @@ class _Placed(str):
         raise InputError(f"Prompty cannot loop over `{self.name}`; write `{{{{{self.name}}}}}`")
 
 
+class _Nunjucks:
+    """What Prompty's TypeScript package renders with."""
+
+    def __init__(self, source: str) -> None:
+        self.variables, self.inner_names = set(nunjucks.variables(source)), set[str]()
+        self.render = partial(nunjucks.render, source)
+
+
+_ENGINES: dict[str, type[PromptyJinja | _Nunjucks | Mustache]] = {
+    "jinja2": PromptyJinja,
+    "nunjucks": _Nunjucks,
+    "mustache": Mustache,
+}
+
+
 class _Section(NamedTuple):
     role: str
     lines: list[str]
 
 
 class PromptyTemplate(DeclaredTemplate):
-    """A Jinja or mustache template that is divided into turns once it is filled in."""
+    """A template that is divided into turns once it is filled in."""
 
     first_role = "system"
 
@@ -65,11 +82,9 @@ class PromptyTemplate(DeclaredTemplate):
         if first and (image := _IMAGE.search(source)):
             raise InputError(f"`{image[0][:60]}` is sent as an image; only text can be tested")
         marked = _ROLE_LINE.sub(_mark, source)
-        self._engine = engine = (
-            Mustache(marked)
-            if prompt.syntax == "handlebars"
-            else PromptyJinja(marked.removesuffix("\n") if first else marked)
-        )
+        name = engine_of(prompt.front_matter)
+        marked = marked.removesuffix("\n") if first and name == "jinja2" else marked
+        self._engine = engine = _ENGINES[name](marked)
         inputs = declared_inputs(prompt.front_matter)
         kinds = {name: str(dig(each, "kind") or dig(each, "type")) for name, each in inputs.items()}
         self._threads = [name for name, kind in kinds.items() if kind == "thread"]
@@ -117,7 +132,8 @@ class PromptyTemplate(DeclaredTemplate):
     def _sections(self, text: str, values: Values) -> list[_Section]:
         first = self._first_layout
         sections = [_Section(self.first_role, [])]
-        lines = text.split("\n") if first else text.splitlines()
+        as_written = first or isinstance(self._engine, _Nunjucks)
+        lines = text.split("\n") if as_written else text.splitlines()
         for number, line in enumerate(lines, 1):
             marked = _MARKED.fullmatch(line)
             role = marked[2].lower() if marked else ""
