@@ -56,6 +56,8 @@ def test_an_answer_that_looks_a_little_like_a_type(cell):
         ({"type": "is-json", "value": {"requried": ["a"]}}, "`required`"),
         ({"type": "is-json", "value": {"items": {"pattern": "["}}}, "not valid"),
         ({"type": "is-json", "value": {"items": {"$ref": "other.json"}}}, "nothing is fetched"),
+        ({"type": "is-json", "value": {"$ref": "#/title", "title": "a"}}, "cannot be used"),
+        ({"type": "equals", "value": "a", "normalizeUnicode": 1}, "NFC"),
         ({"type": "word-count", "value": {}}, "number"),
         ({"type": "word-count", "value": {"min": 3, "max": 2}}, "number"),
         ({"type": "assert-set", "assert": []}, "no assertions"),

@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from promptvet.errors import InputError
+from promptvet.trials.assertions.kinds import UncheckableError
 
 SECONDS = 2.0
 _BYTES = 2 << 30
@@ -29,10 +30,6 @@ _workers: dict[int, subprocess.Popen[bytes]] = {}
 _overruns: Counter[tuple[str, str]] = Counter()
 
 
-class OverrunError(InputError):
-    """The work was stopped."""
-
-
 def bounded(what: str, work: Callable[..., Found], rule: str, *more: object) -> Found:
     """`work(rule, *more)`, which must be a module's own function. `what` names the rule."""
     with _lock:
@@ -41,13 +38,13 @@ def bounded(what: str, work: Callable[..., Found], rule: str, *more: object) -> 
         worker = _worker()
         assert worker.stdin and worker.stdout
         try:
-            worker.stdin.write(pickle.dumps((seconds, work, (rule, *more))))
+            worker.stdin.write(pickle.dumps((what, seconds, work, (rule, *more))))
             worker.stdin.flush()
             found: Found | Exception = pickle.load(worker.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             _stop()
             _overruns[key] += 1
-            raise OverrunError(
+            raise InputError(
                 f"{what} needs more than {seconds:g} seconds, or too much memory; simplify it"
             ) from None
         except BaseException:
@@ -67,14 +64,17 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (_BYTES, _BYTES))
     while True:
-        seconds, work, arguments = pickle.load(sys.stdin.buffer)
+        what, seconds, work, arguments = pickle.load(sys.stdin.buffer)
         _set_timer(seconds)
         try:
             found = work(*arguments)
         except MemoryError:
             return
-        except Exception as error:
+        except (InputError, UncheckableError) as error:
             found = error
+        except Exception as error:
+            # An odd schema can make its library raise anything.
+            found = InputError(f"{what} cannot be used: {str(error).partition(os.linesep)[0]}")
         _set_timer(0)
         sys.stdout.buffer.write(pickle.dumps(found))
         sys.stdout.buffer.flush()

@@ -174,7 +174,7 @@ def _assertion(written: object, dialect: Dialect) -> Assertion:
     if weight is not None and weight < 0:
         raise InputError("the weight must not be negative")
     form = plain(written.get("normalizeUnicode"))
-    if form not in (None, False, True, *_FORMS):
+    if not isinstance(form, bool | None) and form not in _FORMS:
         raise InputError(f"`normalizeUnicode` must be true or one of {', '.join(_FORMS)}")
     unused = [k for k, read in _READ_BY.items() if written.get(k) and kind not in read]
     if written.get("value") is not None and kind.startswith(_WITHOUT_VALUE):

@@ -68,8 +68,6 @@ def _fault(validator: Any, candidates: Iterable[object]) -> str | None:
             found = f"at {error.json_path}: {message}"
     except RecursionError:
         raise InputError("a `$ref` leads back to itself, or the JSON is too deep") from None
-    except (referencing.exceptions.Unresolvable, ArithmeticError, TypeError, ValueError) as error:
-        raise InputError(f"the schema cannot be used: {str(error).splitlines()[0]}") from None
     return found
 
 
