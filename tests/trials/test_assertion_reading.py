@@ -56,7 +56,8 @@ def test_an_answer_that_looks_a_little_like_a_type(cell):
         ({"type": "is-json", "value": {"requried": ["a"]}}, "`required`"),
         ({"type": "is-json", "value": {"items": {"pattern": "["}}}, "not valid"),
         ({"type": "is-json", "value": {"items": {"$ref": "other.json"}}}, "nothing is fetched"),
-        ({"type": "is-json", "value": {"$ref": "#/title", "title": "a"}}, "cannot be used"),
+        ({"type": "is-json", "value": {"$ref": "#/title", "title": "a"}}, "no schema"),
+        ({"type": "is-json", "value": {"$id": "a://["}}, "cannot be used"),
         ({"type": "equals", "value": "a", "normalizeUnicode": 1}, "NFC"),
         ({"type": "word-count", "value": {}}, "number"),
         ({"type": "word-count", "value": {"min": 3, "max": 2}}, "number"),
@@ -80,6 +81,7 @@ def test_config_columns_set_thresholds():
     assert cell_assertions(row)[1].threshold == 0.75
     row["__config:__expected2:threshold"] = "3"
     assert [assertion.threshold for assertion in cell_assertions(row)] == [None, 3]
+    assert cell_assertions({key.upper(): row[key] for key in row}) == cell_assertions(row)
     with pytest.raises(InputError, match="filled cell"):
         cell_assertions({**row, "__expected1": ""})
     with pytest.raises(UnknownAssertionError, match="weight"):

@@ -22,6 +22,7 @@ def evaluating(**entry):
     [
         ({"equals": "{{best-answer}}"}, " Oslo\n", "pass"),
         ({"equals": "{{best-answer}}"}, "oslo", "fail"),
+        ({"equals": "{{items}}"}, "[a]", "pass"),
         ({"endsWith": "SLO"}, "Oslo\n", "pass"),
         ({"equals": "{{braces}}"}, "{{best-answer}}", "pass"),
         ({"contains": '{% a {{"b": 1}}'}, '{% a {{"b": 1}}', "pass"),
@@ -42,8 +43,7 @@ def test_string_evaluators(tests, reply, result):
         ({"strings": {"equals": "a"}}, "`string`"),
         ({"string": {"contains": ""}}, "nothing to look for"),
         ({"string": {"contains": "{{answer}}"}}, "`answer`"),
-        ({"string": {"contains": "{{ best-answer }}"}}, "without spaces"),
-        ({"string": {"contains": "{{items}}"}}, "must be a text"),
+        ({"string": {"contains": "{{ best-answer }}"}}, "its spaces"),
         ({"string": {"contains": "a"}, "llm": LLM}, "exactly one"),
         ({"llm": {"prompt": "a"}}, "choices"),
     ],

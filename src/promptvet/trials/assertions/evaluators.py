@@ -10,6 +10,7 @@ from promptvet.models.protocol import Request, Turn
 from promptvet.models.runner import Result
 from promptvet.trials.assertions.kinds import EVALUATOR, UnknownAssertionError, hint
 from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.templates.github_models import replaced
 from promptvet.trials.values import as_text, plain
 from promptvet.trials.verdicts import Verdict
 
@@ -68,7 +69,7 @@ def evaluator_request(assertion: Assertion, values: Mapping[str, Any], reply: st
     if not (prompt := as_text(written.get("prompt"))):
         raise InputError("an `llm` evaluator needs a `prompt`")
     system = as_text(written.get("systemPrompt"))
-    text = _filled(prompt, {**values, "completion": reply.strip()})
+    text = replaced(prompt, {**values, "completion": reply.strip()})
     turns = (Turn("system", system), Turn("user", text))
     return Request(turns if system else turns[1:], choices=tuple(choices))
 
@@ -100,7 +101,7 @@ def _string(tests: Mapping[str, Any], values: Mapping[str, Any]) -> Iterator[Ass
     for key in keys:
         if isinstance(tests[key], Mapping | list):
             raise InputError(f"`{key}` must be a text, in quotes if it starts with a brace")
-        text = _filled(as_text(tests[key]), values)
+        text = replaced(as_text(tests[key]), values)
         caveat = f"GitHub checks only `{keys[0]}` here, so give `{key}` an evaluator of its own"
         yield Assertion(
             _STRING[key],
@@ -109,24 +110,6 @@ def _string(tests: Mapping[str, Any], values: Mapping[str, Any]) -> Iterator[Ass
             filled_from=frozenset(),
             disputed=None if key == keys[0] else caveat,
         )
-
-
-def _filled(template: str, values: Mapping[str, Any]) -> str:
-    """Plain replacement: a name may hold any character, and nothing is an expression."""
-
-    def value(match: re.Match[str]) -> str:
-        name = match[1]
-        if name in values:
-            if values[name] is None or isinstance(values[name], Mapping | list):
-                raise InputError(f"`{name}` must be a text, or GitHub prints it in Go's notation")
-            return as_text(values[name])
-        if name.strip() in values:
-            raise InputError(f"GitHub does not fill in {match[0]}; write it without spaces")
-        if re.fullmatch(r"\s*+[\w.-]++\s*+", name):
-            raise InputError(f"no value for the variable `{name.strip()}`")
-        return match[0]
-
-    return _PLACEHOLDER.sub(value, template)
 
 
 def _choices(assertion: Assertion) -> dict[str, float]:

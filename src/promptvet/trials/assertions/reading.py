@@ -103,12 +103,14 @@ def read_assertions(written: object, dialect: Dialect = "promptfoo") -> tuple[As
 
 def cell_assertions(columns: Mapping[str, Any]) -> tuple[Assertion, ...]:
     """What a row's `__expected` columns ask for, with the thresholds of its `__config:` columns."""
-    cells = {
-        name.strip(): text for name, cell in columns.items() if (text := as_text(cell).strip(SPACE))
-    }
-    names = [name for name in cells if name.startswith("__expected")]
-    assertions = [_from_cell(cells[name]) for name in names]
-    for column in (name for name in cells if name.startswith("__config")):
+    cells = [
+        (name.strip().lower(), text)
+        for name, cell in columns.items()
+        if name.strip().startswith("__") and (text := as_text(cell).strip(SPACE))
+    ]
+    names = [name for name, _ in cells if name.startswith("__expected")]
+    assertions = [_from_cell(text) for name, text in cells if name in names]
+    for column, limit in (cell for cell in cells if cell[0].startswith("__config")):
         if not (match := _CONFIG.fullmatch(column)):
             raise UnknownAssertionError(
                 f"the column `{column}` is not of the form `__config:__expected:threshold`"
@@ -121,7 +123,7 @@ def cell_assertions(columns: Mapping[str, Any]) -> tuple[Assertion, ...]:
                 f"`{match[1]}`; write the threshold in the cell, as `type(threshold): value`"
             )
         if place < len(assertions):
-            assertions[place] = replace(assertions[place], threshold=read_threshold(cells[column]))
+            assertions[place] = replace(assertions[place], threshold=read_threshold(limit))
     return tuple(assertions)
 
 

@@ -184,11 +184,13 @@ def _resolve(part: dict[str, Any], resolver: Any, dialect: Any) -> None:
     resolver = resolver.in_subresource(dialect.create_resource(part))
     if isinstance(reference := part.get("$ref"), str):
         try:
-            resolver.lookup(reference)
+            target = resolver.lookup(reference).contents
         except (referencing.exceptions.Unresolvable, ValueError, TypeError):
             raise InputError(
                 f"the `$ref` {reference} is not within the schema, and nothing is fetched"
             ) from None
+        if not isinstance(target, dict | bool):
+            raise InputError(f"the `$ref` {reference} points to something that is no schema")
     for child in _children(part):
         _resolve(child, resolver, dialect)
 
