@@ -51,7 +51,8 @@ def read_settings(written: object, files: Files, place: str) -> tuple[dict[str, 
     settings, unused = {}, []
     for key, value in mapping(plain(written)).items():
         # A `file://` path may yet turn out to be a list or a mapping.
-        if key == "model" or all(key in declaring({key: v}).unused for v in (value, [], {})):
+        shapes: list[object] = [value, [], {}]
+        if key == "model" or all(key in declaring({key: each}).unused for each in shapes):
             unused.append(f"{place}.{key}")
             continue
         try:
