@@ -1,6 +1,6 @@
 """Putting an analysis together."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 from promptvet.analysis.history import History, with_history
 from promptvet.analysis.model import Ambiguity, Analysis, Scores, StatedConstraint
@@ -8,7 +8,6 @@ from promptvet.analysis.remarks import notes, suggestions
 from promptvet.analysis.scores import mixing, quality, verdict
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
-from promptvet.document.prompt import Message
 from promptvet.metrics.complexity import (
     THRESHOLDS,
     complexity_score,
@@ -24,9 +23,7 @@ from promptvet.metrics.risk import estimate_risk
 from promptvet.metrics.turns import request_turn
 from promptvet.rules.catalogue import Rule, all_rules
 from promptvet.rules.engine import run_rules
-from promptvet.rules.finding import SEVERITIES, Finding
-
-Keep = Callable[[Sequence[Finding], Sequence[Message]], Iterable[Finding]]
+from promptvet.rules.finding import SEVERITIES, Finding, Keep
 
 NOTE_RULES = ("claude-note", "gpt-note")
 OPENING_CHARACTERS = 80

@@ -1,7 +1,7 @@
 """What a project's files refer to stays inside the project, unless the user allows a place."""
 
 # os.path takes odd names and denied access as "no", where pathlib raises.
-# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH114
+# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH120
 
 import os
 import re
@@ -99,11 +99,13 @@ def confine_links(path: StrPath) -> None:
     name = os.fspath(path)
     if name == "-" or _DESCRIPTOR.fullmatch(name) or not _can_name_a_file(name):
         return
-    whole = Path(name)
-    for step in (*reversed(whole.parents), whole):
-        if not os.path.islink(step) or (step != whole and not git_root(_real(step.parent))):
-            continue
-        if not Boundary.around(step).holds(step):
+    whole = str(Path(name))
+    steps = [whole]
+    while (above := os.path.dirname(steps[-1])) not in ("", steps[-1]):
+        steps.append(above)
+    for step in filter(os.path.islink, reversed(steps)):
+        is_the_projects = step == whole or git_root(_real(os.path.dirname(step)))
+        if is_the_projects and not Boundary.around(step).holds(step):
             link = "it" if step == whole else step
             cause = f"{link} links outside the project; to allow it, give --allow-path"
             raise OutsideError(cause, name)

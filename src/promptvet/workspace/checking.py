@@ -5,8 +5,7 @@ from msgspec import Struct
 from promptvet.document.prompt import Message, Prompt, Source
 from promptvet.document.spans import Span
 from promptvet.rules.catalogue import Rule
-from promptvet.rules.finding import Finding, Severity, at_least
-from promptvet.workspace.keeping import Keep
+from promptvet.rules.finding import Finding, Keep, Severity, at_least
 from promptvet.workspace.settings import FailOn
 from promptvet.workspace.suppression import unsuppressed
 

@@ -1,7 +1,7 @@
 """Which rules a file's prompts are held to, and which findings comments or settings suppress."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,8 +18,6 @@ from promptvet.workspace.suppression import (
     unsuppressed,
     unsuppressed_by_host,
 )
-
-Keep = Callable[[Sequence[Finding], Sequence[Message]], Sequence[Finding]]
 
 # These have no comments of their own, and one row must not silence the others.
 _ROWS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
@@ -68,10 +66,6 @@ class Policy:
 def policy_of(prompt: Prompt) -> Policy:
     """For the Python API, which obeys the comments of a prompt's file but reads no settings."""
     return Policy(Project(Path()), prompt.source.path)
-
-
-def keep_for(project: Project, path: str | None) -> Keep:
-    return Policy(project, path).keep
 
 
 def _host(path: str, text: str | None) -> Comments | None:

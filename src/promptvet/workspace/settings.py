@@ -1,7 +1,7 @@
 """A project's settings, from the nearest promptvet.toml or `[tool.promptvet]` upward."""
 
 # os.path takes odd names and denied access as "no", where pathlib raises.
-# ruff: noqa: PTH100, PTH113, PTH118, PTH120
+# ruff: noqa: PTH100, PTH113, PTH114, PTH118, PTH120
 
 import os
 from collections.abc import Callable
@@ -134,7 +134,8 @@ class Projects:
         for name in () if links_outside(path) else ("promptvet.toml", "pyproject.toml"):
             file = os.path.join(path, name)
             # Of links that lead outside, only one that is surely meant for us stops the run.
-            there = name == "promptvet.toml" if links_outside(file) else os.path.isfile(file)
+            outside = os.path.islink(file) and links_outside(file)
+            there = name == "promptvet.toml" if outside else os.path.isfile(file)
             if there and (project := _read(Path(file).absolute())):
                 return project
         parent = os.path.dirname(os.path.abspath(path))
