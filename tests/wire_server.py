@@ -3,8 +3,8 @@
 with WireServer(lambda call: f"You said {call.user}") as server:
     model = open_model("any-name", base_url=server.url)
 
-The function returns the reply's text, an Answer or a Failure. Anthropic's and Google's clients add
-their own version to the path, so they take `server.root`.
+The function returns the reply's text, an Answer or a Failure. The back ends for Anthropic and
+Google add their own version to the path, so they take `server.root`.
 """
 
 import json
@@ -58,6 +58,9 @@ class Answer:
     # Tokens in and out, or None for a server that does not count.
     usage: tuple | None = (11, 7)
     delay: float = 0.0
+    # The vendor's word for how it ended, and the server's name for the model, if not the usual.
+    finish: str | None = None
+    model: str | None = None
 
 
 @dataclass
@@ -77,10 +80,12 @@ class WireServer(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, respond=lambda call: "ok", latency=0.0):
+    def __init__(self, respond=lambda call: "ok", latency=0.0, pages=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.respond = respond
         self.latency = latency
+        # The JSON that a GET of each path gives.
+        self.pages = pages or {}
         self.root = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.root}/v1"
         self.calls = []
@@ -111,6 +116,10 @@ class _Handler(BaseHTTPRequestHandler):
     def finish(self):
         with suppress(ConnectionError):
             super().finish()
+
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self._send(404 if page is None else 200, json.dumps(page), {})
 
     def do_POST(self):
         server = self.server
@@ -156,6 +165,10 @@ def _text(content):
     return content or ""
 
 
+def _ending(answer, usual):
+    return usual if answer.finish is None else answer.finish
+
+
 def _openai(call, answer):
     message = {"role": "assistant", "content": answer.text}
     if answer.reasoning:
@@ -172,8 +185,8 @@ def _openai(call, answer):
         "id": f"chatcmpl-{call.number}",
         "object": "chat.completion",
         "created": 1_750_000_000,
-        "model": call.body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+        "model": answer.model or call.body.get("model"),
+        "choices": [{"index": 0, "message": message, "finish_reason": _ending(answer, finish)}],
     }
     if answer.usage:
         names = ("prompt_tokens", "completion_tokens", "total_tokens")
@@ -196,7 +209,7 @@ def _anthropic(call, answer):
         "role": "assistant",
         "model": call.body["model"],
         "content": blocks,
-        "stop_reason": stop,
+        "stop_reason": _ending(answer, stop),
         "stop_sequence": None,
         "usage": {"input_tokens": answer.usage[0], "output_tokens": answer.usage[1]},
     }
@@ -209,7 +222,9 @@ def _google(call, answer):
     names = ("promptTokenCount", "candidatesTokenCount", "totalTokenCount")
     finish = "MAX_TOKENS" if answer.cut_off else "STOP"
     return {
-        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
+        "candidates": [
+            {"content": {"role": "model", "parts": parts}, "finishReason": _ending(answer, finish)}
+        ],
         "usageMetadata": dict(zip(names, (*answer.usage, sum(answer.usage)), strict=True)),
         "modelVersion": call.path.rpartition("/")[2].partition(":")[0],
     }

@@ -74,7 +74,8 @@ def _is_named(markup: _Markup, prompt: str) -> bool:
     word = re.escape(markup.opening.strip("<>"))
     if markup.reserved:
         return bool(re.search(rf"\b{word}\W{{1,2}}(?:xml )?tags?\b", prompt))
-    return bool(_ABOUT_MARKUP.search(prompt) and re.search(rf"\b{word}\b", prompt))
+    sentences = (each for each in re.split(r"[.\n]", prompt) if _ABOUT_MARKUP.search(each))
+    return any(re.search(rf"\b{word}\b", sentence) for sentence in sentences)
 
 
 def _without_a_block(text: str, markups: Sequence[_Markup]) -> str | None:
