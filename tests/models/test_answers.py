@@ -3,6 +3,7 @@
 import json
 import random
 import string
+import threading
 
 import pytest
 from wire_server import Answer, Failure, WireServer
@@ -11,7 +12,7 @@ from promptvet.errors import ModelError
 from promptvet.models.endpoint import find_endpoint
 from promptvet.models.failures import http_failure
 from promptvet.models.function import FunctionModel
-from promptvet.models.protocol import Reply, Request, ToolCall, Turn
+from promptvet.models.protocol import CallError, Reply, Request, ToolCall, Turn
 from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Runner
 from promptvet.models.selection import open_model
@@ -190,3 +191,24 @@ def test_a_clipped_or_recased_key_is_hidden(monkeypatch):
         size = chance.randrange(12, 41)
         reply = Reply(f"{key[:size]}… …{key[-size:].lower()}")
         assert hide_keys(reply).text == "[hidden]… …[hidden]"
+
+
+def test_a_request_keeps_its_retries_while_others_get_through():
+    limited = threading.Semaphore(0)
+    answered = threading.Semaphore(0)
+    refusals = iter(range(4))
+
+    def respond(request):
+        if request.messages[0].text != "0":
+            limited.acquire(timeout=5)
+            return "ok"
+        if next(refusals, None) is None:
+            return "at last"
+        limited.release()
+        answered.acquire(timeout=5)
+        raise CallError("too many", retry=True, wait=0.001)
+
+    with Runner(retries=1, backoff=0) as runner:
+        model, requests = FunctionModel(respond, concurrency=2), [*map(ask, range(5))]
+        results = runner.run(model, requests, lambda done, _: done and answered.release())
+    assert results[0].reply.text == "at last"

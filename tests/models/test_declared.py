@@ -30,6 +30,7 @@ SAFETY = [{"category": "HARM_CATEGORY_HARASSMENT", "threshold": "BLOCK_NONE"}]
 SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 2}
 FORCED = {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": ["sky"]}}
 SKY_CALL = {"type": "function", "function": {"name": "sky"}}
+BEDROCK = {"name": "sky", "inputSchema": {"json": CITY}}
 CONFIG = "generationConfig"
 
 
@@ -74,6 +75,9 @@ def at(body, path):
         (CHAT, {**TOOLS, "parallel_tool_calls": False}, "parallel_tool_calls", False),
         (CHAT, {"functions": [SKY]}, "tools.0.function", SKY),
         (CHAT, {"functions": [SKY], "function_call": {"name": "sky"}}, "tool_choice", SKY_CALL),
+        (CHAT, {**TOOLS, "toolChoice": {"any": {}}}, "tool_choice", "required"),
+        (CHAT, {**TOOLS, "toolChoice": {"tool": {"name": "sky"}}}, "tool_choice", SKY_CALL),
+        (CHAT, {"toolConfig": {"tools": [{"toolSpec": BEDROCK}]}}, "tools.0.function", SKY),
         (CHAT, STRICT, "tools", STRICT["tools"]),
         (
             CHAT,

@@ -1,9 +1,7 @@
 """Send batches of requests within a budget, with retries, storing each call as it completes."""
 
-import random
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
@@ -12,13 +10,13 @@ from typing import Self, TypeVar
 from msgspec import Struct, structs
 
 from promptvet.errors import ModelError, SettingsError
+from promptvet.models.pacing import Pacing
 from promptvet.models.parameters import read_parameters
 from promptvet.models.protocol import (
     CallError,
     Model,
     Reply,
     Request,
-    UnreachableError,
     estimate_tokens,
 )
 from promptvet.models.redaction import hide_keys
@@ -29,14 +27,9 @@ from promptvet.readers.reasoning import without_reasoning
 Progress = Callable[[int, int], None]
 
 MAX_CONCURRENCY = 512
-LONGEST_WAIT_SECONDS = 300
-_LONGEST_BACKOFF_SECONDS = 30
-_MOST_GIVEN_UP = 25
 _LONGEST_TIMEOUT_SECONDS = 86_400
 _TYPICAL_REPLY_TOKENS = 300
 _Number = TypeVar("_Number", int, float)
-# Its own generator, so that retries do not disturb a caller's seeded one.
-_jitter = random.Random()
 
 
 class Result(Struct, frozen=True):
@@ -112,10 +105,7 @@ class Runner:
         self._reused: set[bytes] = set()
         self._spent = Usage()
         self._models: dict[str, Model] = {}
-        # Requests that used up their retries since each model's last reply.
-        self._given_up: Counter[Model] = Counter()
-        self._replies: Counter[Model] = Counter()
-        self._paused_until: dict[Model, float] = {}
+        self._pacings: dict[Model, Pacing] = {}
 
     @property
     def asked(self) -> int:
@@ -164,6 +154,7 @@ class Runner:
         self._asked.update(distinct)
         # A judge opened under the same name as the model under test is not loaded twice.
         model = self._models.setdefault(model.identity, model)
+        self._pacings.setdefault(model, Pacing(self._backoff))
         if model.program:
             self._asked_of_programs.update(distinct)
         stored = ((key, self._cached(model, key, request)) for key, request in distinct.items())
@@ -262,10 +253,11 @@ class Runner:
 
     def _send(self, model: Model, key: bytes, request: Request) -> Result:
         failure: CallError | None = None
-        attempt, replies = 0, self._replies[model]
+        pacing = self._pacings[model]
+        attempt, replies = 0, pacing.replies
         while attempt <= self._retries:
             if self.remaining != 0:
-                self._wait(model, self._pause(attempt, failure))
+                pacing.wait(attempt, failure, self._stopping)
             if self._stopping.is_set():
                 return Result(error="the run was stopped")
             if not self._reserve():
@@ -279,9 +271,9 @@ class Runner:
             except CallError as error:
                 failure = error
             # Under a rate limit that lets others through, a request is only waiting its turn.
-            if failure.wait and self._replies[model] > replies:
-                attempt, replies = 0, self._replies[model]
-            self._heed(model, failure, last=attempt == self._retries)
+            if failure.wait and pacing.replies > replies:
+                attempt, replies = 0, pacing.replies
+            pacing.heed(failure, last=attempt == self._retries)
             if not failure.retry:
                 break
             attempt += 1
@@ -309,38 +301,11 @@ class Runner:
         self._store.add(key, model.name, request, reply)
         if model.program:
             self._store.keep_resumable(key, model.program)
+        self._pacings[model].answered()
         with self._lock:
             self._answered.add(key)
-            self._replies[model] += 1
-            self._given_up[model] = 0
             self._spent = _add(self._spent, reply)
         return reply
-
-    def _heed(self, model: Model, failure: CallError, last: bool) -> None:
-        """End the run if the failure is hopeless; hold every call back if the server asked to."""
-        if isinstance(failure, UnreachableError) and (last or not self._replies[model]):
-            raise ModelError(str(failure))
-        if failure.wait and failure.wait > LONGEST_WAIT_SECONDS:
-            raise ModelError(f"{failure}; it asks for a wait of {failure.wait:,.0f} seconds")
-        with self._lock:
-            until = time.monotonic() + (failure.wait or 0)
-            self._paused_until[model] = max(until, self._paused_until.get(model, 0))
-            self._given_up[model] += last and failure.retry
-            if self._given_up[model] >= _MOST_GIVEN_UP:
-                raise ModelError(f"{failure}; so did {_MOST_GIVEN_UP} requests in a row")
-
-    def _pause(self, attempt: int, failure: CallError | None) -> float:
-        # The first wait that a server asks for is trusted; after that it may be too short.
-        if failure is None or (failure.wait and attempt == 1):
-            return 0
-        longest = min(self._backoff * 2.0 ** (attempt - 1), _LONGEST_BACKOFF_SECONDS)
-        return _jitter.uniform(longest / 2, longest)
-
-    def _wait(self, model: Model, seconds: float) -> None:
-        own = time.monotonic() + seconds
-        while (left := max(own, self._paused_until.get(model, 0)) - time.monotonic()) > 0:
-            if self._stopping.wait(left):
-                return
 
 
 def _check_limits(

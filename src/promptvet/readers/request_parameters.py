@@ -116,13 +116,15 @@ def _plain(name: str, value: Any) -> dict[str, Any]:
 
 
 def _choice(written: Any) -> Iterator[tuple[str, Any]]:
-    """OpenAI's `tool_choice` and `function_call`, Anthropic's, or Gemini's calling config."""
+    """OpenAI's `tool_choice` and `function_call`, or Anthropic's, Gemini's or Bedrock's like."""
     if isinstance(written, str):
         mode = "required" if written.lower() == "any" else written.lower()
         yield "tool_choice", mode if mode in TOOL_MODES else written
         return
     fields = {normal_key(key): value for key, value in dict(written).items()}
-    fields |= fields.get("allowedtools") or {}
+    fields |= fields.get("allowedtools") or fields.get("tool") or {}
+    if fields in ({"auto": {}}, {"any": {}}):
+        fields = {"type": next(iter(fields))}
     if "disableparalleltooluse" in fields:
         yield "parallel_tool_calls", not fields["disableparalleltooluse"]
     if name := _tool_name(fields):

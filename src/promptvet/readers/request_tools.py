@@ -74,6 +74,11 @@ def _flattened(written: object) -> Iterator[object]:
         for key, value in item.items():
             if normal_key(key) == "functiondeclarations":
                 yield from value if isinstance(value, list) else [value]
+            elif key == "toolSpec" and isinstance(value, Mapping):
+                # Bedrock's, with the schema one level down.
+                schema = value.get("inputSchema")
+                inner = schema.get("json", schema) if isinstance(schema, Mapping) else schema
+                yield {**value, "inputSchema": inner}
             else:
                 yield {"name": str(key), "kind": str(key), "declaration": {key: value or {}}}
 
