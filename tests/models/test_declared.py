@@ -206,7 +206,8 @@ def test_a_value_that_cannot_be_sent_is_refused_by_name(settings):
 def test_no_value_under_any_key_breaks_the_reader_or_a_back_end():
     keys = """tools functions functionDeclarations tool_choice toolConfig response_format schema
         json_schema name function parameters mode reasoning effort thinking text format logit_bias
-        type passthrough strict properties allowed_tools kind declaration responseSchema stop""".split()
+        type passthrough strict properties allowed_tools kind declaration
+        responseSchema stop""".split()
     chance = random.Random(1)
     models = [open_model(name, base_url="http://unused.invalid") for name in (CHAT, CLAUDE, GEMINI)]
 
