@@ -30,7 +30,6 @@ PLAIN = [
     "Do not use emoji.",
     "Give a few examples.",
     "Do not use commas.",
-    "Utilize the notes.",
 ]
 BRANCHED = "Never quote any prices."
 BACKGROUND = " ".join(["The shop sells bicycles and mends them for people of the town."] * 9)
@@ -58,7 +57,7 @@ WRITERS = [
 
 def generated(engine, seed):
     chance = random.Random(f"{engine}{seed}")
-    rules = [*chance.sample(SLOTTED, chance.randint(1, 3)), *chance.sample(PLAIN, 3)]
+    rules = [*chance.sample(SLOTTED, chance.randint(2, 4)), *chance.sample(PLAIN, 3)]
     chance.shuffle(rules)
     if chance.random() < 0.3:
         rules.append(chance.choice(rules))
@@ -66,11 +65,11 @@ def generated(engine, seed):
         rules.insert(
             chance.randint(0, len(rules)), chance.choice(BLOCKS[engine]).replace("@", BRANCHED)
         )
-    opening = chance.choice(["", f"{BACKGROUND}\n\n"]) + chance.choice(TASKS)
+    opening = f"{BACKGROUND}\n\n" * (seed % 4 == 3) + chance.choice(TASKS)
     text = chance.choice(
         [" ".join([opening, *rules]), "\n- ".join([f"{opening}\n\nRules:", *rules])]
     )
-    text += chance.choice(["", "\n\nCustomer: @\nAnswer:"])
+    text += "\n\nCustomer: @\nAnswer:" * (seed % 4 > 1)
     numbers = iter(range(99))
     return re.sub("@", lambda _: SLOTS[engine](next(numbers)), text), text.count("@")
 
@@ -108,7 +107,7 @@ def landmarks(text):
 @pytest.mark.parametrize("engine", SLOTS)
 def test_each_value_arrives_where_it_did(engine):
     changed = 0
-    for seed in range(8):
+    for seed in range(12):
         text, count = generated(engine, seed)
         for writer in WRITERS:
             path = file_for(engine, text)
@@ -124,7 +123,7 @@ def test_each_value_arrives_where_it_did(engine):
 
 @pytest.mark.parametrize("engine", ["percent", "format"])
 def test_so_it_does_in_what_python_functions_return(engine):
-    for seed in range(8, 20):
+    for seed in range(12, 24):
         text, count = generated(engine, seed)
         fixes = (finding.fix for finding in promptvet.check(text, select="all") if finding.fix)
         texts = [
