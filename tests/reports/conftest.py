@@ -2,7 +2,7 @@ import json
 
 import pytest
 from command_line import run, save
-from reports.pages import EXAMPLE, LONG_WORD, MARKUP, MARKUP_NAME, program
+from reports.pages import EXAMPLE, FIXABLE, LONG_WORD, MARKUP, MARKUP_NAME, program
 
 import promptvet
 from promptvet.reports.html.evolution import evolution_html
@@ -32,6 +32,7 @@ def awkward(request, awkward_pages):
 def _make_pages():
     text = f"{EXAMPLE.read_text()}\nEnd with `{MARKUP}`.\n\n{MARKUP}\n\n{LONG_WORD}\n"
     prompt = save(f"{MARKUP_NAME}.md", text)
+    fixable = save(f"{MARKUP_NAME}-2.md", f"{FIXABLE}\n{MARKUP}\n\n{LONG_WORD}\n")
     turns = [("system", text), ("user", f"Write at least 900 words about {MARKUP}")]
     chat = save("chat.json", json.dumps([{"role": r, "content": c} for r, c in turns]))
     rows = [
@@ -49,8 +50,8 @@ def _make_pages():
     commands = {
         "analyze": ["analyze", prompt],
         "analyses": ["analyze", prompt, chat],
-        "audit": ["audit", prompt],
-        "audits": ["audit", prompt, chat],
+        "audit": ["audit", fixable],
+        "audits": ["audit", fixable, prompt, chat],
         "test": test,
         "tests": [*test, "--model", broken],
     }

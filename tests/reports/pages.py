@@ -11,6 +11,8 @@ from command_line import run, save
 EXAMPLE = Path(__file__).parents[2] / "examples" / "prompts" / "release-notes.md"
 
 # It tries to leave an attribute and each element that holds text, and then to run and to load.
+# Its audit has a fix that is applied, and not advice alone.
+FIXABLE = "The depot opens early and keeps spare wheels. " * 12 + "Answer the {{question}}.\n"
 MARKUP = (
     "\"'></title></style></q></svg><script>window.ran=1</script>"
     "<img src=x onerror=window.ran=1>&amp;<!--"

@@ -1,7 +1,7 @@
 """`audit --format html`."""
 
 from command_line import FINE, run, save
-from reports.pages import EXAMPLE, page_of, parse
+from reports.pages import EXAMPLE, FIXABLE, page_of, parse
 
 import promptvet
 
@@ -22,8 +22,9 @@ def test_each_dimension_has_its_bar_and_its_cited_deductions():
 
 
 def test_the_fixes_can_be_copied_as_they_are():
-    audit = promptvet.audit(*promptvet.load(EXAMPLE))
-    texts = [block.text for block in page_of("audit", EXAMPLE).all(".verbatim")]
+    path = save("p.md", FIXABLE)
+    audit = promptvet.audit(*promptvet.load(path))
+    texts = [block.text for block in page_of("audit", path).all(".verbatim")]
     assert len(audit.fixes) == 3
     assert texts == [*(fix.text for fix in audit.fixes), audit.revised_text]
 
@@ -44,6 +45,6 @@ def test_text_addressed_to_the_reviewer_is_shown_first():
 
 
 def test_apply_still_writes_the_fixes():
-    path = save("p.md", EXAMPLE.read_text())
+    path = save("p.md", FIXABLE)
     page = page_of("audit", path, "--apply")
-    assert path.read_text() == page.all(".verbatim")[-1].text != EXAMPLE.read_text()
+    assert path.read_text() == page.all(".verbatim")[-1].text != FIXABLE
