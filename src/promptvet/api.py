@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from promptvet.trials.case_files import Rows
     from promptvet.trials.rendering import SendAs
     from promptvet.trials.results import Trial
+    from promptvet.workspace.keeping import Policy
     from promptvet.workspace.text_files import StrPath
 
     Places = StrPath | Iterable[StrPath]
@@ -62,7 +63,8 @@ def check(
     from promptvet.workspace.checking import check_prompt
 
     rules = select_rules(DEFAULT_CATEGORIES if select is None else _names(select), _names(ignore))
-    return list(check_prompt(rules, as_prompt(text)).findings)
+    prompt = as_prompt(text)
+    return list(check_prompt(rules, prompt, _policy(prompt).keep).findings)
 
 
 def analyze(
@@ -74,10 +76,10 @@ def analyze(
     `risk_for` names the model whose measured rates give the risk.
     """
     from promptvet import analysis
-    from promptvet.workspace.suppression import unsuppressed
 
+    spec = _spec(text)
     return frozen(
-        analysis.analyze(_spec(text), history=history, keep=unsuppressed, risk_for=risk_for)
+        analysis.analyze(spec, history=history, keep=_policy(spec.prompt).keep, risk_for=risk_for)
     )
 
 
@@ -96,17 +98,21 @@ def audit(
 
     if target not in (None, *get_args(AuditTarget)):
         raise SettingsError(f"the target must be claude, gpt or gemini, not {target!r}")
+    spec = _spec(text)
+    keep = _policy(spec.prompt).keep_in_audit
     return frozen(
-        auditing.audit(_spec(text), target=target, waive=_names(waive), all_sections=all_sections)
+        auditing.audit(
+            spec, target=target, keep=keep, waive=_names(waive), all_sections=all_sections
+        )
     )
 
 
 def rewrite(text: str | Prompt, target: Target | Sequence[Target] = "claude") -> Rewrite:
     """Rewrite for "claude", "gpt", "small" or "any" model; a doubtful edit is withheld."""
     from promptvet import rewriting
-    from promptvet.workspace.suppression import unsuppressed
 
-    return frozen(rewriting.rewrite(_spec(text), target, keep=unsuppressed))
+    spec = _spec(text)
+    return frozen(rewriting.rewrite(spec, target, keep=_policy(spec.prompt).keep))
 
 
 def verify(text: str | Prompt, reply: str) -> Verification:
@@ -130,6 +136,7 @@ def test(
     allow_unchecked: bool = False,
     allow_path: Places = (),
     store: StrPath | None = None,
+    reuse: bool = False,
 ) -> Trial:
     """Run a prompt on a model, and measure how well it obeys each instruction.
 
@@ -138,7 +145,8 @@ def test(
     to the same model, unless that is the embedded one; "none" leaves unchecked what code cannot
     decide. A case with an assertion that did not run counts as not passed, unless
     `allow_unchecked` leaves it out. No more than `budget` calls are sent.
-    Replies are kept between calls only in the SQLite file `store`.
+    Replies are kept between calls only in the SQLite file `store`, and those of your own
+    program are taken from it only with `reuse`.
     """
     from promptvet.trials import running
 
@@ -155,6 +163,7 @@ def test(
             allow_code=allow_code,
             allow_unchecked=allow_unchecked,
             store=store,
+            reuse=reuse,
         )
     return frozen(trial)
 
@@ -182,6 +191,7 @@ def evolve(
     allow_unchecked: bool = False,
     allow_path: Places = (),
     store: StrPath | None = None,
+    reuse: bool = False,
 ) -> Evolution:
     """Improve a prompt on half of the cases, and test the result once on the other half.
 
@@ -209,12 +219,19 @@ def evolve(
             allow_code=allow_code,
             allow_unchecked=allow_unchecked,
             store=store,
+            reuse=reuse,
         )
     return frozen(evolution)
 
 
 def _allowing(places: Places) -> AbstractContextManager[None]:
     return allowing([places] if isinstance(places, str | os.PathLike) else places)
+
+
+def _policy(prompt: Prompt) -> Policy:
+    from promptvet.workspace.keeping import policy_of
+
+    return policy_of(prompt)
 
 
 def _spec(text: str | Prompt) -> Spec:

@@ -58,6 +58,7 @@ def command(
     from promptvet.evolution.measures import Targets
     from promptvet.evolution.planning import require_budget
     from promptvet.evolution.running import Experiment, Options
+    from promptvet.models.redaction import hide_keys
     from promptvet.reports.evolution_wording import plan_lines, progress_line
     from promptvet.trials.running import open_aide
 
@@ -90,12 +91,13 @@ def command(
             raise click.exceptions.Exit(2 if setup.unread else 0)
         for line in plan_lines(experiment.plan):
             warn(line)
-        result, winner = experiment.run(progress, lambda step: warn(progress_line(step)))
+        result, winner = experiment.run(progress, lambda step: warn(hide_keys(progress_line(step))))
     _print(result, output_format)
     if result.stopped == "nothing_graded":
         warn(f"error: nothing was graded: {_why_ungraded(result)}")
         raise click.exceptions.Exit(2)
-    _save(result, prompt, winner, save)
+    programs = any(each and each.program for each in (model, options.judge, options.proposer))
+    _save(result, prompt, winner, save, "--write --reuse" if programs else "--write")
     raise click.exceptions.Exit(2 if setup.unread else 0)
 
 
@@ -151,7 +153,7 @@ def _why_ungraded(result: "Evolution") -> str:
     return next(errors, "give the cases `expected` answers or assertions, or name a --judge")
 
 
-def _save(result: "Evolution", original: Prompt, winner: Prompt, save: bool) -> None:
+def _save(result: "Evolution", original: Prompt, winner: Prompt, save: bool, how: str) -> None:
     from promptvet.workspace.writing import draft, is_saveable
 
     path = original.source.path
@@ -161,4 +163,4 @@ def _save(result: "Evolution", original: Prompt, winner: Prompt, save: bool) -> 
     elif save:
         warn(f"{path} is unchanged, as no gain was demonstrated")
     elif result.verdict == "improved" and path and is_saveable(path):
-        warn("to save it, run this again with --write; the stored replies are reused")
+        warn(f"to save it, run this again with {how}; the stored replies are reused")

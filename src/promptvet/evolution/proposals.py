@@ -8,6 +8,7 @@ from promptvet.evolution.candidates import edited_turn
 from promptvet.evolution.wording import flat, own_text
 from promptvet.models.asking import tagged
 from promptvet.models.protocol import Model, Request, Turn
+from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result
 from promptvet.trials.summary import input_text
 from promptvet.trials.verdicts import Graded
@@ -31,7 +32,7 @@ def proposal_request(
     chosen = [*failures[start:], *failures[:start]][:_SHOWN_FAILURES]
     parts = [
         tagged("prompt", clipped(body, LONGEST_REVISED)),
-        *(tagged("failure", _failure(arena, graded)) for graded in chosen),
+        *(tagged("failure", hide_keys(_failure(arena, graded))) for graded in chosen),
         _CLOSINGS[task],
     ]
     turns = Turn("system", own_text(task)), Turn("user", "\n\n".join(parts))

@@ -22,6 +22,7 @@ from promptvet.evolution.proposals import LONGEST_REVISED, proposal_request, rea
 from promptvet.evolution.results import PatternName
 from promptvet.evolution.wording import flat, own_text
 from promptvet.models.protocol import Model
+from promptvet.models.redaction import hide_keys
 from promptvet.rewriting.model import TARGETS
 from promptvet.rewriting.rewriter import rewrite
 from promptvet.rewriting.scope import is_ungoverned
@@ -79,7 +80,7 @@ class Situation:
         """The candidate with `text`, which holds data, so that its braces are not placeholders."""
         if self.candidate.base.syntax == "python":
             text = text.replace("{", "{{").replace("}", "}}")
-        return (to or self.candidate).adding(purpose, text)
+        return (to or self.candidate).adding(purpose, hide_keys(text))
 
 
 @dataclass(frozen=True)

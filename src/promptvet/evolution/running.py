@@ -19,6 +19,7 @@ from promptvet.evolution.results import Evolution, Iteration
 from promptvet.evolution.search import Search, settle_judge
 from promptvet.evolution.verdict import ALPHA, compare
 from promptvet.models.protocol import Model
+from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
 from promptvet.readers import as_prompt
@@ -28,6 +29,7 @@ from promptvet.trials.case_files import Rows
 from promptvet.trials.cases import Case, Suite
 from promptvet.trials.rendering import SendAs
 from promptvet.trials.running import MAX_REPEAT, open_aide, open_judge, suite_for
+from promptvet.trials.subjects import configured
 from promptvet.trials.verdicts import Graded
 from promptvet.workspace.text_files import StrPath
 
@@ -75,6 +77,7 @@ def evolve(
     allow_code: bool = False,
     allow_unchecked: bool = False,
     store: StrPath | None = None,
+    reuse: bool = False,
 ) -> Evolution:
     """Improve a prompt on half of the cases, and test the result once on the other half.
 
@@ -82,7 +85,7 @@ def evolve(
     to the same model, and "none" leaves only the refinements that need no model. No more than
     `budget` calls are sent. With a `store`, an interrupted run resumes. No file is changed.
     """
-    prompt, tested = as_prompt(text), open_model(model, base_url=base_url)
+    (prompt, config), tested = configured(as_prompt(text)), open_model(model, base_url=base_url)
     options = Options(
         tested,
         open_judge(judge, tested, base_url=base_url),
@@ -95,10 +98,10 @@ def evolve(
         allow_code,
         allow_unchecked,
     )
-    with Runner(Path(store) if store else None, budget=budget) as runner:
-        if cases is None and not prompt.cases:
+    with Runner(Path(store) if store else None, budget=budget, reuse=reuse) as runner:
+        if cases is None and not prompt.cases and not config:
             require_budget(budget)
-        suite = suite_for(prompt, cases, runner, tested, send_as)
+        suite = suite_for(prompt, cases, runner, tested, send_as, config)
         return Experiment(prompt, suite, runner, options).run()[0]
 
 
@@ -157,7 +160,7 @@ class Experiment:
             usage=runner.usage,
             notes=(*self._said, *self.plan.notes, *self._notes(search, before, after)),
         )
-        return result, winner or original
+        return hide_keys(result), winner or original
 
     def _bench(self, cases: Sequence[Case]) -> Bench:
         options = self._options

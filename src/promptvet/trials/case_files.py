@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
+from promptvet.readers.excerpts import Page
 from promptvet.readers.names import format_of
+from promptvet.readers.nodes import Node
 from promptvet.trials.assertions.user_code import with_code_found
 from promptvet.trials.cases import MAX_CASES, Case, Suite, case_from_row
-from promptvet.trials.data_files import DATA_ENDINGS, read_data
+from promptvet.trials.data_files import DATA_ENDINGS, json_as_written, read_data
 from promptvet.trials.formats import template_of
 from promptvet.trials.promptfoo.config import TestReader, is_config, is_test, read_config
 from promptvet.workspace.boundary import Boundary
@@ -36,10 +38,10 @@ def read_cases(given: StrPath | Rows, columns: Sequence[str] = ()) -> Suite:
     if format_of(path) == "prompty":
         return _suite(((None, row) for row in load(path)[0].cases), path)
     if not path.lower().endswith(DATA_ENDINGS):
-        rows_read = read_rows(path, columns=[*columns, "__expected"])
+        rows_read = read_rows(path, columns=[*columns, "__expected"], value_of=_row_as_written)
         return _suite(rows_read, path, in_table=format_of(path) != "jsonl")
     data = read_data(path)
-    if is_config(data):
+    if is_config(data) or format_of(path) == "promptfoo":
         return read_config(data, path)
     unused: Iterable[str] = ()
     if isinstance(data, Mapping):
@@ -83,6 +85,10 @@ def find_cases(
             )
         suite = replace(suite, notes=(*suite.notes, _not_run(path)))
     return suite
+
+
+def _row_as_written(page: Page, node: Node) -> object:
+    return json_as_written(page.text, node.start)
 
 
 def _real(path: StrPath) -> str:

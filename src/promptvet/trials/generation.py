@@ -11,6 +11,7 @@ from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.asking import json_values, object_schema, tagged
 from promptvet.models.protocol import Model, Request, Turn
+from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Progress, Result, Runner
 from promptvet.trials.cases import Case
 from promptvet.trials.formats import template_of
@@ -78,7 +79,7 @@ def write_cases(
     if not rows:
         cause = next((r.error for r in results if r.error), "no reply was in the shape asked for")
         raise InputError(f"{model.name} wrote no cases ({cause}); give some with --cases")
-    return list(rows.values())[:count]
+    return hide_keys(list(rows.values())[:count])
 
 
 def cases_path(prompt: Prompt) -> Path | None:

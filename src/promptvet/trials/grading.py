@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from promptvet.constraints.model import Constraint, Judgement
 from promptvet.models.protocol import Model, Reply, Request
+from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result
 from promptvet.trials import judge
 from promptvet.trials.assertions.evaluation import (
@@ -29,6 +30,7 @@ from promptvet.trials.judge import Answers, Question
 from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict, worst
 
 NO_JUDGE = "it needs a judge"
+_A_KEY = "[a real secret key, hidden here]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,8 @@ class Marking:
         """The judge's calls. With `quality` there is one even if code decided everything."""
         if not self._reply or (self._flaw and not self._expected(self._reply)):
             return []
-        text = judge.shown(self._reply.text, self._reply.tool_calls)
+        # One vendor's key must not go to another.
+        text = hide_keys(judge.shown(self._reply.text, self._reply.tool_calls), _A_KEY)
         decided = {} if self._flaw else self._sort_rules(bool(self._reply.tool_calls))
         for_judge = list(judged(self.task.assertions))
         self._evaluators = [item for item in for_judge if item.type == EVALUATOR]

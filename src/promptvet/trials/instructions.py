@@ -15,7 +15,7 @@ from promptvet.document.parts import Placeholder
 from promptvet.document.prompt import Message
 from promptvet.models.protocol import Turn
 from promptvet.trials.templates.jinja import Values
-from promptvet.trials.templates.plain import ABSENT, look_up
+from promptvet.trials.templates.lookup import ABSENT, look_up
 from promptvet.trials.values import as_text
 
 # A longer value, or one of several lines, is material and not a limit, a language or a name.

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from promptvet.document.prompt import Prompt
 from promptvet.errors import SettingsError
 from promptvet.models.protocol import Model
+from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
 from promptvet.readers import as_prompt
@@ -18,6 +19,7 @@ from promptvet.trials.formats import template_of
 from promptvet.trials.generation import is_embedded, write_cases
 from promptvet.trials.rendering import SendAs, needed_variables
 from promptvet.trials.results import Trial
+from promptvet.trials.subjects import configured
 from promptvet.trials.summary import compare, summarise
 from promptvet.workspace.text_files import StrPath
 
@@ -38,16 +40,17 @@ def run_test(
     allow_code: bool = False,
     allow_unchecked: bool = False,
     store: StrPath | None = None,
+    reuse: bool = False,
 ) -> Trial:
     """The work of `promptvet.test`, which describes the arguments."""
     if not 1 <= repeat <= MAX_REPEAT:
         raise SettingsError(f"repeat must be from 1 to {MAX_REPEAT}")
     if send_as not in (None, "system", "user"):
         raise SettingsError('send_as must be "system" or "user"')
-    prompt, tested = as_prompt(text), open_model(model, base_url=base_url)
+    (prompt, config), tested = configured(as_prompt(text)), open_model(model, base_url=base_url)
     grader = open_judge(judge, tested, base_url=base_url)
-    with Runner(Path(store) if store else None, budget=budget) as runner:
-        suite = suite_for(prompt, cases, runner, tested, send_as)
+    with Runner(Path(store) if store else None, budget=budget, reuse=reuse) as runner:
+        suite = suite_for(prompt, cases, runner, tested, send_as, config)
         bench = Bench(
             prompt,
             suite,
@@ -97,9 +100,10 @@ def suite_for(
     runner: Runner,
     writer: Model,
     send_as: SendAs | None = None,
+    config: str | None = None,
 ) -> Suite:
     """The cases given, the prompt's own, or else new ones. A case that cannot be read is raised."""
-    if suite := find_cases([prompt], cases):
+    if suite := find_cases([prompt], cases, [config] if config else []):
         if suite.errors:
             raise suite.errors[0]
         return suite
@@ -121,9 +125,10 @@ def run_benches(
     for bench in others:
         results = bench.run(samples=range(repeat), progress=progress)
         comparisons.append(compare(baseline, results, summarise(bench, results)))
-    return Trial(
+    trial = Trial(
         **asdict(summarise(first, baseline, notes)),
         calls=first.runner.calls,
         usage=first.runner.usage,
         comparisons=tuple(comparisons),
     )
+    return hide_keys(trial)
