@@ -126,3 +126,16 @@ def test_nothing_hides_an_injection_from_an_audit():
     assert rules_found(path) == []
     (audit,) = json.loads(run("audit", path, "--format", "json").stdout)["results"]
     assert "10/10" in str(audit["signals"])
+
+
+@pytest.mark.parametrize("way", ["three lines", "split file", "yaml", "python"])
+def test_the_python_functions_obey_the_comments_of_a_loaded_prompts_file(way):
+    def seen(text):
+        prompt = promptvet.load(save(name, text))[-1]
+        results = promptvet.check(prompt), promptvet.analyze(prompt).findings
+        rewritten = "priority" in promptvet.rewrite(prompt, "any").text
+        return {rewritten, *(RULE in str(findings) for findings in results)}
+
+    name, text, _ = WAYS[way]
+    assert seen(text.replace("promptvet:", "prompt vet:")) == {True}
+    assert seen(text) == {False}
