@@ -6,6 +6,7 @@ from promptvet.models.protocol import Model
 from promptvet.workspace.extras import require_extra
 
 DEFAULT_MODEL = "local"
+_OLLAMA_PORT = ":11434"
 ModelChoice = str | Model | ModelFunction
 
 
@@ -54,5 +55,7 @@ def open_model(
 
         return (AnthropicModel if endpoint.vendor == "anthropic" else GeminiModel)(endpoint)
     from promptvet.models.compatible import CompatibleModel
+    from promptvet.models.ollama import OllamaModel
 
-    return CompatibleModel(endpoint)
+    is_ollama = endpoint.vendor == "ollama" or endpoint.host.endswith(_OLLAMA_PORT)
+    return (OllamaModel if is_ollama else CompatibleModel)(endpoint)

@@ -37,6 +37,9 @@ def replace_texts(file_text: str, changes: Iterable[tuple[Prompt, NewTexts]]) ->
     for prompt, new_texts in changes:
         index = prompt.source.index
         if index not in present or _texts([present[index]]) != _texts([prompt]):
+            own = present[index].messages if index in present else ()
+            if any(a.slot and not b.slot for a, b in zip(own, prompt.messages, strict=False)):
+                raise _refusal("one of its turns is taken from another file", prompt)
             raise _refusal("the file has changed since it was read", prompt)
         for number, new in _numbered(prompt, new_texts):
             turn = present[index].messages[number]

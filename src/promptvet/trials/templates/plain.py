@@ -12,8 +12,6 @@ from promptvet.trials.templates.drafts import drafts_of, filled, texts_of
 from promptvet.trials.templates.guessing import engine_of, find_marks, guessed_pieces
 from promptvet.trials.templates.handlebars import handlebars_variables, render_handlebars
 from promptvet.trials.templates.jinja import Values, jinja_variables, render_jinja
-from promptvet.trials.templates.lookup import ABSENT as ABSENT
-from promptvet.trials.templates.lookup import look_up as look_up
 from promptvet.trials.templates.lookup import root
 from promptvet.trials.templates.slots import (
     Pieces,
