@@ -144,6 +144,18 @@ def test_a_dry_run_sends_and_writes_nothing(serve, careful_judge):
     assert plan["planned_calls"] == server.json(*arguments)["calls"] == 4
 
 
+def test_a_dry_run_shows_the_tool_calls_of_earlier_turns(serve):
+    call = {"id": "c1", "type": "function", "function": {"name": "sky", "arguments": "{}"}}
+    history = [
+        {"role": "user", "content": "Rain?"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "wet"},
+    ]
+    cases = save("a.jsonl", json.dumps({"input": "And now?", "history": history}))
+    shown = serve().test("--text", "Be brief.", "--cases", cases, "--dry-run").stdout
+    assert "assistant:\n    [calls the tool sky with {}]\n  tool:\n    wet" in shown
+
+
 def test_prompts_and_models_are_compared_case_by_case(serve):
     server = serve(lambda call: "ok" if call.user[0] == "!" or call.user == "0" else "no")
     arguments = (*suite(9), save("q.md", "!{{x}}"), "--model", "other")

@@ -8,6 +8,7 @@ from promptvet.models.protocol import Turn
 from promptvet.reports import evolution_wording as wording
 from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.screen import Screen
+from promptvet.reports.trial_text import turn_lines
 
 _LEAST_WIDTH = 50
 _LABEL_WIDTH = 12
@@ -29,9 +30,7 @@ def evolution_text(result: Evolution, screen: Screen) -> str:
 
 
 def plan_text(plan: Plan, messages: Sequence[Turn]) -> str:
-    lines = ["The first call would send:"]
-    for turn in messages:
-        lines += [f"  {turn.role}:", textwrap.indent(printable(turn.text), "    ")]
+    lines = ["The first call would send:", *turn_lines(messages)]
     first, *notes = wording.plan_lines(plan)
     lines += ["", f"Nothing was sent. A run would make {first}."]
     return "\n".join([*lines, *(f"Note: {one_line(note)}." for note in notes)])

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+from promptvet.models.protocol import Turn
 from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.screen import Screen
 from promptvet.reports.trial_wording import (
@@ -18,6 +19,7 @@ from promptvet.reports.trial_wording import (
     title,
 )
 from promptvet.reports.wording import counted, place
+from promptvet.trials.judge import shown
 from promptvet.trials.plans import Plan
 from promptvet.trials.results import Row, Run, Trial
 
@@ -41,9 +43,7 @@ def plan_text(plan: Plan) -> str:
     for preview in plan.previews:
         if preview.case <= _SHOWN_CASES:
             lines.append(f"{place(preview.source)}, case {preview.case}")
-            for turn in preview.messages:
-                lines += [f"  {turn.role}:", textwrap.indent(printable(turn.text), "    ")]
-            lines.append("")
+            lines += [*turn_lines(preview.messages), ""]
     if hidden := sum(preview.case > _SHOWN_CASES for preview in plan.previews):
         lines += [f"{hidden:,} more are listed by --format json.", ""]
     calls = counted(plan.planned_calls, "call")
@@ -62,6 +62,12 @@ def plan_text(plan: Plan) -> str:
     )
 
 
+def turn_lines(turns: Iterable[Turn]) -> Iterator[str]:
+    for turn in turns:
+        yield f"  {turn.role}:"
+        yield textwrap.indent(printable(shown(turn.text, turn.tool_calls)), "    ")
+
+
 def _run(run: Run, screen: Screen) -> Iterator[str]:
     yield screen.paint(one_line(title(run)))
     rows = [_HEADINGS, *(_cells(row) for row in (*run.instructions, *run.assertions))]
@@ -74,11 +80,11 @@ def _run(run: Run, screen: Screen) -> Iterator[str]:
             yield from (line for row in group for line in _row(row, widths, screen))
     if waiting:
         yield from ("", "Unchecked without a judge:")
-        shown = waiting[:_SHOWN_UNCHECKED]
+        first = waiting[:_SHOWN_UNCHECKED]
         yield from (
-            f"  {one_line(row.quote, max(_LEAST_WIDTH, screen.width - 2))}" for row in shown
+            f"  {one_line(row.quote, max(_LEAST_WIDTH, screen.width - 2))}" for row in first
         )
-        if hidden := len(waiting) - len(shown):
+        if hidden := len(waiting) - len(first):
             yield f"  and {hidden:,} more, which --format markdown lists"
     yield ""
     yield from _wrapped([cases_line(run), *run_lines(run)], screen)
