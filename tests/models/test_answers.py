@@ -137,6 +137,51 @@ def test_a_forbidden_key_ends_the_run(message):
         run(CHAT, lambda call: Failure(403, message), 2)
 
 
+@pytest.mark.parametrize("odd_one", [0, 1])
+def test_a_403_that_speaks_of_access_errs_alone_if_other_calls_are_answered(odd_one):
+    denied = Failure(403, "You may not access this site")
+    results = run(CHAT, lambda call: denied if call.number == odd_one else "ok", 3)
+    assert [bool(result.reply) for result in results] == [n != odd_one for n in range(3)]
+    assert "blocked the request" in results[odd_one].error
+
+
+def test_a_404_after_a_reply_errs_alone_until_it_lasts():
+    results = run(CHAT, lambda call: Failure(404) if call.number == 1 else "ok", 3)
+    assert [bool(result.reply) for result in results] == [True, False, True]
+    with pytest.raises(ModelError, match="in a row"):
+        run(CHAT, lambda call: Failure(404) if call.number else "ok", 40)
+
+
+@pytest.mark.parametrize("failure", [Failure(498), Failure(200, raw=" \n")])
+def test_a_full_tier_or_a_blank_answer_is_retried(failure):
+    assert run(CHAT, lambda call: "ok" if call.number else failure)[0].reply.text == "ok"
+
+
+def completion(message, finish="stop", **more):
+    return {"choices": [{"message": message, "finish_reason": finish, **more}]}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        completion({"content": "ok", "refusal": False, "function_call": {}}),
+        completion({"content": "ok", "function_call": {"name": "", "arguments": ""}}),
+        completion({"content": [{"type": "output_text", "text": "ok"}]}),
+        completion({"content": "ok"}) | {"usage": {"prompt_tokens": 3.0}},
+    ],
+)
+def test_a_loosely_written_completion_is_read(body):
+    reply = run(CHAT, lambda call: raw(body))[0].reply
+    assert (reply.text, reply.refused, reply.tool_calls) == ("ok", False, ())
+
+
+def test_a_gateways_own_word_on_the_end_counts():
+    cut = completion({"content": "It"}, None, native_finish_reason="length")
+    assert run(CHAT, lambda call: raw(cut))[0].reply.cut_off
+    broken = completion({"content": "It"}, None) | {"error": {"message": "died", "code": 400}}
+    assert "died" in run(CHAT, lambda call: raw(broken))[0].error
+
+
 def stored(folder):
     return b"".join(path.read_bytes() for path in folder.iterdir())
 
@@ -181,6 +226,15 @@ def test_a_reply_whose_key_is_no_longer_known_is_asked_again(monkeypatch, tmp_pa
 def test_which_variables_hold_secrets(name, value, hidden, monkeypatch):
     monkeypatch.setenv(name, value)
     assert hide_keys(f"<{value}>") == ("<[hidden]>" if hidden else f"<{value}>")
+
+
+@pytest.mark.parametrize("spelt", ["a1%2FbQ%2B77x%3D9zk", "a1/bQ%2B77x%3D9zk", "a1\\/bQ+77x=9zk"])
+def test_an_escaped_key_is_hidden_and_not_stored(spelt, monkeypatch, tmp_path):
+    monkeypatch.setenv("SOME_API_KEY", "a1/bQ+77x=9zk")
+    with Runner(tmp_path / "store") as runner:
+        (result,) = runner.run(FunctionModel(lambda request: f"<{spelt}>", "f"), [ask()])
+    assert hide_keys(result.reply.text).endswith("[hidden]>")
+    assert spelt.encode() not in stored(tmp_path)
 
 
 def test_a_clipped_or_recased_key_is_hidden(monkeypatch):

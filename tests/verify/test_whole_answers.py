@@ -30,7 +30,12 @@ def chat(finish="stop", **message):
     [
         ("", "is empty"),
         (" \n", "is empty"),
+        ("\u200b", "is empty"),
         (f"<think>{LONG}", "is empty"),
+        (json.dumps(chat("length", content="It")), "cut off"),
+        ({"content": "It", "stop_type": "limit"}, "cut off"),
+        ({"content": "No.", "additional_kwargs": {"refusal": "No."}}, "refusal"),
+        ({"status": "failed", "output": [{"content": "It"}]}, "failed"),
         (chat(content=None), "is empty"),
         (chat(content=None, refusal="I decline."), "refusal"),
         (chat("content_filter", content="Well"), "refusal"),
@@ -53,6 +58,30 @@ def test_the_ending_may_be_beside_the_reply_or_in_a_chats_last_turn():
     assert verified(messages=[ASKED, {"role": "assistant", "refusal": "No."}])[0] == 1
     assert verified(prompt=CAP, response="Yes.", finish_reason="end_turn", refusal="")[0] == 0
     assert verified(prompt=CAP, response=chat(content="Yes.", refusal=None))[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("beside", "code"),
+    [
+        ({"finish_reason": "", "stop_reason": "max_tokens"}, 1),
+        ({"finish_reasons": ["length"]}, 1),
+        ({"response.finish_reason": "length"}, 1),
+        ({"details": {"finish_reason": "length"}}, 1),
+        ({"incomplete_details": {"reason": "max_output_tokens"}}, 1),
+        ({"truncated": "TRUE"}, 1),
+        ({"refused": 1}, 1),
+        ({"done": False}, 1),
+        ({"truncated": "false", "refused": 0, "done": True, "finish_reasons": []}, 0),
+        ({"judge.finish_reason": "length", "status": "failed", "choices": ["a", "b"]}, 0),
+    ],
+)
+def test_other_loggers_words_for_an_ending(beside, code):
+    assert verified(prompt=CAP, response="It is", **beside)[0] == code
+
+
+def test_a_json_reply_is_not_taken_for_a_response_object():
+    quiz = json.dumps({"choices": [{"text": "a"}], "reason": "b"})
+    assert verified(prompt="Reply in JSON.", response=quiz)[0] == 0
 
 
 def test_an_earlier_answer_does_not_stand_in_for_a_missing_one():

@@ -12,6 +12,7 @@ from promptvet.constraints.checking import check_reply
 from promptvet.constraints.model import Constraint, Judgement, Outcome
 from promptvet.document.prompt import Prompt, Role, Source, Syntax
 from promptvet.readers import as_prompt, prompt_from_text
+from promptvet.readers.endings import is_blank
 from promptvet.readers.exchanges import Exchange, Turn
 from promptvet.readers.reasoning import without_reasoning
 
@@ -73,7 +74,7 @@ def verify_exchange(exchange: Exchange, source: Source, syntax: Syntax = "any") 
     turns, reply, fault = exchange
     if reply is not None:
         reply = without_reasoning(reply, (turn.text for turn in turns if turn.role != "assistant"))
-        fault = fault or (None if reply.strip() else _EMPTY)
+        fault = fault or (_EMPTY if is_blank(reply) else None)
     verdicts = tuple(map(_verdict, _judgements(turns, reply, syntax)))
     if fault:
         verdicts = tuple(_without_an_answer(verdicts, fault, turns))

@@ -7,6 +7,7 @@ from promptvet.consulting.review import Outcome, Review, SecondReading
 from promptvet.errors import ModelError
 from promptvet.models.asking import read_object
 from promptvet.models.protocol import Model
+from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result, Runner
 
 _REJECTS_SCHEMA = re.compile(r"response.?format|schema|structured.output|output.config", re.I)
@@ -49,7 +50,7 @@ class Consultant:
         if result is None:
             return review.offline, SecondReading(name, "skipped", review.why_skip())
         data, fault = read_object(result, "the model")
-        if fault or (said := review.entries(data)) is None:
+        if fault or (said := review.entries(hide_keys(data))) is None:
             cause = fault or "the model's reply is not in the shape that was asked for"
             return review.offline, SecondReading(name, "failed", cause.removesuffix("."))
         outcome, kept = review.merged(said, name)

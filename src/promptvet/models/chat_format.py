@@ -28,7 +28,7 @@ _BROKEN_OFF = ("error", "insufficient_system_resource")
 
 
 class _Function(Struct):
-    name: str
+    name: str | None = None
     arguments: dict[str, Any] | str | None = None
     # What a custom tool is given instead.
     input: str | None = None
@@ -48,7 +48,7 @@ class _Part(Struct):
 
 class _Message(Struct):
     content: str | list[_Part] | None = None
-    refusal: str | None = None
+    refusal: str | bool | None = None
     tool_calls: list[_ToolCall] | None = None
     function_call: _Function | None = None
 
@@ -56,6 +56,9 @@ class _Message(Struct):
 class _Choice(Struct):
     message: _Message | None = None
     finish_reason: str | None = None
+    # OpenRouter's, and that of gateways to Anthropic.
+    native_finish_reason: Any = None
+    stop_reason: Any = None
     error: Any = None
 
 
@@ -68,6 +71,7 @@ class _Completion(Struct):
     choices: Annotated[list[_Choice], Meta(min_length=1)]
     usage: _Usage | None = None
     model: str | None = None
+    error: Any = None
 
 
 def draft(request: Request, server: str = "any") -> Draft:
@@ -102,29 +106,32 @@ def draft(request: Request, server: str = "any") -> Draft:
 
 def read_reply(content: bytes) -> Reply:
     """Raises ValueError for what is no chat completion. Reasoning has fields that are not read."""
-    completion = msgspec.json.decode(content, type=_Completion)
+    completion = msgspec.json.decode(content, type=_Completion, strict=False)
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    if choice.error or not (choice.message or choice.finish_reason):
+    if completion.error or choice.error or not (choice.message or choice.finish_reason):
         raise ValueError
     if choice.finish_reason in _BROKEN_OFF:
         raise CallError(f"the provider stopped the reply ({choice.finish_reason})", retry=True)
     message = choice.message or _Message()
-    text, refusal = message.content or "", message.refusal or ""
+    text = message.content or ""
+    refusal = message.refusal if isinstance(message.refusal, str) else ""
     if isinstance(text, list):
         refusal += "".join(part.refusal for part in text)
-        text = "".join(part.text for part in text if part.type == "text")
-    ending = finish_reason(choice.finish_reason)
+        text = "".join(part.text for part in text if part.type in ("text", "output_text"))
+    ending = finish_reason(
+        choice.finish_reason or choice.native_finish_reason or choice.stop_reason
+    )
     return Reply(
         text or refusal,
         cut_off=ending == "length",
         tool_calls=tuple(
             tool_call(called.name, called.arguments or called.input, str(call.id or ""))
             for call in message.tool_calls or [_ToolCall(message.function_call)]
-            if (called := call.function or call.custom)
+            if (called := call.function or call.custom) and called.name
         ),
         input_tokens=usage.prompt_tokens,
         output_tokens=usage.completion_tokens,
-        refused=bool(refusal) or is_refusal(ending),
+        refused=bool(refusal or message.refusal) or is_refusal(ending),
         finish_reason=ending,
         revision=completion.model,
     )

@@ -10,7 +10,7 @@ import httpx2
 
 from promptvet.errors import ModelError
 from promptvet.models.endpoint import Endpoint
-from promptvet.models.protocol import CallError, UnreachableError
+from promptvet.models.protocol import CallError, DeniedError, UnreachableError
 from promptvet.models.redaction import excerpt
 
 _NO_QUOTA = re.compile(
@@ -21,7 +21,8 @@ _NO_QUOTA = re.compile(
 # Google answers 400 to a bad key, and words its limits per minute like an exhausted quota.
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|API key expired")
 _LASTING_QUOTA = re.compile(r"quotaId.{0,80}PerDay|Quota exceeded for metric.{0,200}limit: 0\b")
-_MINUTE_QUOTA = re.compile(r"PerMinute|per minute")
+# Alibaba's limit per minute reads like OpenAI's exhausted quota, but for its link.
+_MINUTE_QUOTA = re.compile(r"PerMinute|per minute|error-code#token-limit")
 # With five retries, pauses of this length outlast the minute.
 _MINUTE_QUOTA_SECONDS = 15
 _RETRY_IN = re.compile(
@@ -32,11 +33,15 @@ _RETRY_IN = re.compile(
 _DURATION = re.compile(r"([\d.]+) ?([a-z]+)")
 _SECONDS = {"ms": 0.001, "millis": 0.001, "s": 1, "m": 60, "h": 3600}
 # A 403 may be about one request, which a gateway's filter stopped, or about them all.
-_FILTERED = re.compile(r"moderation|flagged|guardrail|request blocked|content.policy", re.I)
+_FILTERED = re.compile(
+    r"moderation|flagged|guardrail|(?:request|prompt)(?: was)? blocked|content.(?:policy|violates)",
+    re.IGNORECASE,
+)
 _NOT_ALLOWED = re.compile(
     r"\bkey\b|\btoken\b|permission|credential|auth|access|account|region|country", re.IGNORECASE
 )
-_PASSING = (408, 409, 429)
+# The last is Groq's, for a tier that is full.
+_PASSING = (408, 409, 429, 498)
 _NAMED_STATUSES = {
     429: re.compile(r"rate.?limit|resource_exhausted", re.IGNORECASE),
     503: re.compile(r"server.?error|overloaded|unavailable|time.?out|internal", re.IGNORECASE),
@@ -58,7 +63,7 @@ def answer_failure(
     status = _inner_status(body) if response.is_success else response.status_code
     if status is None:
         said = excerpt(response.text, key, *endpoint.secrets)
-        return CallError(f"{endpoint.host} sent no reply: {said}")
+        return CallError(f"{endpoint.host} sent no reply: {said or 'nothing'}", retry=not said)
     return http_failure(endpoint, key, status, body, response.headers)
 
 
@@ -76,12 +81,15 @@ def http_failure(
     passing = wait is not None or "RESOURCE_EXHAUSTED" in whole
     if _LASTING_QUOTA.search(whole) or ((status == 402 or _NO_QUOTA.search(whole)) and not passing):
         return ModelError(f"the quota at {host} is exhausted {said}")
-    if status == 401 or _BAD_KEY.search(whole) or (status == 403 and _NOT_ALLOWED.search(message)):
-        if key:
-            return ModelError(f"{host} rejected the key in {variable} {said}")
-        return ModelError(f"{host} wants a key: set {variable} {said}")
+    bad_key = f"rejected the key in {variable}" if key else f"wants a key: set {variable}"
+    if status == 401 or _BAD_KEY.search(whole):
+        return ModelError(f"{host} {bad_key} {said}")
+    if status == 403 and _NOT_ALLOWED.search(message):
+        # A filter answers sooner than a model does, so the first answer may be the one block.
+        return DeniedError(f"{host} blocked the request {said}", f"{host} {bad_key} {said}", 2)
     if status in (404, 405) or 300 <= status < 400:
-        return ModelError(f"{host} has no model {endpoint.model!r}, or the URL is wrong {said}")
+        unknown = f"{host} has no model {endpoint.model!r}, or the URL is wrong {said}"
+        return DeniedError(f"{host} failed the call {said}", unknown, 1)
     cause = "is limiting the rate of calls" if status == 429 else "failed the call"
     retry = status in (*_PASSING, 402) or status >= 500
     return CallError(f"{host} {cause} {said}", retry=retry, wait=wait if retry else None)

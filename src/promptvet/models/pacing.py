@@ -5,7 +5,7 @@ import threading
 import time
 
 from promptvet.errors import ModelError
-from promptvet.models.protocol import CallError, UnreachableError
+from promptvet.models.protocol import CallError, DeniedError, UnreachableError
 
 _LONGEST_WAIT_SECONDS = 300
 _LONGEST_BACKOFF_SECONDS = 30
@@ -21,7 +21,7 @@ class Pacing:
         self.replies = 0
         self._backoff = backoff
         self._lock = threading.Lock()
-        # Requests that used up their retries since the last reply.
+        # Requests that were denied or used up their retries since the last reply.
         self._given_up = 0
         self._paused_until = 0.0
 
@@ -38,7 +38,10 @@ class Pacing:
             raise ModelError(f"{failure}; it asks for a wait of {failure.wait:,.0f} seconds")
         with self._lock:
             self._paused_until = max(time.monotonic() + (failure.wait or 0), self._paused_until)
-            self._given_up += last and failure.retry
+            self._given_up += (last and failure.retry) or isinstance(failure, DeniedError)
+            denial = failure if isinstance(failure, DeniedError) and not self.replies else None
+            if denial and self._given_up >= denial.enough:
+                raise ModelError(denial.of_all)
             if self._given_up >= _MOST_GIVEN_UP:
                 raise ModelError(f"{failure}; so did {_MOST_GIVEN_UP} requests in a row")
 
@@ -50,8 +53,10 @@ class Pacing:
                 return
 
     def _pause(self, attempt: int, failure: CallError | None) -> float:
-        # The first wait that a server asks for is trusted; after that it may be too short.
-        if failure is None or (failure.wait and attempt == 1):
+        if failure is None:
             return 0
         longest = min(self._backoff * 2.0 ** (attempt - 1), _LONGEST_BACKOFF_SECONDS)
+        if failure.wait:
+            # The first wait that a server asks for is trusted; after that it may be too short.
+            longest = min(longest, failure.wait * 4.0 ** (attempt - 1))
         return _jitter.uniform(longest / 2, longest)

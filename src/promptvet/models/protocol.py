@@ -107,6 +107,14 @@ class UnreachableError(CallError):
         super().__init__(cause, retry=True)
 
 
+class DeniedError(CallError):
+    """A refusal of this request or of them all. `enough` before any reply end the run."""
+
+    def __init__(self, cause: str, of_all: str, enough: int) -> None:
+        super().__init__(cause)
+        self.of_all, self.enough = of_all, enough
+
+
 class Model(ABC):
     """A back end. Making one is cheap: nothing is loaded or sent until a request needs it."""
 

@@ -1,11 +1,13 @@
 """Keep keys out of reports and the store. Grading sees each reply as it came."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from msgspec import Struct, structs
 
@@ -88,7 +90,15 @@ def _known_keys() -> tuple[str, ...]:
         value = os.environ[name].strip()
         if _is_long(value) and (_SURELY_SECRET.search(name) or not _is_plain(value)):
             keys.add(value)
+    # A server may repeat a key as it stood in a URL or in JSON.
+    keys |= {each for key in keys if not key.isalnum() for each in _escaped(key)}
     return tuple(sorted(keys, key=lambda key: (-len(key), key)))
+
+
+@lru_cache(256)
+def _escaped(key: str) -> tuple[str, ...]:
+    raw, in_json = os.fsencode(key), json.dumps(key)[1:-1]
+    return quote(raw), quote(raw, safe=""), in_json, in_json.replace("/", "\\/")
 
 
 def _is_plain(value: str) -> bool:

@@ -1,14 +1,15 @@
 """A log's row as an exchange: the turns that a model was sent, and its reply."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from promptvet.document.prompt import Role
 from promptvet.errors import InputError
-from promptvet.readers.endings import finish_reason, is_refusal
+from promptvet.readers.endings import ENVELOPES, HOLDERS, TELLING, logged_fault
 from promptvet.readers.json_file import parse_json
 from promptvet.readers.names import role_named
-from promptvet.readers.nodes import normal_key
+from promptvet.readers.nodes import normal_key, present_fields
 
 # Each in the order of preference, as `normal_key` spells it.
 _CHAT = ("messages", "conversations", "conversation", "contents", "chat")
@@ -19,15 +20,9 @@ _REPLY = (
     *("response", "reply", "completion", "output", "modelresponse", "modeloutput"),
     *("responsetext", "outputtext", "generation", "generatedtext", "assistant", "answer"),
 )
-# Where the vendors' response objects keep the message.
-_ENVELOPES = ("body", "choices", "candidates", "message", "output")
 _CONTENT = ("content", "parts", "text", "value", "refusal")
 _CALLS = ("toolcalls", "functioncall", "tooluse")
 _NOT_SAID = ("thinking", "reasoning", "toolresult", "functioncalloutput")
-_ENDINGS = ("finishreason", "stopreason", "donereason")
-# Where a response object, or a log around it, says how the reply ended.
-_NOTES = ("responsemetadata", "metadata", "generationinfo")
-_ENDING_HOLDERS = (*_ENVELOPES, "content", *_NOTES)
 
 COLUMNS = (*_CHAT, *_SYSTEM, *_PROMPT, *_INPUT, *_REPLY)
 
@@ -51,15 +46,14 @@ def read_exchange(
     row: Mapping[str, Any], field: str | None = None, reply_field: str | None = None
 ) -> Exchange:
     """The fields may be named, with dots for a path. Raises InputError if either is missing."""
-    fields = _fields(row)
+    fields = present_fields(row)
     turns = _turns(_at(row, field), None) if field else _request(fields)
-    given = _at(row, reply_field) if reply_field else _first(fields, _REPLY)
+    given = _unpacked(_at(row, reply_field) if reply_field else _first(fields, _REPLY))
     spoken = [number for number, turn in enumerate(turns) if turn.role == "assistant"]
     reply = None
     # A chat that awaits an answer has none in an earlier turn, if the row has a field for it.
     awaited = bool(turns) and turns[-1].role != "assistant" and _has_field(row, _REPLY)
-    fault = _fault({name: fields.get(name) for name in (*_ENDINGS, "refusal", *_NOTES)})
-    fault = fault or _fault(given)
+    fault = logged_fault([_about_reply(fields), given])
     if given is not None and (given != "" or not spoken or awaited):
         reply = _turn("" if fault and not _holds_text(given) else given, "assistant")
     elif spoken and not reply_field and not awaited:
@@ -68,7 +62,7 @@ def read_exchange(
         reply = Turn("assistant", "")
     if reply_field and not fault:
         # The named text may lie inside a response object.
-        fault = _fault(_at(row, reply_field.partition(".")[0]))
+        fault = logged_fault(_at(row, reply_field.partition(".")[0]))
     if not turns:
         raise _missing("prompt", row, field, "--field")
     if reply is None:
@@ -78,7 +72,7 @@ def read_exchange(
 
 
 def row_id(row: Mapping[str, Any]) -> str | int | float | None:
-    found = _first(_fields(row), ("id", "customid"))
+    found = _first(present_fields(row), ("id", "customid"))
     if isinstance(found, str):
         return encodable(found) or None
     return found if type(found) in (int, float) else None
@@ -87,11 +81,6 @@ def row_id(row: Mapping[str, Any]) -> str | int | float | None:
 def encodable(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no report could hold."""
     return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _fields(value: object) -> dict[str, Any]:
-    items = value.items() if isinstance(value, Mapping) else ()
-    return {normal_key(key): item for key, item in items if item is not None}
 
 
 def _first(fields: Mapping[str, Any], names: Sequence[str]) -> Any:
@@ -103,10 +92,10 @@ def _has_field(row: Mapping[str, Any], names: Sequence[str]) -> bool:
 
 
 def _at(value: Any, path: str) -> Any:
-    for step in [path] if normal_key(path) in _fields(value) else path.split("."):
+    for step in [path] if normal_key(path) in present_fields(value) else path.split("."):
         if isinstance(value, list):
             value = {str(index): item for index, item in enumerate(value)}
-        value = _fields(value).get(normal_key(step))
+        value = present_fields(value).get(normal_key(step))
     return value
 
 
@@ -128,7 +117,7 @@ def _request(fields: Mapping[str, Any]) -> list[Turn]:
     role: Role | None = "user" if system else None
     asked = next((fields[name] for name in (*_PROMPT, *_INPUT) if fields.get(name)), None)
     # A request body, as it was sent.
-    if isinstance(asked, Mapping) and (inner := _request(_fields(asked))):
+    if isinstance(asked, Mapping) and (inner := _request(present_fields(asked))):
         return system + inner
     # In the Alpaca layout, `input` is what `instruction` is about.
     if isinstance(asked, str) and asked == fields.get("instruction") and fields.get("input"):
@@ -143,16 +132,42 @@ def _parsed(chat: Any) -> Any:
     return chat
 
 
+def _unpacked(reply: Any) -> Any:
+    """A table holds a response object as JSON too. Only how it ended tells it from a JSON reply."""
+    if isinstance(reply, str) and reply.lstrip().startswith("{") and "eason" in reply:
+        with suppress(InputError):
+            match parse_json(reply)[0].value:
+                case (
+                    {"choices": [{"finish_reason": _}, *_]}
+                    | {"candidates": [{"finishReason": _}, *_]}
+                    | {"role": "assistant", "stop_reason": _}
+                ) as response:
+                    return response
+    return reply
+
+
+def _about_reply(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The row's own word on its reply, also in flattened columns: `response.finish_reason`."""
+    found = {}
+    for path, value in fields.items():
+        *holders, name = path.split(".")
+        if name in TELLING and value != "" and (not holders or holders[0] in (*_REPLY, *HOLDERS)):
+            found[name] = value
+    return found
+
+
 def _turns(value: Any, role: Role | None) -> list[Turn]:
     if value is None or value == "":
         return []
-    if isinstance(value, list) and any(_first(_fields(item), ("role", "from")) for item in value):
+    if isinstance(value, list) and any(
+        _first(present_fields(item), ("role", "from")) for item in value
+    ):
         return [_message(item) for item in value]
     return [_turn(value, role)]
 
 
 def _message(message: Any) -> Turn:
-    fields = _fields(message)
+    fields = present_fields(message)
     name = _first(fields, ("role", "from"))
     # The Responses API lists a tool's calls and results among the messages, with a type alone.
     if name is None and "type" in fields:
@@ -161,7 +176,7 @@ def _message(message: Any) -> Turn:
         raise InputError(f"a message has no known role: {str(name)[:30]!r}")
     turn = _turn(message if _has_content(fields) else "", role)
     if role == "assistant":
-        return turn._replace(fault=_fault(message))
+        return turn._replace(fault=logged_fault(message))
     # Anthropic and Google send a tool's result as the user's turn.
     return turn._replace(role="tool") if role == "user" and not turn.text else turn
 
@@ -184,8 +199,8 @@ def _turn(value: Any, role: Role | None) -> Turn:
         parts = [_turn(part, role) for part in value if _is_said(part)]
         text = "\n".join(part.text for part in parts if part.text)
         return Turn(role, text, any(part.calls_tool for part in parts))
-    fields = _fields(value)
-    if envelope := next((name for name in _ENVELOPES if fields.get(name)), None):
+    fields = present_fields(value)
+    if envelope := next((name for name in ENVELOPES if fields.get(name)), None):
         inner = fields[envelope]
         several = envelope in ("choices", "candidates") and isinstance(inner, list)
         return _turn(inner[0] if several else inner, role)
@@ -200,7 +215,7 @@ def _is_said(part: Any) -> bool:
     """Images, reasoning and tools' results are no part of a turn's text."""
     if not isinstance(part, Mapping):
         return part is not None
-    fields = _fields(part)
+    fields = present_fields(part)
     hidden = normal_key(fields.get("type")) in _NOT_SAID or fields.get("thought") is True
     return _has_content(fields) and not hidden
 
@@ -210,32 +225,3 @@ def _holds_text(reply: Any) -> bool:
         return bool(_turn(reply, "assistant").text)
     except InputError:
         return False
-
-
-def _fault(reply: Any) -> str | None:
-    """Why a logged reply is not the model's whole answer, if its vendor's fields say so."""
-    for ending in _endings(reply):
-        if is_refusal(ending):
-            return "the reply is a refusal"
-        if ending == "length":
-            return "the reply was cut off at the token limit"
-        if ending not in (None, "stop", "tool_calls"):
-            return f"the reply ended with {ending[:40]!r}"
-    return None
-
-
-def _endings(value: Any) -> Iterator[str | None]:
-    for item in value if isinstance(value, list) else ():
-        yield from _endings(item)
-    if not (fields := _fields(value)):
-        return
-    refusal = fields.get("refusal")
-    said = isinstance(refusal, str) and refusal.lower() not in ("", "false", "no", "0", "none")
-    if said or refusal is True or _at(value, "prompt_feedback.block_reason"):
-        yield "refusal"
-    # vLLM has a `stop_reason` too, beside the other: the token that ended the reply.
-    yield finish_reason(_first(fields, _ENDINGS) or _at(value, "incomplete_details.reason"))
-    for name in _ENDING_HOLDERS:
-        inner = fields.get(name)
-        several = name in ("choices", "candidates") and isinstance(inner, list)
-        yield from _endings(inner[:1] if several and inner else inner)

@@ -1,6 +1,7 @@
 """Parsed JSON or YAML that still knows where its strings stand in the file."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -66,3 +67,10 @@ class Node(ABC):
             return [("", self.child(index)) for index in range(len(self.value))]
         keys = self.value if isinstance(self.value, dict) else ()
         return [(key, self.child(key)) for key in keys if isinstance(key, str)]
+
+
+def present_fields(value: object) -> dict[str, Any]:
+    """A mapping's values by `normal_key`, without those that are missing; nothing for any other."""
+    items = value.items() if isinstance(value, Mapping) else ()
+    # NaN is how pandas writes a missing value.
+    return {normal_key(key): item for key, item in items if item is not None and item == item}

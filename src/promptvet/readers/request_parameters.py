@@ -109,9 +109,9 @@ def _plain(name: str, value: Any) -> dict[str, Any]:
         value = [value]
     elif name == "logit_bias":
         value = {str(token): bias for token, bias in dict(value).items()}
-    elif name == "reasoning" and "effort" in value and value.keys() <= {"effort", "summary"}:
+    elif name == "reasoning" and value.keys() <= {"effort", "summary"}:
         # OpenAI's Responses API. The summary is of reasoning, which is never read.
-        return {"reasoning_effort": value["effort"]}
+        return {"reasoning_effort": value["effort"]} if value.get("effort") else {}
     return {name: value}
 
 

@@ -10,6 +10,7 @@ from promptvet.constraints.model import Constraint, Judgement
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result
+from promptvet.readers.endings import is_blank
 from promptvet.trials import judge
 from promptvet.trials.assertions.evaluation import (
     EVALUATOR,
@@ -162,7 +163,10 @@ class Marking:
         """What is asked of every reply. No weight or threshold makes up for it."""
         if self._flaw and not self._expected(reply):
             yield replace(COMPLETE, outcome="fail", detail=self._flaw)
-        if reply.tool_calls and self.task.request.tools:
+        # A server may bring tools of its own, but bans on text alone cannot be asking for them.
+        kinds = [assertion.type for assertion in self.task.assertions]
+        asks = any("tool-call" in kind or not kind.startswith("not-") for kind in kinds)
+        if reply.tool_calls and (self.task.request.tools or not asks):
             yield check(Assertion(TOOL_ARGUMENTS), Evidence(self.task.request, reply, self._ask))
 
     def _sort_rules(self, calls_a_tool: bool) -> dict[Question, bool]:
@@ -237,7 +241,9 @@ def _flaw(reply: Reply) -> str | None:
         return "the reply was cut off at the token limit"
     if reply.finish_reason not in (None, "stop", "tool_calls"):
         return f"the reply ended for the reason `{reply.finish_reason}`"
-    return None if reply.text.strip() or reply.tool_calls else "the reply is empty"
+    if reply.finish_reason == "tool_calls" and not reply.tool_calls:
+        return "the reply ended for a tool call, and holds none"
+    return "the reply is empty" if is_blank(reply.text) and not reply.tool_calls else None
 
 
 def _condition(rule: Constraint) -> str:
