@@ -21,7 +21,7 @@ from promptvet.trials.values import spelled
         ({"value": "a"}, "no `type`"),
         ("icontians: a", "`icontains`"),
         ("Contains: a", "`contains`"),
-        ("not-contain: a", "`contains`"),
+        ("not-contain: a", "`not-contains`"),
         ("starts_with: a", "`starts-with`"),
         ("levenstein(2): a", "`levenshtein`"),
         ("pyhton: True", "`python`"),
@@ -127,7 +127,7 @@ def test_the_judge_is_told_a_rubrics_threshold():
         ({"type": "contains-any", "value": ["{{a}}", "{{ b.c }}", 1]}, {"a", "b"}),
         ({"type": "assert-set", "assert": ["grade: says {{a}}"]}, {"a"}),
         ({"type": "python", "value": "len(output) < 9"}, set()),
-        ({"type": "python", "value": "context['vars']['a']"}, None),
+        ({"type": "python", "value": "context['vars']['a']"}, {"vars", "a"}),
         ({"type": "context-recall", "value": "a"}, None),
     ],
 )

@@ -12,8 +12,8 @@ from wire_server import Answer
 from promptvet import InputError, evolve, load, test
 from promptvet.models.function import FunctionModel
 from promptvet.models.protocol import Reply, ToolCall
-from promptvet.trials.accounting import is_expectation
 from promptvet.trials.gate import gate
+from promptvet.trials.key_names import is_expectation
 
 CAPS = "Answer in at most 20 words. Do not use any commas."
 MET = [
@@ -53,7 +53,9 @@ def disguised(assertion, chance):
 def test_a_run_succeeds_only_if_everything_was_run_and_enough_was_met(seed):
     chance = random.Random(seed)
     fates = chance.choices(
-        ["met", "unmet", "unrun", "no answer", "error", "misnamed"], [14, 1, 1, 1, 1, 1], k=5
+        ["met", "unmet", "unrun", "no answer", "error", "misnamed", "wrong answer"],
+        [16, *[1] * 6],
+        k=5,
     )
     rows, replies = [], {}
     for number, fate in enumerate(fates):
@@ -66,8 +68,12 @@ def test_a_run_succeeds_only_if_everything_was_run_and_enough_was_met(seed):
         elif fate == "unrun":
             row["assert"].append(disguised(chance.choice(UNRUN), chance))
         elif fate == "misnamed":
-            row[chance.choice(["asserts", "Expected Output", "ground_truth", "exepcted"])] = "no"
-        if fate in ("unrun", "no answer") and chance.random() < 0.5:
+            key = chance.choice(["asserts", "Expected Output", "ground_truth", "exepcted"])
+            hidden = {"id": "no", key: "no"}, {"metadata": {key: "no"}}, {"more": [{key: "no"}]}
+            row |= chance.choice([{key: "no"}, *hidden])
+        elif fate == "wrong answer":
+            row["expected"] = "zebra"
+        if fate in ("unrun", "no answer", "wrong answer") and chance.random() < 0.5:
             row["threshold"] = 0.1
         chance.shuffle(row["assert"])
         rows.append(row)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 from msgspec.json import encode
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from promptvet.cli.call_progress import CallProgress
 from promptvet.cli.model_options import Setup, model_options
@@ -92,13 +92,14 @@ def command(
         for line in plan_lines(experiment.plan):
             warn(line)
         result, winner = experiment.run(progress, lambda step: warn(hide_keys(progress_line(step))))
-    _print(result, output_format)
+    unread = (f"not read: {error}" for error in setup.unread)
+    _print(replace(result, notes=(*result.notes, *unread)), output_format)
     if result.stopped == "nothing_graded":
         warn(f"error: nothing was graded: {_why_ungraded(result)}")
         raise click.exceptions.Exit(2)
     programs = any(each and each.program for each in (model, options.judge, options.proposer))
     _save(result, prompt, winner, save, "--write --reuse" if programs else "--write")
-    raise click.exceptions.Exit(2 if setup.unread else 0)
+    raise click.exceptions.Exit(2 if setup.unread or result.not_run else 0)
 
 
 def _only_prompt(setup: Setup, save: bool) -> Prompt:

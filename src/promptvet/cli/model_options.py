@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from promptvet.cli.call_options import CALL_OPTIONS, Calls
-from promptvet.cli.options import config_option
+from promptvet.cli.options import config_option, single_option
 from promptvet.cli.output import warn
 from promptvet.document.prompt import Prompt, Syntax
 from promptvet.errors import InputError
@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 _count = partial(click.option, type=click.IntRange(min=1), metavar="N")
 _OPTIONS = (
     click.argument("paths", nargs=-1, metavar="PROMPT..."),
-    click.option("--text", help="A prompt, given directly. The PROMPT - is standard input."),
-    click.option("--field", metavar="NAME", help="The key or column that holds the prompt."),
+    single_option("--text", help="A prompt, given directly. The PROMPT - is standard input."),
+    single_option("--field", metavar="NAME", help="The key or column that holds the prompt."),
     click.option("--split/--no-split", default=None, help="Whether --- separates prompts."),
     click.option(
         "--syntax",
         type=click.Choice(get_args(Syntax)),
         help="The placeholders' syntax, if the file's name does not say it.",
     ),
-    click.option(
+    single_option(
         "--cases",
         "cases_file",
         metavar="FILE",
@@ -57,7 +57,7 @@ _OPTIONS = (
         "google:NAME, ollama:NAME, exec:COMMAND, or a NAME with --base-url.",
     ),
     *CALL_OPTIONS,
-    click.option(
+    single_option(
         "--judge",
         "judge_name",
         metavar="MODEL",
@@ -80,7 +80,7 @@ _OPTIONS = (
 
 @dataclass
 class Setup(Calls):
-    """The shared options. What cannot be read is said at once, and counted in `unread`."""
+    """The shared options. What cannot be read is said at once, and kept in `unread`."""
 
     paths: tuple[str, ...]
     text: str | None
@@ -99,12 +99,12 @@ class Setup(Calls):
     config: Path | None
 
     def __post_init__(self) -> None:
-        self.unread = 0
+        self.unread: list[str] = []
         self._promptfoo_configs: list[str] = []
 
     def report(self, errors: Sequence[InputError]) -> None:
-        self.unread += len(errors)
         for text in dict.fromkeys(map(str, errors)):
+            self.unread.append(text)
             warn(f"error: {text}")
 
     @cached_property

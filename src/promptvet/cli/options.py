@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +13,16 @@ from promptvet.workspace.parallel import Workers
 from promptvet.workspace.settings import Projects
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def given_once(_ctx: object, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    if len(set(values)) > 1:
+        raise click.UsageError(f"{option.opts[0]} is given more than once, and takes one value.")
+    return values[0] if values else None
+
+
+# For an option whose earlier value must not be dropped in silence, as click would drop it.
+single_option = partial(click.option, multiple=True, callback=given_once)
 
 config_option = click.option(
     "--config",
@@ -28,8 +38,8 @@ only_prompts_option = click.option(
 
 _INPUT_OPTIONS = (
     click.argument("paths", nargs=-1, metavar="[PATH]..."),
-    click.option("--text", help="A prompt, given directly. The PATH - is standard input."),
-    click.option("--field", metavar="NAME", help="The key or column that holds the prompt."),
+    single_option("--text", help="A prompt, given directly. The PATH - is standard input."),
+    single_option("--field", metavar="NAME", help="The key or column that holds the prompt."),
     click.option(
         "--split/--no-split", default=None, help="Whether a line of --- separates prompts."
     ),

@@ -7,7 +7,7 @@ from msgspec.json import encode
 
 from promptvet.cli.call_progress import CallProgress
 from promptvet.cli.model_options import Setup, model_options
-from promptvet.cli.options import format_option
+from promptvet.cli.options import format_option, given_once
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_bytes
 from promptvet.errors import InputError
 from promptvet.reports.wording import counted
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from promptvet.trials.results import Trial
 
 
-def _share(_ctx: object, _option: object, written: str) -> float:
+def _share(ctx: object, option: click.Parameter, given: tuple[str, ...]) -> float:
+    written = given_once(ctx, option, given)
     try:
         number = float(written.removesuffix("%"))
     except ValueError:
@@ -36,7 +37,8 @@ def _share(_ctx: object, _option: object, written: str) -> float:
 @format_option("markdown", "html", "junit")
 @click.option(
     "--min-pass",
-    default="100%",
+    multiple=True,
+    default=["100%"],
     show_default=True,
     metavar="SHARE",
     callback=_share,
@@ -60,17 +62,18 @@ def command(setup: Setup, output_format: str, min_pass: float) -> None:
         benches = _benches(setup, suite, runner)
         for obstacle in dict.fromkeys(each for bench in benches for each in bench.obstacles()):
             warn(f"warning: {obstacle}")
-        plan = plan_run(benches, setup.repeat, suite.notes)
+        unread = [f"not read: {error}" for error in setup.unread]
+        plan = plan_run(benches, setup.repeat, [*suite.notes, *unread])
         if setup.dry_run:
             _print_plan(plan, output_format)
             raise click.exceptions.Exit(2 if setup.unread else 0)
         _announce(plan, runner, len(suite.cases))
-        trial = run_benches(benches, setup.repeat, suite.notes, progress)
+        trial = run_benches(benches, setup.repeat, suite.notes, progress, setup.unread)
     _print(trial, benches, output_format)
     status, reason = gate(trial, min_pass)
     if reason:
         warn(f"error: {reason}")
-    raise click.exceptions.Exit(2 if setup.unread else status)
+    raise click.exceptions.Exit(status)
 
 
 def _benches(setup: Setup, suite: "Suite", runner: "Runner") -> "list[Bench]":

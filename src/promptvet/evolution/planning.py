@@ -7,10 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from msgspec.structs import replace
+
 from promptvet.errors import InputError, SettingsError
 from promptvet.evolution.results import Plan
 from promptvet.evolution.verdict import LEAST_CASES, detectable_gain
 from promptvet.trials.assertions.checks import normal_answer
+from promptvet.trials.assertions.kinds import PYTHON
+from promptvet.trials.assertions.reading import flattened
 from promptvet.trials.bench import Bench
 
 VERDICT_SHARE = 0.42
@@ -28,7 +32,8 @@ class Split:
     """Numbers of cases. Any first part of `search` has the labels in about their right shares."""
 
     search: list[int]
-    held_out: list[int]
+    # The cases of one group send the same text, and count as one.
+    held_out: list[list[int]]
     plan: Plan
 
 
@@ -40,9 +45,9 @@ def divide(bench: Bench, budget: int | None, repeat: int, seed: int) -> Split:
     distinct = _distinct(bench)
     if not distinct:
         raise InputError("every case has a recorded reply, which no prompt can change")
-    order = _shuffled(bench, distinct, random.Random(seed))
+    order = [distinct[n] for n in _shuffled(bench, list(distinct), random.Random(seed))]
     half = len(order) // 2
-    costs = [repeat * calls_for(bench, number) for number in order[:_MOST_DEFAULT]]
+    costs = [repeat * sum(calls_for(bench, n) for n in group) for group in order[:_MOST_DEFAULT]]
     cost = sum(costs) / len(costs)
     if budget is None:
         budget = ceil(cost * min(_MOST_DEFAULT, max(_LEAST_DEFAULT, _DEFAULT_REPLIES * len(order))))
@@ -58,10 +63,13 @@ def divide(bench: Bench, budget: int | None, repeat: int, seed: int) -> Split:
             "several rounds; the search sent nothing"
         )
     search = order[held:][: max(2, int((budget - verdict_calls) / cost))]
-    notes = _notes(held, half, len(bench.cases) - len(distinct), ceil(2 * half * cost))
+    used = sum(map(len, order))
+    notes = list(_notes(held, half, len(bench.cases) - used, ceil(2 * half * cost)))
+    if joined := used - len(order):
+        notes.append(f"cases that count as one with another, as they send the same: {joined:,}")
     gain = detectable_gain(held)
     plan = Plan(budget, len(search), held, budget - verdict_calls, verdict_calls, gain, (*notes,))
-    return Split(search, order[:held], plan)
+    return Split([number for group in search for number in group], order[:held], plan)
 
 
 def require_budget(budget: int | None, cases: int | None = None) -> None:
@@ -80,14 +88,21 @@ def calls_for(bench: Bench, case: int) -> int:
     return 1 + len(bench.judge_requests([case]) if bench.judge else ())
 
 
-def _distinct(bench: Bench) -> list[int]:
-    """The first of the cases that send the same text, letter case, space and punctuation aside."""
-    first: dict[tuple[str, ...], int] = {}
-    for number in range(len(bench.cases)):
+def _distinct(bench: Bench) -> dict[int, list[int]]:
+    """The cases that send the same text, letter case, space and punctuation aside, by the first.
+
+    Of those that also expect the same, only one is kept.
+    """
+    groups: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+    for number, case in enumerate(bench.cases):
+        assertions = bench.assertions(number)
+        # Code may read any of the case's values.
+        read = case.values if any(a.kind == PYTHON for a in flattened(assertions)) else None
         for request in bench.requests(cases=[number]):
             texts = (_LOOSE.sub("", turn.text.casefold()) for turn in request.messages)
-            first.setdefault(tuple(" ".join(text.split()) for text in texts), number)
-    return list(first.values())
+            asked = repr((assertions, case.threshold, read, replace(request, messages=())))
+            groups[tuple(" ".join(text.split()) for text in texts)].setdefault(asked, number)
+    return {min(group.values()): list(group.values()) for group in groups.values()}
 
 
 def _shuffled(bench: Bench, numbers: Sequence[int], chance: random.Random) -> list[int]:

@@ -151,4 +151,6 @@ class Evolution(Struct, frozen=True):
     plan: Plan
     usage: Usage
     notes: tuple[str, ...]
+    # The cases with an assertion that did not run, unless the user had those left out.
+    not_run: int = 0
     version: int = 1

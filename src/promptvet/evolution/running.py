@@ -1,6 +1,6 @@
 """A whole `evolve` run, for the command line and for Python."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil, inf
 from pathlib import Path
@@ -15,9 +15,9 @@ from promptvet.evolution.candidates import difference
 from promptvet.evolution.guards import Guard, default_limit
 from promptvet.evolution.measures import Targets
 from promptvet.evolution.planning import RETRY_SHARE, divide, require_budget
-from promptvet.evolution.results import Evolution, Iteration
+from promptvet.evolution.results import Evolution, HeldOut, Iteration
 from promptvet.evolution.search import Search, settle_judge
-from promptvet.evolution.verdict import ALPHA, compare
+from promptvet.evolution.verdict import ALPHA, compare, joined, never_run, why_not_run
 from promptvet.models.protocol import Model
 from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Runner
@@ -110,10 +110,12 @@ class Experiment:
 
     def __init__(self, prompt: Prompt, suite: Suite, runner: Runner, options: Options) -> None:
         self._prompt, self._suite, self._runner, self._options = prompt, suite, runner, options
+        if suite.errors:
+            raise InputError("evolve needs all of the cases; mend those that cannot be read")
         # A reply that equals the expected answer is right, so it need not grade itself.
         self._decided = not prompt.evaluators and all(map(_has_one_answer, suite.cases))
         self._judge = None if self._decided and options.judge is options.model else options.judge
-        whole = self._bench(suite.cases)
+        whole = self._bench(suite.cases, part=False)
         self._said = (*suite.notes, *whole.notes, *whole.unsent(), *whole.obstacles())
         # Or a prompt could be called better while it breaks what was never checked.
         if whole.obstacles() and not options.allow_unchecked:
@@ -123,7 +125,8 @@ class Experiment:
         self._split = divide(whole, budget, options.repeat, options.seed)
         self.plan = self._split.plan
         self.search_bench = self._bench([suite.cases[n] for n in self._split.search])
-        self._held_out = [suite.cases[number] for number in self._split.held_out]
+        self._held_out = [suite.cases[n] for group in self._split.held_out for n in group]
+        self._groups = [place for place, group in enumerate(self._split.held_out) for _ in group]
 
     def run(
         self, progress: Progress | None = None, report: Callable[[Iteration], None] | None = None
@@ -134,14 +137,18 @@ class Experiment:
         search = self._search(progress, report)
         # The runner itself keeps the verdict's calls from the search, retries included.
         runner.budget = max(runner.calls, budget - self.plan.verdict_calls)
-        stopped = search.run()
+        stopped = search.run(self._require_all_run)
         runner.budget = budget
         best = None if search.best is search.original else search.best
         candidate = best.prompt if best else None
         graded = stopped != "nothing_graded"
         before, after = self._hold_out(candidate, progress) if graded else ([], None)
-        held_out = compare(before, after)
-        winner = candidate if held_out.p_value <= ALPHA else None
+        searched = never_run(search.original.samples, search.best.samples if best else ())
+        held = never_run(before, after or ())
+        unrun = [*searched.values(), *held.values()]
+        not_run = 0 if self._options.allow_unchecked else len(unrun)
+        held_out = self._compare(before, after, held)
+        winner = candidate if held_out.p_value <= ALPHA and not not_run else None
         result = Evolution(
             source=original.source,
             model=self._options.model.name,
@@ -158,11 +165,29 @@ class Experiment:
             iterations=search.iterations,
             plan=self.plan,
             usage=runner.usage,
-            notes=(*self._said, *self.plan.notes, *self._notes(search, before, after)),
+            notes=(*self._said, *self.plan.notes, *self._notes(search, before, after, unrun)),
+            not_run=not_run,
         )
         return hide_keys(result), winner or original
 
-    def _bench(self, cases: Sequence[Case]) -> Bench:
+    def _require_all_run(self, baseline: list[Graded]) -> None:
+        """No verdict could follow, so the search is not paid for."""
+        unrun = next((graded for graded in baseline if graded.not_run), None)
+        if unrun and not self._options.allow_unchecked:
+            cause = hide_keys(why_not_run(unrun))
+            raise InputError(f"{cause}; --allow-unchecked leaves such cases out")
+
+    def _compare(
+        self, before: list[Graded], after: list[Graded] | None, unrun: Container[int]
+    ) -> HeldOut:
+        """A case that is left out is left out for both, whatever else it showed."""
+        old, new = (
+            joined([graded for graded in side if graded.case not in unrun], self._groups)
+            for side in (before, after or ())
+        )
+        return compare(old, None if after is None else new)
+
+    def _bench(self, cases: Sequence[Case], part: bool = True) -> Bench:
         options = self._options
         return Bench(
             self._prompt,
@@ -172,7 +197,8 @@ class Experiment:
             self._judge,
             send_as=options.send_as,
             allow_code=options.allow_code,
-            allow_unchecked=options.allow_unchecked,
+            # What is unused has been judged on the whole suite.
+            allow_unchecked=options.allow_unchecked or part,
             # A judge that was chosen for the job rates every reply.
             quality=self._judge is not options.model,
         )
@@ -199,8 +225,10 @@ class Experiment:
         return before, bench.run(candidate, None, samples, progress) if candidate else None
 
     def _notes(
-        self, search: Search, before: list[Graded], after: list[Graded] | None
+        self, search: Search, before: list[Graded], after: list[Graded] | None, unrun: list[str]
     ) -> Iterator[str]:
+        if unrun:
+            yield f"cases left out because an assertion did not run: {len(unrun):,}; {unrun[0]}"
         yield from cautions.about_judge(self.search_bench, self._judge)
         yield from cautions.about_indifference(search.original.samples, search.tried)
         if not self._decided:

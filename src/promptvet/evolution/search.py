@@ -23,7 +23,7 @@ from promptvet.evolution.results import (
     Testing,
 )
 from promptvet.models.protocol import Model
-from promptvet.trials.bench import Bench
+from promptvet.trials.bench import Bench, case_score
 from promptvet.trials.verdicts import Graded
 
 # After this many iterations without a gain, only kinds that were never tried get a turn.
@@ -71,9 +71,12 @@ class Search:
         """Every reply to a candidate."""
         return [graded for entrant in self._raced for graded in entrant.samples]
 
-    def run(self) -> Stop:
+    def run(self, vet: Callable[[list[Graded]], None] | None = None) -> Stop:
+        """`vet` is shown the original's first results, and may raise to end the run."""
         if not self._baseline():
             return "nothing_graded"
+        if vet:
+            vet(self.original.samples)
         stop: Stop | None = None
         try:
             while not stop:
@@ -186,8 +189,10 @@ class Search:
         cases = (unseen or list(best.results))[: min(2 * self._batch, arena.left)]
         arena.run(best, cases, again=not unseen)
         self._stale += 1
+        cases = [case for case in cases if case_score(best.results[case]) is not None]
         passed = sum(map(best.passes, cases))
-        testing = Testing(new=len(cases), new_passed=passed, success=passed / len(cases))
+        success = passed / len(cases) if cases else None
+        testing = Testing(new=len(cases), new_passed=passed, success=success)
         what = "new cases" if unseen else "new samples of its cases"
         reason = f"the prompt was run as it stands, and passed {passed} of {len(cases)} {what}"
         self._record("stability", observed, diagnosis, testing, "unchanged", reason)

@@ -1,13 +1,18 @@
 """The one test that can say "improved", and what a number of cases can show."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil, sqrt
 from statistics import NormalDist, fmean
 
+from msgspec.structs import replace
+
 from promptvet.evolution.results import HeldOut
+from promptvet.evolution.wording import flat
+from promptvet.trials.assertions.kinds import SET
 from promptvet.trials.bench import by_case, case_score
 from promptvet.trials.statistics import Z, discordant, mcnemar, paired_interval
-from promptvet.trials.verdicts import Graded
+from promptvet.trials.verdicts import Graded, Verdict, worst
 
 ALPHA = 0.025
 # Five gains and no loss have a chance of 1 in 32 between equal prompts, which is above ALPHA.
@@ -49,6 +54,47 @@ def compare(original: Sequence[Graded], candidate: Sequence[Graded] | None) -> H
         p_value,
         None if p_value <= ALPHA else _to_settle(better, worse, len(old)),
     )
+
+
+def joined(results: Sequence[Graded], groups: Sequence[int]) -> list[Graded]:
+    """One result for each sample of a group of cases: the worst. `groups` has each case's."""
+    together = defaultdict(list)
+    for graded in results:
+        together[groups[graded.case], graded.sample].append(graded)
+    merged = []
+    for (group, _), members in together.items():
+        # A member that asks nothing takes nothing from the others.
+        outcome = worst(g.outcome for g in members if g.outcome != "unchecked" or g.not_run)
+        merged.append(replace(members[0], case=group, outcome=outcome))
+    return merged
+
+
+def never_run(original: Sequence[Graded], candidate: Sequence[Graded]) -> dict[int, str]:
+    """The cases with an assertion that did not run, or erred on every reply to both, and why."""
+    found = {
+        graded.case: why_not_run(graded) for graded in (*original, *candidate) if graded.not_run
+    }
+    old, new = (
+        by_case(graded for graded in side if graded.reply and not graded.over_budget)
+        for side in (original, candidate)
+    )
+    for case in sorted(old.keys() & new.keys()):
+        for verdicts in zip(*(g.assertions for g in (*old[case], *new[case])), strict=False):
+            if all(verdict.counted == "error" for verdict in verdicts):
+                found.setdefault(case, _cause(verdicts[0]))
+    return found
+
+
+def why_not_run(graded: Graded) -> str:
+    """For a result that is `not_run`. A set may fail although one of its members did not run."""
+    unchecked = (verdict for verdict in graded.assertions if verdict.counted == "unchecked")
+    failed = (verdict for verdict in graded.assertions if verdict.kind.endswith(SET))
+    return _cause(next(unchecked, None) or next(failed))
+
+
+def _cause(verdict: Verdict) -> str:
+    why = "the judge failed its own test" if verdict.unreliable else verdict.detail
+    return f"`{flat(verdict.quote, 80)}` did not run: {flat(why, 200)}"
 
 
 def cases_needed(gain: float, losses: float) -> int:

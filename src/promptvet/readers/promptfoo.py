@@ -2,6 +2,7 @@
 
 import csv
 import io
+import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -50,10 +51,20 @@ def read(
         held = entry.get("raw", "id") or entry
         # The oldest layout maps each file to its label.
         result = reference(key or held.value, line) or _inline(held, page, line)
-        if isinstance(result, Prompt):
+        if isinstance(result, Reference):
+            result = _under(dig(config.value, "basePath"), result)
+        elif isinstance(result, Prompt):
             result = replace(result, syntax="jinja", variables=variables)
             result = with_request(result, dig(entry.value, "config"))
         yield result
+
+
+def _under(base: object, found: Reference) -> InputError:
+    if not base or not isinstance(base, str):
+        return found
+    if "{{" in base:
+        return Skipped("skipped: the config's `basePath` holds a variable", line=found.line)
+    return Reference(posixpath.join(base, found.cause), line=found.line)
 
 
 def reference(value: object, line: int | None) -> InputError | None:

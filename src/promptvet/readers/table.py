@@ -113,11 +113,25 @@ def rows(lines: Iterable[Page], expected: Sequence[str]) -> Iterator[Row | Input
         elif any(cell.strip() for cell in cells[len(header) :]):
             cause = f"{len(cells)} cells under {len(header)} columns; quote a cell that holds"
             yield InputError(f"{cause} {separator!r}", line=page.line)
+        elif separator == "\t" and _joins_rows(page.text, cells, len(header)):
+            yield InputError(
+                "a quote that opens a cell takes in the cells after it; put that cell in quotes, "
+                'and write its own quote as ""',
+                line=page.line,
+            )
         else:
             yield Row(page, header, cells)
         empty = False
     if empty:
         raise NoPromptError("the table has no rows under its header")
+
+
+def _joins_rows(text: str, cells: list[str], width: int) -> bool:
+    """Many programs write tab-separated text with no quoting, so a quote may be a mere sign."""
+    lines = filter(str.strip, text.split("\n"))
+    return any("\t" in cell for cell in cells) and all(
+        line.count("\t") == width - 1 and not line.startswith("\t") for line in lines
+    )
 
 
 def _records(
@@ -174,13 +188,28 @@ def _best_header(
     # A title fills fewer cells than the header does.
     filled = [sum(1 for cell in cells if cell.strip()) for _, cells in records]
     first = next((row for row, count in enumerate(filled) if count >= width // 2 + 1), 0)
-    # Further down, a cell that reads like a column's name is a value, unless its row is wider.
-    last = _TITLE_ROWS if width == 1 else first
-    named = [
-        row
-        for row, (_, cells) in enumerate(records)
-        if _column(cells, expected) is not None and (row <= last or filled[row] > max(filled[:row]))
-    ]
-    line, header = records[max(named, key=filled.__getitem__) if named else first]
-    wide = len(header) > 1
-    return (bool(named), wide, agreeing, len(header)), separator if wide else _NO_SEPARATOR, line
+    keys = set(map(normal_key, expected))
+    known = [len(keys.intersection(map(normal_key, cells))) for _, cells in records]
+    named = _named_header(filled, known, _TITLE_ROWS if width == 1 else first)
+    line, header = records[first if named is None else named]
+    # Under one column, a second header must not pass for a text.
+    wide = len(header) > 1 or max(known) > 1
+    fit = (named is not None, wide, agreeing, len(header))
+    return fit, separator if wide else _NO_SEPARATOR, line
+
+
+def _named_header(filled: list[int], known: list[int], last: int) -> int | None:
+    """The first row with a known name, if all above it could be a title. Rows are never one.
+
+    For each row, `filled` counts its cells and `known` those that are known names.
+    """
+    row = next((row for row, count in enumerate(known) if count), None)
+    if row is None:
+        return None
+    # Further down, a cell that reads like a column's name is a value, unless its row is far wider.
+    if row > last and filled[row] < 2 * max(filled[:row]):
+        return None
+    # A title may be a column's name too, such as "Prompt".
+    after = row + 1
+    wider = after < len(known) and known[after] and filled[after] > filled[row]
+    return after if wider and (filled[row] == 1 or known[after] > known[row]) else row

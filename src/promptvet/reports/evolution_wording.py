@@ -130,6 +130,11 @@ def verdict_lines(result: Evolution) -> Iterator[str]:
             f"(95% interval for the gain: {low:+} to {high:+} points). {held.better} got better "
             f"and {held.worse} worse: p = {held.p_value:.2g}, where {ALPHA} or less is needed."
         )
+    if result.not_run:
+        yield (
+            f"An assertion did not run in {counted(result.not_run, 'case')}, so no prompt can be "
+            "called better; --allow-unchecked leaves them out."
+        )
     if held.errors:
         yield f"{counted(held.errors, 'reply', 'replies')} erred; none counts for the candidate."
     if result.candidate and held.cases_needed:

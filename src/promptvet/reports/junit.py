@@ -29,6 +29,7 @@ def _suite(run: Run) -> Element:
     name = one_line(title(run))
     groups = groupby(run.replies, lambda sample: sample.case)
     cases = [_case(list(samples), name, run) for _, samples in groups]
+    cases += [_unread(error, name) for error in run.unread]
     found = (sum(case.find(tag) is not None for case in cases) for tag in _ELEMENTS.values())
     counts = dict(zip(_COUNTS, map(str, (len(cases), *found)), strict=True))
     suite = Element("testsuite", {"name": name, **counts, "time": _seconds(run.replies)})
@@ -55,6 +56,12 @@ def _case(samples: list[Sample], suite: str, run: Run) -> Element:
         )
         reply = [] if sample.reply is None else [f"reply: {sample.reply}"]
         element.text = printable("\n".join([*causes, f"input: {sample.input}", *reply]))
+    return case
+
+
+def _unread(error: str, suite: str) -> Element:
+    case = Element("testcase", name=one_line(f"not read: {error}", 120), classname=suite, time="0")
+    SubElement(case, "error", message=one_line(error, 300)).text = printable(error)
     return case
 
 

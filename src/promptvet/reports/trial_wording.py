@@ -8,6 +8,7 @@ from promptvet.trials.judge import LEAST_AGREEMENT, LEAST_PROBES
 from promptvet.trials.results import Comparison, Row, Run, Tally, Trial
 
 _COST_UNKNOWN = "cost unknown"
+_SHOWN_UNREAD = 10
 
 
 def title(run: Run) -> str:
@@ -60,11 +61,14 @@ def cases_line(run: Run) -> str:
         line += f" ({rate}, 95% interval {interval})"
     if (repeat := len(run.replies) // total) > 1:
         line += f"; a case passes if all {repeat} of its replies do"
+    if run.unread:
+        line += f"; {len(run.unread):,} more could not be read"
     return line + "."
 
 
 def run_lines(run: Run) -> Iterator[str]:
     """What follows a run's table, after `cases_line`."""
+    yield from (f"Not read: {error}" for error in run.unread[:_SHOWN_UNREAD])
     if error := next((sample for sample in run.replies if sample.error), None):
         yield f"The first error, in case {error.case}: {error.error}"
     if judge := run.judge:

@@ -20,6 +20,7 @@ from promptvet.trials.assertions.evaluation import (
     remarks,
 )
 from promptvet.trials.assertions.evaluators import evaluator_request
+from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.cases import Case, Suite
 from promptvet.trials.formats import template_of
 from promptvet.trials.grading import Marking, Task
@@ -66,10 +67,22 @@ class Bench:
         self._allow_code, self._quality = allow_code, quality
         self._probed: dict[tuple[int, str], list[bool]] = {}
         self._instructions = Instructions(self.spec)
-        requests = build_requests(self.template, self.cases, send_as)
-        self._tasks = [self._task(*pair) for pair in enumerate(requests)]
+        try:
+            requests = build_requests(self.template, self.cases, send_as)
+            self._tasks = [self._task(*pair) for pair in enumerate(requests)]
+        except InputError as error:
+            if suite.path in (None, error.path):
+                raise
+            cause = f"{error.cause} (for {error.path})" if error.path else error.cause
+            raise InputError(cause, suite.path) from None
         remarked = dict.fromkeys(each for task in self._tasks for each in remarks(task.assertions))
         self.notes = [*account(self.template, suite, allow_unchecked), *remarked]
+        if lax := sum(case.threshold is not None and case.threshold <= 0 for case in self.cases):
+            self.notes.append(f"cases whose threshold of 0 lets no assertion fail them: {lax:,}")
+
+    def assertions(self, case: int) -> tuple[Assertion, ...]:
+        """All that is asserted of a case's reply, filled in."""
+        return self._tasks[case].assertions
 
     def unsent(self) -> list[str]:
         """A note on what the prompt's file declares and the model is not sent, if anything."""

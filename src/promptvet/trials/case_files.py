@@ -1,7 +1,8 @@
 """Cases from a file of any kind, from rows in memory, or from the prompt's own file."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,17 +13,29 @@ from promptvet.readers.excerpts import Page
 from promptvet.readers.names import format_of
 from promptvet.readers.nodes import Node
 from promptvet.trials.assertions.user_code import with_code_found
-from promptvet.trials.cases import MAX_CASES, Case, Suite, case_from_row
+from promptvet.trials.cases import INPUT, MAX_CASES, Case, Suite, case_from_row
 from promptvet.trials.data_files import DATA_ENDINGS, json_as_written, read_data
 from promptvet.trials.formats import template_of
-from promptvet.trials.promptfoo.config import TestReader, is_config, is_test, read_config
+from promptvet.trials.key_names import with_nested
+from promptvet.trials.promptfoo.config import (
+    TestReader,
+    asserts_by_default,
+    holds_plain_cases,
+    is_config,
+    is_test,
+    read_config,
+)
 from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.loading import load, read_rows
 from promptvet.workspace.text_files import StrPath
 
 Rows = Iterable[Mapping[str, object] | str]
 
-_LISTS = ("cases", "testData")
+_LISTS = ("cases", "testData", "tests")
+_FILE_NAME = re.compile(r"\S+\.(?:csv|tsv|jsonl?|ndjson|ya?ml)", re.IGNORECASE)
+_HEADER = re.compile(
+    r"(?:input|(?:[\w ]+[,;\t])+(?:__)?expected\d*)(?:[,;\t]\w*)*\s*", re.IGNORECASE
+)
 _ABOUT_THE_FILE = frozenset({"name", "title", "description", "version", "$schema"})
 
 
@@ -32,28 +45,28 @@ def read_cases(given: StrPath | Rows, columns: Sequence[str] = ()) -> Suite:
     `columns` are the prompt's variables, which tell a table's header from a title above it.
     """
     if not isinstance(given, str | os.PathLike):
-        rows = [given] if isinstance(given, Mapping) else given
-        return _suite(((None, row) for row in rows), None)
+        return _suite(((None, row) for row in _in_memory(given)), None)
     path = os.fspath(given)
     if format_of(path) == "prompty":
-        return _suite(((None, row) for row in load(path)[0].cases), path)
+        return replace(_suite(((None, row) for row in load(path)[0].cases), path), foreign=True)
     if not path.lower().endswith(DATA_ENDINGS):
         rows_read = read_rows(path, columns=[*columns, "__expected"], value_of=_row_as_written)
         return _suite(rows_read, path, in_table=format_of(path) != "jsonl")
     data = read_data(path)
-    if is_config(data) or format_of(path) == "promptfoo":
+    if (is_config(data) and not holds_plain_cases(data)) or format_of(path) == "promptfoo":
         return read_config(data, path)
     unused: Iterable[str] = ()
     if isinstance(data, Mapping):
         listed = next((key for key in _LISTS if key in data), None)
         # The rest of a .prompt.yml is its prompt, apart from what it asks of a reply.
         beside = data.keys() & {"evaluators"} if format_of(path) == "github" else data.keys()
-        unused = sorted(beside - {listed, *_ABOUT_THE_FILE}) if listed else ()
+        keys = sorted(beside - {listed, *_ABOUT_THE_FILE}) if listed else ()
+        unused = [name for key in keys for name in with_nested(key, data[key])]
         data = data[listed] if listed else [data]
     if not isinstance(data, list):
         raise InputError("a file of cases holds a list, with one entry for each case", path)
     suite = _suite(((None, row) for row in data if row is not None), path)
-    return replace(suite, unused=tuple(unused))
+    return replace(suite, unused=tuple(unused), foreign=format_of(path) == "github")
 
 
 def find_cases(
@@ -63,13 +76,30 @@ def find_cases(
 
     All prompts run on the same cases, so those that go unused are named, or refused.
     """
+    suite = _chosen(prompts, given, configs)
+    if not suite or len(prompts) < 2:
+        return suite
+    names = (name.lower() for prompt in prompts for name in template_of(prompt).names)
+    return replace(suite, taken=frozenset(names))
+
+
+def _chosen(
+    prompts: Sequence[Prompt], given: StrPath | Rows | None, configs: Sequence[str]
+) -> Suite | None:
     bringing: dict[str, Prompt | None] = dict.fromkeys(configs)
     bringing |= {prompt.source.path or "the prompt": prompt for prompt in prompts if prompt.cases}
     if isinstance(given, str | os.PathLike) and list(map(_real, bringing)) == [_real(given)]:
         given = None
     if given is not None:
         suite = read_cases(given, sorted(template_of(prompts[0]).names))
-        return replace(suite, notes=(*suite.notes, *map(_not_run, bringing)))
+        dropped = [
+            f"the `defaultTest.assert` of {path} does not apply to cases from elsewhere; "
+            "name their file under its `tests`"
+            for path in configs
+            if _real(path) != _real(suite.path or "") and asserts_by_default(path)
+        ]
+        notes = (*suite.notes, *map(_not_run, bringing))
+        return replace(suite, notes=notes, dropped=(*suite.dropped, *dropped))
     if not bringing:
         return None
     (first, suite), *others = (
@@ -77,14 +107,38 @@ def find_cases(
         for path, prompt in bringing.items()
     )
     for path, other in others:
-        if other.cases == suite.cases and not other.errors:
+        faulty = other.errors or other.dropped
+        if other.cases == suite.cases and not faulty:
             continue
-        if other.errors or any(case.expected or case.assertions for case in other.cases):
+        if faulty or any(case.expected is not None or case.assertions for case in other.cases):
             raise InputError(
                 f"{first} and {path} bring different cases; test one at a time, or give --cases"
             )
         suite = replace(suite, notes=(*suite.notes, _not_run(path)))
     return suite
+
+
+def _in_memory(given: Rows) -> Iterator[object]:
+    """A table or a file yields texts too, and they are not inputs."""
+    if isinstance(given, Mapping):
+        if INPUT in given and all(isinstance(column, list | tuple) for column in given.values()):
+            raise InputError("`cases` holds columns; give a list with a dict for each case")
+        yield given
+        return
+    if hasattr(given, "read"):
+        raise InputError("`cases` is an open file; give its path")
+    for number, row in enumerate(given):
+        if not isinstance(row, Mapping) and hasattr(given, "columns"):
+            raise InputError(
+                '`cases` is a table; give the path of its file, or its `.to_dict("records")`'
+            )
+        text = row if isinstance(row, str) and len(row) < 1000 else ""
+        if _FILE_NAME.fullmatch(text) or (not number and _HEADER.fullmatch(text)):
+            raise InputError(
+                f"{row!r} would be sent as a message. Give a file's path by itself as `cases`; "
+                f'to send this text, write {{"{INPUT}": ...}}'
+            )
+        yield row
 
 
 def _row_as_written(page: Page, node: Node) -> object:
@@ -105,7 +159,7 @@ def _own_cases(prompt: Prompt) -> Suite:
     # Read again, so that `expected: no` stays the word that it is.
     if format_of(path) == "github" and Path(path).is_file():
         return replace(read_cases(path), unused=())
-    return read_cases(prompt.cases)
+    return replace(read_cases(prompt.cases), path=prompt.source.path, foreign=True)
 
 
 def _suite(
@@ -135,4 +189,4 @@ def _suite(
             raise InputError(f"there are more than {MAX_CASES:,} cases", path)
     if not cases:
         raise errors[0] if errors else InputError("there are no cases", path)
-    return Suite(tuple(cases), tuple(errors), tuple(reader.notes))
+    return Suite(tuple(cases), tuple(errors), tuple(reader.notes), path=path)

@@ -17,6 +17,7 @@ from promptvet.trials.assertions.reading import (
 )
 from promptvet.trials.data_files import json_as_written
 from promptvet.trials.history import read_history
+from promptvet.trials.key_names import LABEL, with_nested
 from promptvet.trials.values import as_text
 
 MAX_CASES = 100_000
@@ -39,6 +40,8 @@ class Case(Struct, frozen=True):
     assertions: tuple[Assertion, ...] = ()
     # The weighted mean that the assertions must reach. Without it, all must pass.
     threshold: float | None = None
+    # Whether the value called `threshold` gave it.
+    weighed_by_column: bool = False
     history: tuple[Turn, ...] = ()
     name: str | None = None
     # Text for before and after the last message.
@@ -58,6 +61,13 @@ class Suite(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     # The keys of the file, outside its cases, that nothing uses.
     unused: tuple[str, ...] = ()
+    # A sentence for each expectation that a reader had to leave out.
+    dropped: tuple[str, ...] = ()
+    path: str | None = None
+    # Whether the file is another tool's, which runs it whatever its variables are called.
+    foreign: bool = False
+    # The variables that any prompt of the run takes, in lower case.
+    taken: frozenset[str] = frozenset()
 
 
 def case_from_row(row: object, in_table: bool = False) -> Case:
@@ -67,8 +77,12 @@ def case_from_row(row: object, in_table: bool = False) -> Case:
     if not isinstance(row, Mapping):
         raise InputError(f"a case must be a mapping of names to values, not {type(row).__name__}")
     columns = _columns(row)
-    if "assert" in columns and "threshold" in columns and "__threshold" not in columns:
-        columns["__threshold"] = columns["threshold"]
+    weighed = (
+        bool(columns.get("assert")) and "threshold" in columns and "__threshold" not in columns
+    )
+    threshold = read_threshold(columns.get("threshold" if weighed else "__threshold"))
+    if weighed and threshold is not None and threshold <= 0:
+        raise InputError(f"with a `threshold` of {threshold:g}, no assertion could fail the case")
     values = {
         name: value
         for name, value in columns.items()
@@ -83,16 +97,19 @@ def case_from_row(row: object, in_table: bool = False) -> Case:
             *cell_assertions(columns),
             *read_assertions(_listed(columns.get("assert")), "native"),
         ),
-        threshold=read_threshold(columns.get("__threshold")),
+        threshold=threshold,
+        weighed_by_column=weighed and threshold is not None,
         history=read_history(values.get("history")),
         name=next(filter(None, named), None),
         prefix=as_text(columns.get("__prefix")),
         suffix=as_text(columns.get("__suffix")),
         recorded=as_text(columns.get("__providerOutput")) or None,
         unused=tuple(
-            name
+            path
             for name, value in columns.items()
-            if name.startswith("__") and not _SPECIAL.fullmatch(name) and as_text(value).strip()
+            if name.startswith("__") and not name.startswith(LABEL) and not _SPECIAL.fullmatch(name)
+            for path in with_nested(name, value)
+            if as_text(value).strip()
         ),
     )
 
@@ -100,6 +117,9 @@ def case_from_row(row: object, in_table: bool = False) -> Case:
 def _columns(row: Mapping[Any, Any]) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for key, value in row.items():
+        # Where `csv.DictReader` puts them.
+        if key is None:
+            raise InputError("the row has more cells than there are columns")
         name = str(key).strip()
         if name.lower() in _RESERVED or name.lower().startswith("__expected"):
             name = name.lower()

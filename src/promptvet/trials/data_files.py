@@ -1,6 +1,7 @@
 """YAML and JSON as people mean them in a file of cases."""
 
 import json
+import re
 from typing import Any
 
 import yaml
@@ -14,6 +15,9 @@ from promptvet.workspace.loading import read_file
 
 DATA_ENDINGS = (".yaml", ".yml", ".json")
 
+_LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+# After nothing, and after some text: `#FF0000`, `order #12`.
+_VALUE_AS_COMMENT = re.compile(r"[ \t]+(#[^\s#]\S*)"), re.compile(r"[ \t]+(#\d+)(?!\S)")
 _JSON = json.JSONDecoder(strict=False, parse_float=lambda text: spelled(float(text), text))
 
 
@@ -24,7 +28,13 @@ def read_data(path: str) -> Any:
         if path.lower().endswith(".json"):
             documents = [json_as_written(text, node.start) for node in parse_json(text)]
         else:
-            documents = [_as_written(data, node) for data, node in load_documents(text)]
+            loaded = load_documents(text)
+            documents = [_as_written(data, node) for data, node in loaded]
+            # A file that has prompts is another tool's, and is read as that reads it.
+            if not any(isinstance(data, dict) and "prompts" in data for data in documents):
+                lines = _LINE_END.split(text)
+                for _, node in loaded:
+                    _refuse_lost_values(node, lines)
     except InputError as error:
         raise placed(error, path) from None
     return documents[0] if len(documents) == 1 else documents
@@ -33,6 +43,20 @@ def read_data(path: str) -> Any:
 def json_as_written(text: str, start: int) -> Any:
     """The JSON value at `start`, which is known to be valid."""
     return _JSON.raw_decode(text, start)[0]
+
+
+def _refuse_lost_values(node: yaml.Node, lines: list[str]) -> None:
+    if isinstance(node, yaml.CollectionNode):
+        for item in node.value:
+            _refuse_lost_values(item[1] if isinstance(item, tuple) else item, lines)
+    elif isinstance(node, yaml.ScalarNode) and not node.style and node.end_mark.line < len(lines):
+        end = node.end_mark
+        if lost := _VALUE_AS_COMMENT[bool(node.value)].match(lines[end.line], end.column):
+            raise InputError(
+                f"YAML reads `{lost[1]}` as a comment; put the value in quotes, or else a space "
+                "after the #",
+                line=end.line + 1,
+            )
 
 
 def _as_written(data: Any, node: yaml.Node) -> Any:

@@ -16,7 +16,8 @@ class Gate(NamedTuple):
 
 def gate(trial: Trial, min_pass: float = 1.0) -> Gate:
     """The worst of the runs' results."""
-    return max((_gate(run, min_pass) for run in trial.runs), key=lambda found: found.status)
+    worst = max((_gate(run, min_pass) for run in trial.runs), key=lambda found: found.status)
+    return Gate(NOT_GRADED, worst.reason) if trial.unread else worst
 
 
 def _gate(run: Run, min_pass: float) -> Gate:

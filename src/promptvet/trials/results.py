@@ -93,6 +93,8 @@ class Run(Struct, frozen=True):
     notes: tuple[str, ...]
     # The cases with an assertion that did not run, unless the user had those left out.
     not_run: int
+    # The error for each row, test or prompt that could not be read, and so was not run.
+    unread: tuple[str, ...]
 
     @property
     def graded_anything(self) -> bool:

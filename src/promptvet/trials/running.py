@@ -117,6 +117,7 @@ def run_benches(
     repeat: int = 1,
     notes: Sequence[str] = (),
     progress: Progress | None = None,
+    unread: Sequence[str] = (),
 ) -> Trial:
     """Run each on the same cases, and compare the others with the first."""
     first, *others = benches
@@ -126,7 +127,7 @@ def run_benches(
         results = bench.run(samples=range(repeat), progress=progress)
         comparisons.append(compare(baseline, results, summarise(bench, results)))
     trial = Trial(
-        **asdict(summarise(first, baseline, notes)),
+        **asdict(summarise(first, baseline, notes, unread)),
         calls=first.runner.calls,
         usage=first.runner.usage,
         comparisons=tuple(comparisons),

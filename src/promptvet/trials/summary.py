@@ -26,7 +26,9 @@ from promptvet.trials.values import as_text
 from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict
 
 
-def summarise(bench: Bench, results: Sequence[Graded], notes: Iterable[str] = ()) -> Run:
+def summarise(
+    bench: Bench, results: Sequence[Graded], notes: Iterable[str] = (), unread: Iterable[str] = ()
+) -> Run:
     """`results` are from `bench.run`."""
     qualities = [graded.quality for graded in results if graded.quality]
     outcomes = {case: case_outcome(group) for case, group in by_case(results).items()}
@@ -47,6 +49,7 @@ def summarise(bench: Bench, results: Sequence[Graded], notes: Iterable[str] = ()
         replies=tuple(_sample(bench.cases[graded.case], graded) for graded in results),
         notes=(*notes, *bench.notes, *_notes(bench, results)),
         not_run=len(not_run),
+        unread=tuple(unread),
     )
 
 

@@ -27,6 +27,7 @@ from promptvet.trials.values import Spelled, as_text, plain
 
 _FINAL_PUNCTUATION = ".!?,;:…。！？ \t\r\n"
 _WORD = re.compile(f"[^{SPACE}]+")
+_JAVASCRIPT_LITERAL = re.compile(r"/(?:\\.|[^/\\])++/[gimsuy]{0,4}")
 # Pairs of characters that `levenshtein` may compare: about a second's work.
 _MOST_COMPARISONS = 10**10
 
@@ -89,6 +90,12 @@ def _edge(assertion: Assertion, output: Output, *, end: bool, fold: bool) -> Fin
 
 
 def _regex(assertion: Assertion, output: Output) -> Finding:
+    # Asked for, such a pattern fails where all can see it; banned, it would always pass.
+    if assertion.negated and _JAVASCRIPT_LITERAL.fullmatch(_text(assertion)):
+        raise InputError(
+            r"a pattern takes no slashes around it, and no flags after it; if the slashes are "
+            r"meant, write the first as \/"
+        )
     found = _search(_text(assertion), tuple(output.searched), assertion.dialect == "promptfoo")
     return (False, "nothing matches") if found is None else (True, f'it matches "{found}"')
 

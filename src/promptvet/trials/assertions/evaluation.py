@@ -55,7 +55,7 @@ def assertions_for(prompt: Prompt, case: Case, values: Values) -> tuple[Assertio
     # Beside evaluators, `expected` is a variable for them to use.
     if case.expected is not None and not prompt.evaluators:
         answer = Assertion("expected", case.expected, dialect="native", filled_from=frozenset())
-        assertions.insert(0, answer)
+        assertions.insert(0, replace(answer, is_answer=True))
     for entry in prompt.evaluators:
         assertions += evaluator_assertions(entry, {**case.values, **values})
     if (schema := prompt.response_schema) or prompt.response_format == "json":
@@ -84,6 +84,8 @@ def remarks(assertions: Sequence[Assertion]) -> Iterator[str]:
             continue
         if not assertion.weight and assertion.type not in (*DECLARED, SET):
             yield f"a `{assertion.type}` assertion has weight 0, so it fails no case"
+        if assertion.kind == SET and assertion.threshold is not None and assertion.threshold <= 0:
+            yield f"an `{SET}` has a threshold of 0, so its assertions fail no case"
         for key in assertion.unused:
             why = ": --judge names the judge" * (key in _GRADERS)
             yield f"the `{key}` of `{assertion.type}` assertions is not used{why}"

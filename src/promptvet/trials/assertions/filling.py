@@ -1,6 +1,7 @@
 """An assertion, filled in with a case's values and shown to be able to work."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from promptvet.trials.assertions.kinds import (
 from promptvet.trials.assertions.output import Output
 from promptvet.trials.assertions.pasting import with_values
 from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.assertions.user_code import source_of
 from promptvet.trials.templates.jinja import Values, jinja_variables, render_jinja
 from promptvet.trials.templates.js_values import js_text
 from promptvet.trials.values import as_text
@@ -50,7 +52,7 @@ def variables_in(assertion: Assertion) -> set[str] | None:
     if assertion.obstacle or kind not in (*CHECKS, RUBRIC, PYTHON, SET):
         return None
     if kind == PYTHON and re.search(r"^file://|context|locals|vars", as_text(value)):
-        return None
+        return set(_named_in(source_of(as_text(value))))
     if assertion.filled_from is not None:
         return set(assertion.filled_from)
     try:
@@ -58,6 +60,13 @@ def variables_in(assertion: Assertion) -> set[str] | None:
         return {name for text in texts for name in jinja_variables(text)}
     except InputError:
         return None
+
+
+@lru_cache(maxsize=64)
+def _named_in(code: str) -> frozenset[str]:
+    """Code is taken to read the variables whose names it spells out."""
+    words = set(re.findall(r"\w+", code)) - {"output", "context"}
+    return frozenset(words.union(re.findall(r"""(?<=["'])\w[^"'\n]*+(?=["'])""", code)))
 
 
 def _try(assertion: Assertion) -> None:

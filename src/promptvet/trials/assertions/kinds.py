@@ -42,7 +42,9 @@ class UnsupportedError(UncheckableError):
 def require_type(written: str) -> None:
     kind = written.removeprefix("not-")
     if kind not in _TYPES and not kind.startswith("promptfoo:redteam:"):
-        every = (*_TYPES, *(f"not-{known}" for known in _TYPES))
+        # A hint must not turn the check round.
+        negated = written.lower().startswith(("no", "!", "doesn", "does-n", "does_n"))
+        every = [f"not-{known}" for known in _TYPES] if negated else _TYPES
         raise UnknownAssertionError(f"`{written}` is not a type of assertion{hint(written, every)}")
 
 

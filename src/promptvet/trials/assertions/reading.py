@@ -33,6 +33,7 @@ _READ_BY = {
     "contextTransform": (),
 }
 _WITHOUT_VALUE = (SET, "latency", "cost", "is-refusal", "is-valid-")
+_FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
 _ALIASES = {"grade": RUBRIC, "fn": "javascript", "eval": "javascript"}
@@ -68,6 +69,8 @@ class Assertion(Struct, frozen=True):
     filled_from: frozenset[str] | None = None
     # Why its format's owner would not count a failure of it.
     disputed: str | None = None
+    # It is the case's `expected`.
+    is_answer: bool = False
     # The keys that were written and change nothing.
     unused: tuple[str, ...] = ()
 
@@ -75,6 +78,11 @@ class Assertion(Struct, frozen=True):
     def kind(self) -> str:
         """The type, without `not-`."""
         return self.type.removeprefix("not-")
+
+    @property
+    def binding(self) -> bool:
+        """Whether it must pass whatever the threshold, and has no part in a weighted mean."""
+        return self.is_answer or self.type in kinds.DECLARED
 
     @property
     def negated(self) -> bool:
@@ -182,9 +190,13 @@ def _assertion(written: object, dialect: Dialect) -> Assertion:
     if written.get("value") is not None and kind.startswith(_WITHOUT_VALUE):
         unused.append("value")
     changed = (k for k in ("transform", "rubricPrompt") if written.get(k) and k not in unused)
+    value = written.get("value")
+    if kind == "regex" and isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        flags = "".join(letter for letter, flag in _FLAGS.items() if value.flags & flag)
+        value, dialect = f"(?{flags})" * bool(flags) + value.pattern, "native"
     return Assertion(
         name,
-        written.get("value"),
+        _as_data(value, name),
         read_threshold(written.get("threshold")),
         1.0 if weight is None else weight,
         read_assertions(written.get("assert"), dialect),
@@ -194,6 +206,26 @@ def _assertion(written: object, dialect: Dialect) -> Assertion:
         normal_form="NFC" if form is True else form or None,
         unused=tuple(unused),
     )
+
+
+def _as_data(value: object, name: str) -> Any:
+    """Refuses what would be compared in a form that nobody means, so that a ban always held."""
+    if isinstance(value, Mapping):
+        return {key: _as_data(item, name) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        items = value if isinstance(value, list | tuple) else sorted(value, key=str)
+        return [_as_data(item, name) for item in items]
+    if not isinstance(value, str | int | float | None):
+        raise InputError(
+            f"the value of `{name}` must be text, a number, a list or a mapping, "
+            f"not {type(value).__name__}"
+        )
+    if isinstance(value, str) and "\b" in value:
+        raise InputError(
+            rf"the value of `{name}` holds a backspace, which is what \b means between double "
+            r"quotes; write \\b"
+        )
+    return value
 
 
 def _from_cell(cell: str) -> Assertion:
@@ -223,7 +255,7 @@ def _refuse_misspelling(cell: str) -> None:
     from rapidfuzz.distance import OSA
 
     written, has_value = match[1], bool(match[2] or match[3])
-    word = re.sub(r"^not-?", "", re.sub("[_ ]", "-", written.lower()))
+    word, negated = re.subn(r"^not-?", "", re.sub("[_ ]", "-", written.lower()))
     kind = min(kinds.CELL_TYPES, key=lambda kind: OSA.distance(word, kind))
     is_near = OSA.distance(word, kind) <= (2 if len(kind) > 10 else len(kind) > 4)
     if kind in _WORDS.split():
@@ -234,6 +266,6 @@ def _refuse_misspelling(cell: str) -> None:
         is_near &= written.islower()
     if is_near or re.fullmatch(r"(?:not-)?(?:is|i?contains)-[a-z-]{3,}", written):
         raise UnknownAssertionError(
-            f"`{match[0]}` is not a type of assertion; did you mean `{kind}`? "
+            f"`{match[0]}` is not a type of assertion; did you mean `{'not-' * negated}{kind}`? "
             "Before an exact answer, write `equals:`"
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from promptvet.trials.assertions.kinds import DECLARED, SET
+from promptvet.trials.assertions.kinds import SET
 from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.verdicts import Outcome, Verdict, worst
 
@@ -13,10 +13,10 @@ def combine(
     """All must pass, or else the weighted mean must reach `threshold`. Either way all must run."""
     pairs = list(zip(assertions, verdicts, strict=True))
     outcomes = [_at_best(*pair) for pair in pairs]
-    outcomes += [verdict.counted for assertion, verdict in pairs if assertion.type in DECLARED]
+    outcomes += [verdict.counted for assertion, verdict in pairs if assertion.binding]
     if threshold is None:
         outcomes += [verdict.counted for assertion, verdict in pairs if _binds(assertion)]
-    elif written := [assertion for assertion in assertions if assertion.type not in DECLARED]:
+    elif written := [assertion for assertion in assertions if not assertion.binding]:
         # promptfoo makes no allowance for rounding.
         slack = 0 if written[0].dialect == "promptfoo" else 1e-9
         outcomes.append("pass" if mean(assertions, verdicts) >= threshold - slack else "fail")
@@ -29,7 +29,7 @@ def mean(assertions: Sequence[Assertion], verdicts: Sequence[Verdict]) -> float:
     # Sets last, as promptfoo adds them, since the order decides the last digit.
     pairs = sorted(zip(assertions, verdicts, strict=True), key=lambda pair: pair[0].kind == SET)
     for assertion, verdict in pairs:
-        if assertion.type not in DECLARED:
+        if not assertion.binding:
             score = verdict.outcome == "pass" if verdict.score is None else verdict.score
             total += assertion.weight * (score if ran(assertion, verdict) else 1)
             weight += assertion.weight

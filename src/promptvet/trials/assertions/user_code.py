@@ -72,6 +72,15 @@ def with_code_found(
     return tuple(map(found, assertions))
 
 
+def source_of(value: str) -> str:
+    """The code itself, for a value that has been through `with_code_found`."""
+    if value.startswith("file://"):
+        with suppress(OSError):
+            path = Path(value.removeprefix("file://").rpartition(".py")[0] + ".py")
+            return path.read_text(encoding="utf-8", errors="replace")
+    return value
+
+
 def run_python(assertion: Assertion, output: Output, context: Mapping[str, Any]) -> Finding:
     """It returns a bool, a score, or `{"pass", "score", "reason"}`, or the JSON text of one."""
     reply = output.reply

@@ -11,6 +11,7 @@ from promptvet.readers.declarations import dig, mapping
 from promptvet.readers.files import placed
 from promptvet.readers.names import format_of
 from promptvet.trials.cases import MAX_CASES, Case, Suite
+from promptvet.trials.key_names import with_nested
 from promptvet.trials.promptfoo.environment import Environment
 from promptvet.trials.promptfoo.js_yaml import anchoring_keys
 from promptvet.trials.promptfoo.references import Files, listed
@@ -21,12 +22,21 @@ from promptvet.trials.promptfoo.variables import scalars
 from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.loading import read_file
 
-__all__ = ["TestReader", "is_config", "is_test", "open_config", "read_config"]
+__all__ = [
+    "TestReader",
+    "asserts_by_default",
+    "holds_plain_cases",
+    "is_config",
+    "is_test",
+    "open_config",
+    "read_config",
+]
 
 _USED = {
     *("prompts", "providers", "targets", "tests", "scenarios", "defaultTest", "env", "basePath"),
     *("description", "tags", "metadata", "$schema"),
 }
+_OF_A_RUN = {"prompts", "providers", "targets"}
 _RUN_BY_PROMPTFOO = {
     "extensions": "`extensions` can change any test or verdict, and are not run",
     **{key: f"`{key}` writes attacks, and is not run" for key in ("redteam", "plugins")},
@@ -53,6 +63,27 @@ def is_test(row: object) -> bool:
     return "vars" in row or ("assert" in row and row.keys() <= {*known, "assertScoringFunction"})
 
 
+def holds_plain_cases(data: Mapping[str, Any]) -> bool:
+    """Whether `tests` is only the heading above a list of plain columns."""
+    rows = data.get("tests")
+    if data.keys() & {*_OF_A_RUN, "defaultTest", "scenarios"} or not isinstance(rows, list):
+        return False
+    if not all(isinstance(row, Mapping) and not row.keys() & {"$ref", "path"} for row in rows):
+        return False
+    theirs = {*INHERITED, "description", "providerOutput"}
+    return any("vars" not in row and row.keys() - theirs for row in rows)
+
+
+def asserts_by_default(path: str) -> bool:
+    """Whether a config asks something of every reply."""
+    try:
+        config, files = open_config(path)
+        default = files.load(files.env.fill(files.resolve(config.get("defaultTest"), config)))
+    except InputError as error:
+        raise placed(error, path) from None
+    return bool(dig(default, "assert"))
+
+
 def open_config(path: str) -> tuple[dict[str, Any], Files]:
     """A config's data as promptfoo reads it, and the way to its files."""
     folder, boundary = Path(path).parent, Boundary.around(path)
@@ -74,7 +105,7 @@ def read_config(data: Mapping[str, Any], path: str) -> Suite:
     With no prompts or providers it is only a list of cases, whose numbers keep their spelling.
     """
     try:
-        if format_of(path) == "promptfoo" or data.keys() & {"prompts", "providers", "targets"}:
+        if format_of(path) == "promptfoo" or data.keys() & _OF_A_RUN:
             return _suite(*open_config(path), path)
         env = Environment(mapping(data.get("env")))
         return _suite(data, Files(Path(path).parent, Boundary.around(path), True, env), path)
@@ -94,7 +125,7 @@ def _suite(config: Mapping[str, Any], files: Files, path: str) -> Suite:
     _check_count(tests)
     optional = frozenset(name for test in tests if isinstance(test, dict) for name in test["vars"])
     cases: list[Case] = []
-    errors, notes = [], []
+    errors, notes, elsewhere = [], [], []
     for number, test in enumerate(tests, 1):
         try:
             if isinstance(test, InputError):
@@ -102,18 +133,38 @@ def _suite(config: Mapping[str, Any], files: Files, path: str) -> Suite:
             if [] in (test.get("prompts"), test.get("providers")):
                 notes.append(f"test {number} is for no prompt or no provider, so it is not run")
                 continue
+            if providers and not _is_for(first, test.pop("providers", None)):
+                elsewhere.append((number, bool(test["assert"])))
+                continue
             _check_prompts(test.pop("prompts", None), config.get("prompts"))
             cases += reader.spread(test, optional)
         except InputError as error:
             errors.append(error if error.line else type(error)(f"test {number}: {error}", path))
         _check_count(cases)
     if not cases:
-        raise errors[0] if errors else InputError("its `tests` hold no cases")
+        cause = "its `tests` hold no cases" + " for its first provider" * bool(elsewhere)
+        raise errors[0] if errors else InputError(cause)
+    dropped = []
+    if elsewhere:
+        more = f" and {len(elsewhere) - 1:,} more" if elsewhere[1:] else ""
+        said = f"test {elsewhere[0][0]}{more} of {path} would run only with another provider"
+        if any(asserts for _, asserts in elsewhere):
+            dropped.append(f"{said}, so its assertions do not run; list that provider first")
+        else:
+            notes.append(f"{said}, so it is not run")
     if providers:
         notes.append("the config's providers are not called; only the first one's settings apply")
     if config.get("env"):
         notes.append("the config's `env` fills `{{env.NAME}}` and nothing else")
-    return Suite(tuple(cases), tuple(errors), (*notes, *reader.notes), tuple(dict.fromkeys(unused)))
+    return Suite(
+        tuple(cases),
+        tuple(errors),
+        (*notes, *reader.notes),
+        tuple(dict.fromkeys(unused)),
+        tuple(dropped),
+        path,
+        foreign=not files.keeps_spelling,
+    )
 
 
 def _check_count(cases: Sized) -> None:
@@ -127,7 +178,7 @@ def _unused(config: Mapping[str, Any], path: str) -> list[str]:
     pointed = {text.split("/")[1] for text in texts if text.startswith("#/")}
     unused = [key for key, value in config.items() if value and key not in _USED | pointed]
     repeated = anchoring_keys(read_file(path)) if unused and not path.endswith(".json") else ()
-    return [key for key in unused if key not in repeated]
+    return [name for key in unused if key not in repeated for name in with_nested(key, config[key])]
 
 
 def _tests(
@@ -177,6 +228,13 @@ def _check_prompts(wanted: object, prompts: object) -> None:
         names = [entry] if isinstance(entry, str) else [dig(entry, "label"), dig(entry, "id")]
         if not any(_selects(str(each), str(name)) for each in listed(wanted) for name in names):
             raise InputError("its `prompts` keep it from some prompts, which is not supported")
+
+
+def _is_for(provider: Mapping[str, Any], wanted: object) -> bool:
+    if not isinstance(wanted, list):
+        return True
+    names = [str(provider[key]) for key in ("label", "id") if provider.get(key)]
+    return any(_selects(str(each), name) for each in wanted for name in names)
 
 
 def _selects(wanted: str, name: str) -> bool:

@@ -43,6 +43,8 @@ class ConfiguredPrompt(Prompt, frozen=True):
     env: Environment = field(default_factory=Environment)
     # The first provider's settings, under the prompt's own.
     settings: Mapping[str, Any] = field(default_factory=dict)
+    # Its provider is OpenAI's Responses API, to which promptfoo sends every schema as strict.
+    strict_schema: bool = False
     # The content of each `file://` value in a file of messages.
     included: Mapping[str, Any] = field(default_factory=dict)
     # The variables that any prompt of the config takes.
@@ -165,6 +167,7 @@ def _configured(
     return replace(
         prompt,
         settings=settings,
+        strict_schema=str(dig(provider, "id")).startswith("openai:responses:"),
         parameters=declared.parameters,
         tools=declared.tools,
         response_format=declared.response_format,

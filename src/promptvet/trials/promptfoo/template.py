@@ -95,9 +95,12 @@ class PromptfooTemplate(Template):
         ):
             raise InputError("`options` replace the provider's response format; give only one")
         system = [_system(key, settings[key]) for key in SYSTEM_SETTINGS if settings.get(key)]
+        parameters = declared.parameters
+        if self._configured.strict_schema and declared.response_schema:
+            parameters = {"schema_name": "response_schema", **parameters, "schema_strict": True}
         return Request(
             (*system, *turns),
-            declared.parameters,
+            parameters,
             declared.tools,
             declared.response_format,
             declared.response_schema,

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from promptvet.errors import InputError
 from promptvet.readers.declarations import mapping
 from promptvet.trials.assertions.reading import read_threshold
-from promptvet.trials.cases import Case
+from promptvet.trials.cases import INPUT, Case
 from promptvet.trials.history import read_history
+from promptvet.trials.key_names import with_nested
 from promptvet.trials.promptfoo import javascript as js
 from promptvet.trials.promptfoo.expectations import completed, obstructed, on_data, read_listed
 from promptvet.trials.promptfoo.references import Files
@@ -129,11 +130,15 @@ class TestReader:
     def _without_values(self, test: Test, optional: Collection[str]) -> Case:
         options, given = test["options"], test["vars"]
         others = {key: value for key, value in options.items() if key not in _USED_OPTIONS}
-        unused = [key for key in test if key not in _USED]
+        unused = [name for key in test if key not in _USED for name in with_nested(key, test[key])]
         unused += [f"vars.{name}" for name in given if name in ("assert", "asserts")]
         case = Case()
         if self.files.keeps_spelling:
             unused += [f"options.{key}" for key in others]
+            # Outside a config, `expected` may stand beside `vars`.
+            if "expected" in test and given and INPUT not in test:
+                case = Case(expected=as_text(test["expected"]).strip())
+                unused = [name for name in unused if name.partition(".")[0] != "expected"]
         else:
             settings, unsent = read_settings(others, self.files, "options")
             unused += unsent
