@@ -139,3 +139,8 @@ def test_the_python_functions_obey_the_comments_of_a_loaded_prompts_file(way):
     name, text, _ = WAYS[way]
     assert seen(text.replace("promptvet:", "prompt vet:")) == {True}
     assert seen(text) == {False}
+
+
+def test_a_fault_in_a_shared_constant_is_reported_once():
+    save("p.py", f'S = "{CAP} {FLOOR}"\ngo(system=S, input=a)\ngo(system=S, input=b)\n')
+    assert [finding["span"]["line"] for finding in report("p.py")["results"]] == [1]

@@ -1,5 +1,6 @@
 import pytest
 
+from promptvet.errors import InputError
 from promptvet.readers import NoPromptError
 
 
@@ -67,3 +68,9 @@ def test_what_is_no_prompt(read, source):
 def test_the_module_is_not_run(read, tmp_path):
     read("a.py", f"open({str(tmp_path / 'ran')!r}, 'w')\nPROMPT = 'Say hi to all.'")
     assert not (tmp_path / "ran").exists()
+
+
+def test_constants_cannot_spell_out_any_amount(read):
+    doubling = "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(60))
+    with pytest.raises(InputError):
+        read("a.py", f'a0 = "Say it again. "\n{doubling}PROMPT = a60')

@@ -152,3 +152,57 @@ def test_a_file_that_changed_since_is_refused():
     [prompt] = prompts_of("a.md", "One.")
     with pytest.raises(InputError, match="has changed"):
         replace_text("Two.", prompt, ["Three."])
+
+
+SHORT = 'PROMPT = "Be short with them."\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.py", SHORT + 'PROMPT += " or"', "continued or changed by .* line 2"),
+        ("a.py", SHORT + "go(PROMPT + x)", "continued"),
+        ("a.py", SHORT + 'go(f"{PROMPT} {x}")', "continued"),
+        ("a.py", SHORT + 'go("".join([PROMPT, x]))', "continued"),
+        ("a.py", SHORT + 'go(PROMPT.replace("short", x))', "continued"),
+        ("a.py", SHORT + "parts.append(PROMPT)", "continued"),
+        ("a.py", 'def prompt():\n    return "Be short with"\ngo(prompt() + x)', "continued"),
+        ("a.py", 'A = "Be short. "\nPROMPT = A + "Be kind."\ngo(A)', "also used at line 3"),
+        ("a.py", SHORT + "go(system=PROMPT, input=a)\ngo(system=PROMPT)", "also used"),
+        ("a.yaml", "prompt: &p Be short now.\necho: *p\n", "alias at line 2"),
+        ("a.yaml", "a: &p\n  prompt: Be short now.\nb: {<<: *p, prompt: 1}\n", "alias at line 3"),
+    ],
+)
+def test_a_text_that_is_shared_or_continued_is_left(name, text, cause):
+    prompt = prompts_of(name, text)[0]
+    with pytest.raises(InputError, match=f"{cause}.*by hand"):
+        replace_text(text, prompt, {0: prompt.messages[0].text.replace("short", "brief")})
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "one(PROMPT)\ntwo(prompt=PROMPT)",
+        "go(system=PROMPT, messages=a)\ngo(system=PROMPT, messages=a)",
+        'print(f"Using {PROMPT}", len(PROMPT))\ngo(system=PROMPT, input=q)',
+        "def other(PROMPT):\n    return PROMPT + x",
+    ],
+)
+def test_a_constant_that_is_used_whole_is_written(use):
+    [prompt] = prompts_of("a.py", SHORT + use)
+    after = replace_text(SHORT + use, prompt, {0: "Be brief with them."})
+    assert after == SHORT.replace("short", "brief") + use
+
+
+@pytest.mark.parametrize("header", [">", "|+", "|-"])
+@pytest.mark.parametrize("new", ["Rules:\n- Be brief.", " Be brief.\n\n"])
+def test_the_comment_on_a_yaml_block_is_kept(header, new):
+    before = f"prompt: {header} # signed off\n  Be short.\nk: 1\n"
+    after = replace_text(before, prompts_of("a.yaml", before)[0], [new])
+    assert after.splitlines()[0].endswith(" # signed off")
+
+
+def test_comments_that_stand_in_the_way_are_named():
+    before = 'PROMPT = (\n    "Be short. "  # why\n    "Be kind."\n)\n'
+    with pytest.raises(InputError, match="comments between the pieces"):
+        replace_text(before, prompts_of("a.py", before)[0], ["Rules:\n- Kind\n- Short"])

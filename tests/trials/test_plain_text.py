@@ -95,7 +95,7 @@ CHAT = [{"role": "system", "content": SYSTEM},
     *earlier, {"role": "user", "content": question}]
 OTHER_PROMPT = "Write a short poem."
 go(messages=CHAT, temperature=0, tools=TOOLS, **more)"""
-    assert set(prompt_in("p.py", code).unused) == {"temperature", "tools", "**more", "*earlier"}
+    assert set(prompt_in("p.py", code).unused) == {"temperature", "tools", "**more"}
 
 
 def test_an_image_in_python_is_refused():
@@ -146,3 +146,19 @@ def test_a_colon_in_a_description_loses_nothing():
 def test_unused_values(text, unused):
     case = case_from_row({"who": "Ann", "input": "Hi", "spare": 1})
     assert template_of(prompt_in("p.md", text)).unused_values(case) == unused
+
+
+def test_front_matter_may_group_its_parameters_and_give_a_system_prompt():
+    text = "---\nparameters: {temperature: 0.2}\nsystem: You sell {{what}}.\n---\nPrice {{q}}\n"
+    row = {"what": "tea", "q": "mint"}
+    assert turns_for("p.md", text, row) == [("system", "You sell tea."), ("user", "Price mint")]
+    assert request_for("p.md", text, row).parameters == {"temperature": 0.2}
+    assert prompt_in("p.md", text).unused == ()
+
+
+def test_a_hint_in_brackets_is_text_and_a_real_fault_has_its_line():
+    text = "---\nargument-hint: [file] [depth]\n{}---\nRead $0.\n"
+    assert text_for("commands/p.md", text.format(""), {"input": "a"}).strip() == "Read a."
+    assert prompt_in("commands/p.md", text.format("")).front_matter_fault is None
+    with pytest.raises(InputError, match="does not load at line 3"):
+        text_for("commands/p.md", text.format("model: [a] [b]\n"))

@@ -150,3 +150,25 @@ def test_a_saved_chat(given):
 def test_langchain_refusals(text, cause):
     with pytest.raises(InputError, match=cause):
         request_for("a.json", text, {"q": "Go"})
+
+
+def test_earlier_turns_never_follow_the_question():
+    steps = saved("MessagesPlaceholder", variable_name="steps", optional=True)
+    text = json.dumps(saved("ChatPromptTemplate", messages=[turn("Human", "{q}"), steps]))
+    with pytest.raises(InputError, match="no place left"):
+        turns_for("a.json", text, {"q": "Go", "history": EARLIER})
+
+
+def test_a_saved_tool_call_is_sent_with_its_answer():
+    call = {"name": "find", "args": {"what": "tea"}, "id": "7", "type": "tool_call"}
+    asks = saved("AIMessage", content="", type="ai", tool_calls=[call], invalid_tool_calls=[])
+    answers = saved("ToolMessage", content="Aisle 3", type="tool", tool_call_id="7")
+    _, asked, answered, _ = request_for("a.json", chat(asks, answers), {"q": "Go"}).messages
+    assert [(each.name, each.arguments) for each in asked.tool_calls] == [("find", {"what": "tea"})]
+    assert (answered.text, answered.tool_call_id) == ("Aisle 3", "7")
+
+
+def test_a_structured_prompt_asks_for_its_schema():
+    schema = {"type": "object", "properties": {"n": {"type": "integer"}}}
+    text = json.dumps(saved("StructuredPrompt", messages=[turn("Human", "{q}")], schema_=schema))
+    assert request_for("a.json", text, {"q": "Go"}).response_schema == schema

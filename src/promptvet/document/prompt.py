@@ -57,6 +57,11 @@ class FrontMatterFault(Struct, frozen=True):
     cause: str
     start: int
     end: int
+    line: int = 1
+
+    @property
+    def refusal(self) -> str:
+        return f"the front matter does not load at line {self.line}: {self.cause}"
 
 
 class Message(Struct, frozen=True):
@@ -69,6 +74,8 @@ class Message(Struct, frozen=True):
     body_start: int = 0
     # None where the text cannot be written back, as when it is pieced together from several places.
     slot: Slot | None = None
+    # Why writing it back would change more than this turn, as where other code shares the string.
+    unwritable: str | None = None
 
     @property
     def body(self) -> str:
@@ -79,8 +86,8 @@ class Message(Struct, frozen=True):
 class Entry(Struct, frozen=True):
     """One item of what is sent, as its file writes it. `message` is the turn that holds its text.
 
-    Only LangChain has kinds other than `turn`: a message that is no template, a place for earlier
-    turns, few-shot examples, and a text that is still to be read from its file.
+    The kinds other than `turn` are LangChain's: a message that is no template, a place for earlier
+    turns (Python has those too), few-shot examples, and a text still to be read from its file.
     """
 
     kind: Literal["turn", "literal", "placeholder", "examples", "file"]

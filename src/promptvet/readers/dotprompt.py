@@ -63,7 +63,7 @@ def _front_matter(text: str) -> tuple[FrontMatter, list[str]]:
     blank = len(header[0]) if (header := _HEADER.match(text)) else 0
     front = read_front_matter(" " * blank + text[blank:], expected=True)
     if front.fault:
-        return front, [f"its front matter does not load: {front.fault.cause}"]
+        return front, [front.fault.refusal]
     if not front.end:
         opens = re.match(r"---\s*\n", text) and "\n---" in text
         return front, ["its front matter is not `key: value` lines"] if opens else []

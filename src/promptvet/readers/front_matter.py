@@ -1,9 +1,12 @@
 """The YAML between two lines of `---` at the top of a file."""
 
+import json
 import re
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
+
+from msgspec import structs
 
 from promptvet.document.prompt import FrontMatterFault
 from promptvet.errors import InputError
@@ -18,6 +21,8 @@ _ENTRY = re.compile(r"^([\w$][\w.-]*+)[ \t]*+:[ \t]*+(.*+(?:(?:\r?\n)++(?:[ \t]|
 _PLAIN_VALUE = re.compile(r"""[ \t-]*+([\w.-]++):[ \t]++([^\s"'\[{|>#&].*+)""")
 _COLON = re.compile(r":(?:\s|$)")
 _SECRET_KEY = re.compile(r"(api[_-]?key|\btoken|secret|password|authorization)[\"']?:", re.I)
+# Claude Code documents `argument-hint: [number] [priority]`, and reads it as text.
+_HINT = re.compile(r"^(argument-hint:[ \t]++)(\[[^\r\n\]]*+\][^\r\n]*+)", re.M)
 _MOST_ENTRIES = 200
 
 
@@ -37,10 +42,8 @@ class FrontMatter:
     @property
     def refusals(self) -> tuple[str, ...]:
         """Why what it declares is in doubt. A value with a colon in it is read as text."""
-        broken = self.fault.cause if self.fault and self.fault.kind != "colon" else None
-        return tuple(
-            f"the front matter does not load: {why}" for why in (broken, self.repeat) if why
-        )
+        broken = [self.fault.refusal] if self.fault and self.fault.kind != "colon" else []
+        return (*broken, *[f"the front matter does not load: {self.repeat}"] * bool(self.repeat))
 
 
 def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
@@ -70,7 +73,8 @@ def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
             if "quoted scalar" not in error.cause:
                 break
     stop = closings[0].start()
-    fault = _explain(errors[0], text, start, stop)
+    line = text.count("\n", 0, start) + min(errors[0].line or 1, text.count("\n", start, stop))
+    fault = structs.replace(_explain(errors[0], text, start, stop), line=line)
     return _salvage(text, start, stop, closings[0].end(), fault)
 
 
@@ -97,6 +101,7 @@ def unquoted_colons(text: str, body_start: int) -> list[tuple[int, int]]:
 def _loaded(source: str) -> FrontMatter:
     from promptvet.readers.safe_yaml import as_written, load_documents
 
+    source = _HINT.sub(lambda hint: hint[1] + json.dumps(hint[2], ensure_ascii=False), source)
     documents = load_documents(source, unique=False)
     if not documents or not isinstance(documents[0][0], dict):
         raise InputError("not `key: value` lines; a space must follow each key's colon", line=1)

@@ -125,8 +125,10 @@ def _chat(node: Node, page: Page) -> Prompt | None:
             chat.add(Entry("literal", {**data, "role": name}), None)
         else:
             templates += _add_template(chat, arguments.get("prompt"), page, role, number)
-    if not (prompt := _prompt(chat, node, page, ["messages"])):
+    if not (prompt := _prompt(chat, node, page, ["messages", "schema_"])):
         return None
+    if schema := node.get("schema_"):
+        prompt = _structured(prompt, mapping(schema.value))
     formats = {str(each.value.get("template_format", "f-string")) for each in templates}
     known = len(formats) == 1 and formats <= SYNTAXES.keys()
     refusals = [] if known else ["its messages must share one known `template_format`"]
@@ -139,6 +141,13 @@ def _chat(node: Node, page: Page) -> Prompt | None:
         # A message's own partial variables and a placeholder's name are in no text to be checked.
         variables=None,
     )
+
+
+def _structured(prompt: Prompt, schema: dict[str, Any]) -> Prompt:
+    """A `StructuredPrompt` asks for a reply in its schema."""
+    if not isinstance(schema.get("properties"), dict):
+        return leaving(prompt, (), ["the reply's schema, `schema_`, is not saved as a JSON Schema"])
+    return replace(prompt, response_format="json", response_schema=schema)
 
 
 def _add_template(chat: Chat, held: Node | None, page: Page, role: Role, number: int) -> list[Node]:

@@ -1,5 +1,6 @@
 """Text and Markdown: skills, agents, rules files, and files of several prompts between `---`."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -7,6 +8,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from promptvet.document.prompt import Message, Prompt, Reading, Role, Source, Syntax
+from promptvet.document.spans import Locator
 from promptvet.readers.excerpts import Page, trimmed, verbatim
 from promptvet.readers.front_matter import FrontMatter, read_front_matter
 from promptvet.readers.leftovers import undescriptive
@@ -57,6 +59,9 @@ def prompt_from_turns(turns: list[Message], line: int, format: str) -> Prompt:
     if len(turns) == 1 and turns[0].role is None and not turns[0].body_start:
         front = read_front_matter(turns[0].text)
         turns = [replace(turns[0], body_start=front.end)]
+        if front.fault:
+            fault = replace(front.fault, line=Locator(turns[0]).locate(front.fault.start)[0])
+            front = dataclasses.replace(front, fault=fault)
     roles = {turn.role for turn in turns}
     return Prompt(
         tuple(turns),

@@ -134,7 +134,7 @@ def engine_of(data: Mapping[str, Any]) -> str:
 
 def _refusals(prompt: Prompt, data: Mapping[str, Any]) -> Iterator[str]:
     if prompt.front_matter_fault:
-        yield f"its front matter does not load: {prompt.front_matter_fault.cause}"
+        yield prompt.front_matter_fault.refusal
     elif not prompt.messages[0].body_start and prompt.text.lstrip().startswith(("---", "+++")):
         yield "its front matter is not `key: value` lines between two lines of `---`"
     if (api := _api(data)) not in ("chat", "responses", "agent"):

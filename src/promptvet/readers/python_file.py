@@ -2,23 +2,24 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from promptvet.document.prompt import Prompt, Reading, Role, Syntax
+from promptvet.document.prompt import Entry, Prompt, Reading, Role
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Page
+from promptvet.readers.leftovers import leaving
 from promptvet.readers.limits import NoPromptError
-from promptvet.readers.names import is_prose, names_a_prompt, role_named
+from promptvet.readers.names import is_prose, names_a_prompt
 from promptvet.readers.plain import prompt_from_turns
-from promptvet.readers.python_calls import with_calls
-from promptvet.readers.python_strings import Strings, Text, called, constants_of
+from promptvet.readers.python_accounts import Accounts, Found
+from promptvet.readers.python_chats import Chat, Turn, chat_at
+from promptvet.readers.python_flow import FILLERS, is_template, reach, template_text
+from promptvet.readers.python_names import Names, called, named
+from promptvet.readers.python_strings import Strings, Text
 
-# A turn's role, and the expression that gives its text.
-Turn = tuple[Role | None, ast.expr]
-
-_SYSTEM = ("system", "instructions", "system_prompt", "system_instruction", "system_message")
 _TERMINAL = ("option", "Option", "argument", "Argument", "add_argument", "input", "getpass", "ask")
 
 
@@ -33,127 +34,75 @@ def parse_python(text: str) -> ast.Module:
 
 
 def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator[Prompt]:
-    tree = parse_python(text)
-    nodes = list(ast.walk(tree))
-    formatted = {
-        called(node.value)
-        for node in nodes
-        if isinstance(node, ast.Attribute) and node.attr in ("format", "format_map")
-    }
-    strings = Strings(Page(text), constants_of(tree), formatted)
-    templated = {
-        inner
-        for node in nodes
-        if isinstance(node, ast.Call) and _is_template(node)
-        for inner in _arguments(node)
-    }
+    strings = Strings(Page(text), Names(parse_python(text)))
     try:
-        # Chats come first, so that a constant is read with the turns that it is sent with.
-        found = [_prompt(turns, strings, templated) for turns in _chats(nodes, strings)]
-        found += [_prompt([turn], strings, templated) for node in nodes for turn in _lone(node)]
+        prompts = sorted(_prompts(strings), key=lambda prompt: prompt.source.line)
     except RecursionError:
         raise InputError("its strings are built from too long a chain of expressions") from None
-    prompts = sorted(filter(None, found), key=lambda prompt: prompt.source.line)
     if not prompts:
         raise NoPromptError(
             "no prompt found: no string named like one, `system=` argument or role dictionary"
         )
-    yield from with_calls(prompts, nodes, strings.constants)
+    yield from prompts
 
 
-def _is_template(call: ast.Call) -> bool:
-    """Whether LangChain fills in the braces of this call's strings."""
-    name = called(call)
-    other_syntax = any(keyword.arg == "template_format" for keyword in call.keywords)
-    return not other_syntax and (
-        name in ("from_template", "from_messages") or name.endswith("PromptTemplate")
-    )
+def _prompts(strings: Strings) -> Iterator[Prompt]:
+    found: list[Found] = []
+    wordless = []
+    for chat in _chats(strings):
+        texts = (strings.text(turn.content) for turn in chat.turns)
+        if any(text and is_prose(text.excerpt.text) for text in texts):
+            found.append(_followed(chat, strings))
+        else:
+            wordless.append(chat)
+    # What a larger prompt has read is a part of that one.
+    parts = {node for each in found for node in each.read if node is not each.chat.root}
+    found = [each for each in found if each.chat.root not in parts]
+    accounts = Accounts(found, wordless, strings)
+    alike = defaultdict(list)
+    for each in found:
+        spans = [text.excerpt.marks if text.read else None for text in each.texts]
+        said = [(text.excerpt.text, text.defaults) for text in each.texts]
+        roles = [getattr(entry, "role", entry) for entry in each.chat.entries]
+        alike[repr((spans, said, roles))].append(each)
+    for group in alike.values():
+        yield _prompt(group, accounts, strings.page)
 
 
-def _arguments(call: ast.Call) -> Iterator[ast.expr]:
-    for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
-        yield argument
-        for item in argument.elts if isinstance(argument, ast.List) else ():
-            yield from item.elts if isinstance(item, ast.Tuple) else ()
+def _chats(strings: Strings) -> Iterator[Chat]:
+    names = strings.names
+    for node in names.nodes:
+        inner = isinstance(node, ast.BinOp) and isinstance(names.parents[node], ast.BinOp)
+        if isinstance(node, ast.expr) and not inner and (chat := chat_at(node, strings)):
+            yield chat
+    roles: dict[ast.expr, Role | None] = {}
+    for role, value in (each for node in names.nodes for each in _lone(node)):
+        # A template is one prompt, however often it is filled in.
+        root = names.resolved(value)
+        for _ in range(3):
+            if isinstance(root, ast.Call) and called(root) == "format":
+                root = names.resolved(getattr(root.func, "value", root))
+        roles[root] = roles.get(root) or role
+    yield from (Chat(root, [Turn(role, root)]) for root, role in roles.items())
 
 
-def _chats(nodes: list[ast.AST], strings: Strings) -> Iterator[list[Turn]]:
-    listed: set[ast.AST] = set()
-    for node in nodes:
-        named = _named(node) if isinstance(node, ast.Call | ast.Dict) else {}
-        turns: list[Turn] = [("system", named[key]) for key in _SYSTEM if key in named]
-        if turns:
-            rest = next((named[k] for k in ("messages", "input", "prompt") if k in named), None)
-            held = strings.constants.get(rest.id, rest) if isinstance(rest, ast.Name) else rest
-            listed.update(filter(None, [held]))
-            if isinstance(held, ast.List):
-                turns += _turns(held)
-            elif rest and "messages" not in named:
-                turns.append(("user", rest))
-            yield turns
-    for node in nodes:
-        if isinstance(node, ast.List | ast.Tuple) and node not in listed:
-            yield _turns(node)
-
-
-def _turns(node: ast.List | ast.Tuple) -> list[Turn]:
-    return [turn for item in node.elts if (turn := _turn(item) or _pair(item))]
-
-
-def _named(node: ast.Call | ast.Dict) -> dict[str, ast.expr]:
-    if isinstance(node, ast.Call):
-        return {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
-    pairs = zip(node.keys, node.values, strict=True)
-    return {str(key.value): value for key, value in pairs if isinstance(key, ast.Constant)}
-
-
-def _turn(node: ast.AST) -> Turn | None:
-    """A role dictionary, or a call such as `SystemMessage(content=...)`."""
-    if not isinstance(node, ast.Call | ast.Dict):
-        return None
-    named = _named(node)
-    role = role_named(getattr(named.get("role"), "value", None))
-    content = named.get("content")
-    if isinstance(node, ast.Call) and not role and called(node).endswith("Message"):
-        role = role_named(called(node).removesuffix("Message"))
-        content = content or next(iter(node.args), None)
-    return (role, _text_part(content)) if role and content else None
-
-
-def _pair(node: ast.expr) -> Turn | None:
-    match node:
-        case ast.Tuple(elts=[ast.Constant(value="system" | "human" | "user" | "ai" as name), text]):
-            return role_named(name), text
-    return None
-
-
-def _text_part(content: ast.expr) -> ast.expr:
-    parts = content.elts if isinstance(content, ast.List) else ()
-    texts = (_named(part).get("text") for part in parts if isinstance(part, ast.Dict))
-    return next(filter(None, texts), content)
-
-
-def _lone(node: ast.AST) -> Iterator[Turn]:
-    """Strings that are named like a prompt, and messages outside any list."""
-    if turn := _turn(node):
-        yield turn
+def _lone(node: ast.AST) -> Iterator[tuple[Role | None, ast.expr]]:
+    """Strings that are named like a prompt, or that a template is made of."""
     match node:
         case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target) if node.value:
-            yield from _values(target, called(target), node.value)
+            yield from _values(called(target), node.value)
         case ast.AugAssign(target=target, op=ast.Add()):
-            yield from _values(target, called(target), node.value)
+            yield from _values(called(target), node.value)
         case ast.FunctionDef(name=name, body=[*_, ast.Return(value=ast.expr() as value)]):
-            yield from _values(None, name, value)
-        case ast.Call() if _is_template(node):
-            yield from (
-                (None, text) for text in [*node.args[:1], _named(node).get("template")] if text
-            )
+            yield from _values(name, value)
+        case ast.Call() if is_template(node):
+            yield from ((None, text) for text in [template_text(node)] if text)
         case ast.Call() | ast.Dict() if called(node) not in _TERMINAL:
-            for key, value in _named(node).items():
-                yield from _values(None, key, value)
+            for key, value in named(node).items():
+                yield from _values(key, value)
 
 
-def _values(target: ast.expr | None, name: str, value: ast.expr) -> Iterator[Turn]:
+def _values(name: str, value: ast.expr) -> Iterator[tuple[Role | None, ast.expr]]:
     if not names_a_prompt(name):
         return
     role: Role | None = "system" if "system" in name.lower() else None
@@ -163,30 +112,66 @@ def _values(target: ast.expr | None, name: str, value: ast.expr) -> Iterator[Tur
     elif isinstance(value, ast.IfExp):
         yield from ((role, value.body), (role, value.orelse))
     else:
-        # By way of its name, a constant is known to be formatted elsewhere.
-        yield from ((role, each) for each in (target, value) if each)
+        yield role, value
 
 
-def _prompt(turns: list[Turn], strings: Strings, templated: set[ast.expr]) -> Prompt | None:
-    texts = [strings.text(node) for _, node in turns]
-    own = [(text, node) for text, (_, node) in zip(texts, turns, strict=True) if text]
-    if not any(is_prose(text.excerpt.text) for text, _ in own):
-        return None
+def _followed(chat: Chat, strings: Strings) -> Found:
+    """The chat's texts, as the templates and the `.format()` that it goes through leave them."""
+    goes = reach(strings.names, chat.root)
+    calls = [node for node in goes.passed if isinstance(node, ast.Call)]
+    calls = [call for call in calls if call is not chat.root or not chat.is_string]
+    templates = [call for call in calls if is_template(call)]
+    fillers = [call for call in calls if called(call) in FILLERS]
+    values: dict[str, ast.expr] = {}
+    for call in templates:
+        if held := named(call).get("partial_variables"):
+            values |= named(strings.names.resolved(held))
+    # Of several calls that fill it in, none speaks for the rest.
+    for name in FILLERS:
+        same = [call for call in fillers if called(call) == name]
+        values |= named(same[0]) if len(same) == 1 else {}
+    templated = any("template_format" not in named(call) for call in templates)
+    formatted = chat.is_string and (templated or bool(fillers and not templates))
+
+    def text_of(turn: Turn) -> Text:
+        text = strings.or_placeholder(turn.content)
+        fills = formatted or turn.kind == "filled" or (templated and turn.kind == "template")
+        return strings.filled(text, values) if fills and text.read else text
+
+    return Found(chat, [*map(text_of, chat.turns)], goes)
+
+
+def _prompt(alike: Sequence[Found], accounts: Accounts, page: Page) -> Prompt:
+    chat, texts = alike[0].chat, alike[0].texts
     messages = [
-        strings.page.message((text or Text(strings.placeholder(node))).excerpt, role)
-        for text, (role, node) in zip(texts, turns, strict=True)
+        replace(page.message(text.excerpt, turn.role), unwritable=accounts.unwritable(alike, at))
+        for at, (turn, text) in enumerate(zip(chat.turns, texts, strict=True))
     ]
     prompt = prompt_from_turns(messages, messages[0].anchors[0].line, "python")
+    formatted = frozenset(number for number, text in enumerate(texts) if text.formatted)
     # One syntax serves all turns, so braces in a plain string leave it open.
-    formatted = [text.formatted or node in templated for text, node in own]
-    plain_braces = any(
-        {"{", "}"} & set(text.excerpt.text) and not filled
-        for (text, _), filled in zip(own, formatted, strict=True)
+    plain_braces = any(text.read and text.has_braces and not text.formatted for text in texts)
+    mixed = plain_braces or any(text.has_percent_slots for text in texts)
+    return replace(
+        leaving(
+            prompt,
+            dict.fromkeys(name for each in alike for name in accounts.unused(each)),
+            dict.fromkeys(why for each in alike for why in accounts.refusals(each)),
+        ),
+        syntax="python" if formatted and not mixed else "any",
+        formatted=formatted,
+        defaults={name: value for text in texts for name, value in text.defaults.items()},
+        layout=_layout(chat),
     )
-    filled_turns = frozenset(
-        number
-        for number, (text, (_, node)) in enumerate(zip(texts, turns, strict=True))
-        if text and (text.formatted or node in templated)
+
+
+def _layout(chat: Chat) -> tuple[Entry, ...]:
+    if all(isinstance(entry, Turn) and not entry.written for entry in chat.entries):
+        return ()
+    numbers = iter(range(len(chat.entries)))
+    return tuple(
+        Entry("turn", {"role": entry.role, **entry.written}, next(numbers))
+        if isinstance(entry, Turn)
+        else Entry("placeholder", entry)
+        for entry in chat.entries
     )
-    syntax: Syntax = "python" if any(formatted) and not plain_braces else "any"
-    return replace(prompt, syntax=syntax, formatted=filled_turns)

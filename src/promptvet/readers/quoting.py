@@ -18,6 +18,7 @@ Splice = tuple[int, int, str]
 
 _INDENT = re.compile(r"\n([ \t]*+)(?=\S)")
 _BLOCK_KEY = re.compile(r"""([ -]*+)([\w"'][\w"' -]*+: ++)?""")
+_HEADER_COMMENT = re.compile(r"\A[|>][-+\d]*+([ \t]++#.*+)")
 _SUPPRESSION = re.compile(r"#[ \t]*promptvet:[ \t]*ignore(?!-file)", re.IGNORECASE)
 _SIGN = re.compile(r"[{}%$]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -98,6 +99,10 @@ def _yaml_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[list
     escape = _yaml_escape(raw, new, any("\n" in text for _, _, text in changes))
     if escape and all(slot.start <= start <= end <= slot.end for start, end, _ in changes):
         yield [(start, end, escape(text)) for start, end, text in changes]
+    # The slot of a block begins with its header, which may have a comment after it.
+    remark = "".join(_HEADER_COMMENT.findall(raw))
+    if raw.startswith("#"):
+        return
     before = page.text[page.line_starts[page.locate(slot.start)[0] - 1] : slot.start]
     key = _BLOCK_KEY.fullmatch(before)
     alone = page.text[slot.end : slot.end + 1] in ("\n", "")
@@ -105,8 +110,8 @@ def _yaml_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[list
         margin = _margin(raw) if raw[0] in "|>" else ""
         header = "|" if new.endswith("\n") else "|-"
         body = _indented("\n" + new.rstrip("\n"), margin or " " * (len(key[1]) + 2))
-        yield [(slot.start, slot.end, header + body)]
-    yield [(slot.start, slot.end, f'"{_double_quoted(new)}"')]
+        yield [(slot.start, slot.end, header + remark + body)]
+    yield [(slot.start, slot.end, f'"{_double_quoted(new)}"{remark}')]
 
 
 def _yaml_escape(raw: str, new: str, breaks_line: bool) -> Callable[[str], str] | None:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
-from promptvet.document.prompt import Prompt
+from promptvet.document.prompt import Prompt, Slot
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Page
 from promptvet.readers.files import read_text
@@ -12,6 +13,8 @@ from promptvet.readers.files import read_text
 NewTexts = Sequence[str] | Mapping[int, str]
 # A prompt's index in its file, and a turn's in the prompt.
 Place = tuple[int, int]
+
+_BY_HAND = "make the change by hand"
 
 
 def replace_text(file_text: str, prompt: Prompt, new_texts: NewTexts) -> str:
@@ -45,14 +48,20 @@ def replace_texts(file_text: str, changes: Iterable[tuple[Prompt, NewTexts]]) ->
             turn = present[index].messages[number]
             if new == turn.text:
                 continue
+            if turn.unwritable:
+                raise _refusal(f"{turn.unwritable}; {_BY_HAND}", prompt)
             if turn.slot is None:
-                raise _refusal("this turn is pieced together from several places", prompt)
+                raise _refusal(
+                    f"this turn is pieced together from several places; {_BY_HAND}", prompt
+                )
+            if turn.slot.quoting == "yaml" and (line := _alias_of(file_text, turn.slot)):
+                raise _refusal(f"the alias at line {line} shares its text; {_BY_HAND}", prompt)
             wanted[index, number] = new
             options[index, number] = ways(page, turn, turn.slot, new)
     chosen = {}
     for place, option in options.items():
         if (first := next(option, None)) is None:
-            cause = "a slot or a promptvet comment would end up beside other text"
+            cause = f"a slot or a comment would end up beside other text; {_BY_HAND}"
             raise _refusal(cause, present[place[0]])
         chosen[place] = first
     while chosen:
@@ -64,10 +73,39 @@ def replace_texts(file_text: str, changes: Iterable[tuple[Prompt, NewTexts]]) ->
         suspects = wrong & chosen.keys() or chosen.keys()
         retried = {place: way for place in suspects if (way := next(options[place], None))}
         if not retried:
-            cause = "the file would not read back as the new text, with all else unchanged"
+            cause = _obstacle(file_text, result, sample.format, got.keys() == wanted.keys())
             raise _refusal(cause, present[min(suspects)[0]])
         chosen |= retried
     return file_text
+
+
+def _alias_of(file_text: str, slot: Slot) -> int | None:
+    spans = _aliased(file_text)
+    return next((line for start, end, line in spans if start <= slot.start < end), None)
+
+
+@lru_cache(maxsize=1)
+def _aliased(file_text: str) -> list[tuple[int, int, int]]:
+    from promptvet.readers.yaml_file import aliased_spans
+
+    return aliased_spans(file_text)
+
+
+def _obstacle(before: str, after: str, format: str, same_turns: bool) -> str:
+    """Why the last way to write the new text did not read back, and what to do."""
+    if not same_turns:
+        return f"the new text would break the file, or divide it into other turns; {_BY_HAND}"
+    if format != "python":
+        return f"the file's quoting cannot hold the new text as it is; {_BY_HAND}"
+    if any(part.startswith("#") for part in _code(before) - _code(after)):
+        return (
+            "the comments between the pieces of its string would be lost; move them above the "
+            f"string, or {_BY_HAND}"
+        )
+    return (
+        "the change would cross the pieces that its string is built from, or alter the code in "
+        f"it; make it one string, or {_BY_HAND}"
+    )
 
 
 def _numbered(prompt: Prompt, new_texts: NewTexts) -> Iterable[tuple[int, str]]:

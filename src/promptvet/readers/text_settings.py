@@ -6,11 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from promptvet.document.prompt import Prompt
-from promptvet.readers.declarations import mappings, with_request
+from promptvet.document.prompt import Entry, Prompt
+from promptvet.readers.declarations import mapping, mappings, with_request
 from promptvet.readers.front_matter import FrontMatter
 from promptvet.readers.leftovers import leaving, undescriptive
+from promptvet.readers.names import is_prose
 from promptvet.readers.nodes import normal_key
+from promptvet.readers.request_parameters import is_parameter
 
 # These say when a tool loads the file and how it lists it, which changes nothing that is sent.
 _LOADING = (
@@ -18,6 +20,8 @@ _LOADING = (
     *("user-invocable", "disable-model-invocation", "compatibility", "license"),
 )
 _TOOL_LISTS = ("tools", "allowedtools")
+# No tool gives the keys of these another meaning.
+_UNOWNED = ("text", "markdown", "jinja", "handlebars")
 _INVOKED = ("skill", "command")
 _ATTACHING = (*_INVOKED, "rules", "mdc", "instructions", "agent")
 _ATTACHMENT = re.compile(
@@ -43,7 +47,18 @@ def with_settings(prompt: Prompt, front: FrontMatter) -> Prompt:
         ]
         named = prompt.format in _INVOKED and bool(argument_names(front.data))
         consumed = [*_LOADING, *own, *["arguments"] * named]
-        prompt = leaving(with_request(prompt, front.data, consumed=consumed), own)
+        layers: list[object] = [front.data]
+        if prompt.format in _UNOWNED:
+            if (grouped := mapping(front.data.get("parameters"))) and any(
+                is_parameter(normal_key(key), value) for key, value in grouped.items()
+            ):
+                layers.append(("parameters", grouped))
+                consumed.append("parameters")
+            if isinstance(system := front.data.get("system"), str) and is_prose(system):
+                entry = Entry("turn", {"role": "system", "content": system})
+                prompt = replace(prompt, layout=(entry,))
+                consumed.append("system")
+        prompt = leaving(with_request(prompt, *layers, consumed=consumed), own)
         prompt = replace(prompt, model=None if prompt.model == "inherit" else prompt.model)
     return leaving(
         prompt, undescriptive(dict.fromkeys(_references(prompt))), _faults(prompt, front)

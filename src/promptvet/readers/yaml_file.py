@@ -57,6 +57,21 @@ def parse_yaml(text: str) -> list[Node]:
     return [YamlNode(data, node, text) for data, node in load_documents(text, unique=False)]
 
 
+def aliased_spans(text: str) -> list[tuple[int, int, int]]:
+    """The start and end of each value that an alias repeats, and that alias's line."""
+    spans: dict[str | None, tuple[int, int]] = {}
+    opened, found = [], []
+    for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        if isinstance(event, yaml.AliasEvent) and event.start_mark:
+            found.append((*spans[event.anchor], event.start_mark.line + 1))
+        if isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent) and event.start_mark:
+            opened.append((event.anchor, event.start_mark.index))
+        if isinstance(event, yaml.ScalarEvent | yaml.CollectionEndEvent) and event.end_mark:
+            anchor, start = opened.pop()
+            spans[anchor] = start, event.end_mark.index
+    return found
+
+
 def read(
     text: str, path: str | None, format: str, reading: Reading
 ) -> Iterator[Prompt | InputError]:

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
@@ -65,6 +65,18 @@ class _Start:
     path: str
     key: bytes | None = None
     entry: Entry = field(default_factory=Entry)
+    reported: set[object] = field(default_factory=set)
+
+    def without_repeats(self, checked: Checked) -> Checked:
+        """A constant is a part of each prompt that uses it, but has each fault only once."""
+        places = [
+            (each.rule, *((s.line, s.column) for s in (each.span, *(e.span for e in each.related))))
+            for each in checked.findings
+        ]
+        pairs = zip(checked.findings, places, strict=True)
+        new = tuple(finding for finding, place in pairs if place not in self.reported)
+        self.reported.update(places)
+        return replace(checked, findings=new)
 
 
 @dataclass
@@ -86,6 +98,8 @@ class Checker:
                 current = item
                 continue
             result = item[1] if isinstance(item, tuple) else item
+            if isinstance(item, tuple) and item[0].format == "python":
+                result = current.without_repeats(item[1])
             if current.key and len(current.entry) <= CACHED_PROMPTS:
                 current.entry.add(result)
                 if isinstance(item, tuple) and item[0].format == "skill":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import count
+from itertools import count, groupby
 from typing import Any
 
 from promptvet.document.prompt import Entry, Prompt, Syntax
@@ -12,7 +12,7 @@ from promptvet.models.protocol import Turn
 from promptvet.readers.declarations import mapping, mappings
 from promptvet.readers.langchain import SYNTAXES
 from promptvet.trials.cases import INPUT, Case
-from promptvet.trials.history import read_history, read_turns
+from promptvet.trials.history import read_turns
 from promptvet.trials.templates.base import Draft, SendAs, Template, affixed, with_roles
 from promptvet.trials.templates.chevron import Mustache
 from promptvet.trials.templates.drafts import drafts_of, filled, item_of, texts_of
@@ -25,11 +25,10 @@ from promptvet.trials.templates.jinja import (
     render_jinja,
 )
 from promptvet.trials.templates.metering import check_size, metered
+from promptvet.trials.templates.places import Places, saved_message
 from promptvet.trials.templates.slots import Pieces, format_pieces, joined, slots_in
 from promptvet.trials.values import as_text
 
-# What a saved message records of the call that produced it.
-_RECORDS = ("type", "response_metadata", "usage_metadata", "example")
 _VARIABLE = re.compile(r"\{(?!\d++[!:}])[^\s.\[\]!:{}][^.\[\]!:{}]*+(?<!\s)[!:}]")
 
 
@@ -40,33 +39,29 @@ class LangChainTemplate(Template):
         # A turn, or a place for earlier turns.
         self._parts: list[Draft | Entry] = [*_parts(prompt)]
         texts = texts_of(part for part in self._parts if not isinstance(part, Entry))
-        places = [entry.written for entry in prompt.layout if entry.kind == "placeholder"]
-        self._places = {str(place.get("variable_name")) for place in places}
+        self._places = Places(prompt.layout)
         names = {name for text in texts for name in _variables(text, prompt.syntax)}
         needed = {name for text in texts for name in _variables(text, prompt.syntax, True)}
-        super().__init__(prompt, names | self._places, needed - prompt.defaults.keys())
+        super().__init__(prompt, names | self._places.names, needed - prompt.defaults.keys())
 
     @property
     def places_history(self) -> bool:
-        return bool(self._places) or super().places_history
+        return bool(self._places.names) or super().places_history
 
     def fill(self, values: Values, history: Sequence[Turn] = ()) -> Sequence[Draft]:
         drafts: list[Draft] = []
-        spare = [name for name in self._places if not values.get(name)]
-        # A case's `history` goes to the place for earlier turns, whatever that is called.
-        taker = None if "history" in self._places else min(spare, key=_unlike_history, default=None)
-        if history and self._places and "history" not in self._places and taker is None:
-            raise InputError("the prompt has no place left for the case's `history`")
-        for part in self._parts:
-            if not isinstance(part, Entry):
-                drafts.append(filled(part, lambda text: _render(text, self.prompt.syntax, values)))
-            elif part.kind == "literal":
-                drafts += read_turns([_message(part.written)])
-            else:
-                name = part.written.get("variable_name")
-                drafts += _placed(
-                    part.written, values, history if name in (taker, "history") else ()
-                )
+        for literal, run in groupby(
+            self._parts, lambda part: getattr(part, "kind", "") == "literal"
+        ):
+            if literal:
+                # Read together, since a tool's answer is paired with the call before it.
+                drafts += read_turns(saved_message(e.written) for e in run if isinstance(e, Entry))
+                continue
+            for part in run:
+                if isinstance(part, Entry):
+                    drafts += self._places.turns(part, values, history)
+                else:
+                    drafts.append(filled(part, lambda t: _render(t, self.prompt.syntax, values)))
         return drafts
 
     def message(self, values: Values) -> str | None:
@@ -92,10 +87,6 @@ class LangChainTemplate(Template):
 
     def needed(self, send_as: SendAs | None = None) -> list[str]:
         return super().needed(send_as) if send_as else sorted(self.required)
-
-
-def _unlike_history(name: str) -> tuple[bool, str]:
-    return "history" not in name, name
 
 
 def _parts(prompt: Prompt) -> Iterator[Draft | Entry]:
@@ -141,31 +132,6 @@ def _examples(written: Mapping[str, Any], gap: int) -> Iterator[str]:
         size += len(text) + gap
         check_size(size)
         yield text
-
-
-def _placed(place: Mapping[str, Any], values: Values, history: Sequence[Turn]) -> Sequence[Turn]:
-    name = str(place.get("variable_name"))
-    given = values.get(name)
-    if given is None and not history and not place.get("optional"):
-        raise InputError(f"no value for `{name}`, a list of earlier messages; give `[]` for none")
-    turns = history or read_history([*map(_pair, given)] if isinstance(given, list) else given)
-    if not turns and given not in (None, "", "[]", []):
-        raise InputError(f"`{name}` must be a list of {{role, content}}")
-    last = place.get("n_messages")
-    return turns[-last:] if isinstance(last, int) else turns
-
-
-def _pair(item: object) -> object:
-    """LangChain also takes `[role, text]`, a bare text from the user, and `type` for `role`."""
-    if isinstance(item, list) and len(item) == 2:
-        return {"role": item[0], "content": item[1]}
-    if isinstance(item, Mapping) and "role" not in item and "type" in item:
-        return _message({**item, "role": item["type"]})
-    return {"role": "user", "content": item} if isinstance(item, str) else item
-
-
-def _message(written: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in written.items() if key not in _RECORDS}
 
 
 _mustache = lru_cache(maxsize=256)(Mustache)

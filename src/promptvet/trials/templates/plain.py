@@ -13,6 +13,7 @@ from promptvet.trials.templates.guessing import engine_of, find_marks, guessed_p
 from promptvet.trials.templates.handlebars import handlebars_variables, render_handlebars
 from promptvet.trials.templates.jinja import Values, jinja_variables, render_jinja
 from promptvet.trials.templates.lookup import root
+from promptvet.trials.templates.places import Places
 from promptvet.trials.templates.slots import (
     Pieces,
     Slot,
@@ -29,16 +30,26 @@ class PlainTemplate(Template):
 
     def __init__(self, prompt: Prompt) -> None:
         self._drafts = drafts_of(prompt)
+        self._places = Places(prompt.layout)
         texts = texts_of(self._drafts)
         self._engine = prompt.syntax
         self._pieces = [] if self._engine in ("jinja", "handlebars") else self._cut(prompt, texts)
         if self._engine in ("jinja", "handlebars"):
             variables = jinja_variables if self._engine == "jinja" else handlebars_variables
-            super().__init__(prompt, (name for text in texts for name in variables(text)))
-            return
-        slots = [slot for pieces in self._pieces for slot in slots_in(pieces)]
-        required = {root(slot.name) for slot in slots if slot.required}
-        super().__init__(prompt, (root(slot.name) for slot in slots), required - {*prompt.defaults})
+            names = required = {name for text in texts for name in variables(text)}
+        else:
+            slots = [slot for pieces in self._pieces for slot in slots_in(pieces)]
+            names = {root(slot.name) for slot in slots}
+            required = {
+                root(slot.name)
+                for slot in slots
+                if slot.required and slot.name not in prompt.defaults
+            }
+        super().__init__(prompt, names | self._places.names, required - {*prompt.defaults})
+
+    @property
+    def places_history(self) -> bool:
+        return bool(self._places.names) or super().places_history
 
     def fill(self, values: Values, history: Sequence[Turn] = ()) -> Sequence[Draft]:
         pieces = iter(self._pieces)
@@ -50,7 +61,14 @@ class PlainTemplate(Template):
                 return render_handlebars(text, values)
             return joined(next(pieces), values)
 
-        return [filled(draft, fill_text) for draft in self._drafts]
+        drafts = [filled(draft, fill_text) for draft in self._drafts]
+        shift = 0
+        for at, entry in enumerate(self.prompt.layout):
+            if entry.kind == "placeholder":
+                turns = self._places.turns(entry, values, history)
+                drafts[at + shift : at + shift] = turns
+                shift += len(turns) - 1
+        return drafts
 
     def _cut(self, prompt: Prompt, texts: list[str]) -> list[Pieces]:
         """Each text's pieces; none if the texts turn out to be written for an engine."""
