@@ -9,6 +9,7 @@ from promptvet.rewriting import fix
 from promptvet.rewriting.drift import drift
 from promptvet.rewriting.model import TARGETS
 from promptvet.rewriting.revisions import reminder_fault, revision_fault
+from promptvet.rewriting.wording import SAVE_EXCEPTIONS
 
 FORM = "Use at most 40 words. Do not use commas."
 GOVERNED = [
@@ -29,6 +30,15 @@ GOVERNED = [
     f"Answer the guest. {FORM} Use a warm tone.\n\nRemember: members may get more.",
     f"What does this say in German? {FORM} Use a warm tone.",
     "Translate into French. Do not use commas. Use a warm tone. Give a few examples.",
+    "Describe the inn. Mention the bar. Use one sentence. Mention the spa. Use a warm tone.",
+    "Describe the inn. Include a menu. Do not use emoji. Include a map. Use a warm tone.",
+    f"Answer the guest. {FORM} Use long lists in travel guides. Use a warm tone.",
+    f"Guides may be long. Answer the guest. {FORM} Use a warm tone.",
+    f"Answer the guest. Use a warm tone. {{% include 'terms.j2' %}} {FORM}",
+    "Answer the guest. If you must check, say: Give me a few minutes. Use a warm tone.",
+    "Mark the essay. The pupil had this task:\n\nWrite a short poem. Give a few examples.",
+    "# Editing\n\n## Weak requests\n\n- Give a few examples.\n- Write a short poem.",
+    "Answer the guest. Use at most 40 words. Members get more. Write at least 90 words.",
     "Proofread the text below.\n\nDo not use commas. Use at most 40 words. Use a warm tone.",
 ]
 
@@ -68,11 +78,35 @@ def test_a_reminder_is_no_repeat_of_its_opposite():
         "- Do not use emoji.\n\n---\n\n- Do not use emoji.",
         "- Never mention %s to anyone.\n- Be kind.\n- Never mention %s to anyone.",
         "Write a riddle. Use at most 40 words. Tell a joke. Use at most 40 words.",
+        "Rules:\n- Include a menu.\n- Do not use emoji.\n- Include a map.\n- Do not use emoji.",
+        "- Use the red pen.\n- Use the long ruler.\n- Use the blue pen.\n- Use the long ruler.",
     ],
 )
 def test_a_repeat_that_may_be_meant_is_no_finding(text):
     assert promptvet.check(text, select="redundancy") == []
     assert fix(read(text), unsafe=False).turns == (text,)
+
+
+@pytest.mark.parametrize("mention", ["the third one", "rule 3", "#3", "the last two"])
+def test_a_list_keeps_its_order_if_an_item_may_be_named_by_its_place(mention):
+    rules = "## Rules\n\n- Do not use emoji.\n- Do not use emoji.\n- Use a warm tone."
+    text = f"{rules}\n\n## Staff\n\nStaff need not keep {mention}."
+    assert fix(read(rules), unsafe=False).fixes == 1
+    assert fix(read(text), unsafe=True).turns == (text,)
+    assert promptvet.rewrite(text, "claude").text == text
+
+
+def test_a_rule_after_a_part_is_not_said_again_for_the_whole():
+    text = "Describe the inn. Use at most 90 words. Include a menu. Do not use emoji. Be warm."
+    assert promptvet.rewrite(text, "gpt").text.count("emoji") == 1
+
+
+def test_a_rule_is_said_again_only_with_room_for_its_exceptions():
+    rules = "Answer the guest.\n\n## Rules\n\n- Do not use emoji.\n\n## Children\n\n"
+    plain, yielding = read("Do not use emoji."), read(f"{SAVE_EXCEPTIONS}Do not use emoji.")
+    unknown, known = read(f"{rules}They love a smiley."), read(f"{rules}They are exempt.")
+    assert reminder_fault(unknown, plain) and not reminder_fault(unknown, yielding)
+    assert reminder_fault(known, yielding)
 
 
 def test_a_repeat_in_pasted_text_is_not_deleted():
@@ -88,6 +122,10 @@ def test_a_repeat_in_pasted_text_is_not_deleted():
         ("Send Ann's notes to Bob.", "Send Bob's notes to Ann."),
         ("The buyer pays the seller.", "The seller pays the buyer."),
         ("On weekdays, be brief.", "Be brief."),
+        ("Not all rooms have a bath.", "Never all rooms have a bath."),
+        ("You must be 21 to book.", "Be 21 to book."),
+        ("Change utilize to use.", "Change use to use."),
+        ("Change prior to into before.", "Change before into before."),
         ("Try to be brief.", "Be brief."),
         ("Be brief.", "Be brief. Be rude."),
         ("Avoid the word utilize here.", "Avoid the word use here."),
@@ -128,3 +166,26 @@ def test_a_reminder_of_a_governed_rule_is_rejected(reminder):
 
 def test_two_positional_slots_are_not_one_word_in_conflict():
     assert promptvet.check("Write an ad. Never use the word %s. Include the word %s.") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Finish the function.\n\n```python\ndef area(r):",
+        "Finish the function.\n\n```python\n{{signature}}",
+        'Use this shape.\n\n```json\n{"a": 1}\n\nQuestion: {{q}}',
+        "Use short variable names.",
+    ],
+)
+def test_an_unsafe_fix_is_not_made_on_a_guess_about_code(text):
+    assert fix(read(text), unsafe=True).turns == (text,)
+
+
+@pytest.mark.parametrize(
+    "body", ["{{guest1}} met {{guest2}}", "{{guest2}}", "{{guest1}} {{guests1}}"]
+)
+def test_a_second_variable_is_not_taken_for_a_slip(body, tmp_path):
+    path = tmp_path / "p.prompty"
+    path.write_text(f"---\nname: p\ninputs:\n  guest1: {{type: string}}\n---\nuser:\n{body}\n")
+    [finding] = promptvet.check(promptvet.load(path)[0], select="undeclared-placeholder")
+    assert finding.fix is None

@@ -19,6 +19,7 @@ from promptvet.auditing.subject import Subject
 from promptvet.auditing.wording import listed
 from promptvet.document.edits import Edit
 from promptvet.rules.finding import Fix
+from promptvet.rules.room import can_follow
 
 # The findings whose own fixes mend a sub-check.
 _FINDINGS = {
@@ -96,9 +97,15 @@ class Writer:
         if heading and (len(chosen) == 1 or (taken and not own_section(self._subject, heading))):
             heading = _phrasebook().headings.get(first, heading)
         if heading:
-            edit, placement = as_section(self._subject, heading, _laid_out(sentences))
+            placed = as_section(self._subject, heading, _laid_out(sentences))
         else:
-            edit, placement = as_opening(self._subject, " ".join(sentences))
+            placed = as_opening(self._subject, " ".join(sentences))
+        if not placed and not self._own:
+            # Advice is not written, so its author can find it a place.
+            placed = as_opening(self._subject, _laid_out(sentences))
+        if not placed:
+            return None
+        edit, placement = placed
         assumptions = tuple(wording.assumes for wording in chosen.values() if wording.assumes)
         return Draft(title, edit.text.strip(), f"add {placement}", (*chosen,), assumptions, (edit,))
 
@@ -180,7 +187,11 @@ class Writer:
         for conflict in self._subject.spec.conflicts:
             first, last = conflict.sides[0][0], conflict.sides[-1][0]
             other, at = " ".join(first.quote.split()).rstrip("."), last.sentence
-            if first.sentence is not at and not re.search(r'["{$]', other) and at.text[-1] != ":":
+            if (
+                first.sentence is not at
+                and not re.search(r'["{$]', other)
+                and can_follow(self._subject.spec, at)
+            ):
                 stop = "" if at.text[-1] in ".!" else "."
                 text = f'{stop} This takes precedence over "{other}".'
                 edit = Edit(at.message, at.end, at.end, text)

@@ -1,6 +1,5 @@
 """Where new text goes in a prompt, and in which dress."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,62 +7,48 @@ from itertools import groupby
 
 from promptvet.auditing.subject import Subject
 from promptvet.document.edits import Edit
-from promptvet.document.handover import input_start
-from promptvet.document.masking import SLOT, mask
 from promptvet.document.parts import Block
+from promptvet.rules.room import can_follow, places
 
-_INPUT_TITLE = re.compile(r"\W*(?:user )?(?:input|question|query|answer|response|output)\W*$")
-_FIRST_REQUEST = re.compile(r"\W*(?:my first|begin now|now begin|let's begin)\b")
 _OUTPUT_TITLES = ("output format", "output", "output instructions", "response format", "format")
-# A line that holds a placeholder and at most this many words only hands over the input.
-_LABEL_WORDS = 6
 
 
-def as_opening(subject: Subject, text: str) -> tuple[Edit, str]:
+def as_opening(subject: Subject, text: str) -> tuple[Edit, str] | None:
     """An edit that puts a paragraph after the role, or else first; and where that is, in words."""
     if persona := subject.persona:
         block = persona.sentence.block
         if block.kind == "paragraph" and not subject.document.followers(block):
             nearby = [each for each in subject.prose if each.block is block]
             # A role that is followed by much else is better added to in place.
-            end = (nearby[-1] if len(nearby) <= 2 else persona.sentence).end
-            joint = " " if subject.document.text(block.message, end - 1, end) in ".!" else "\n\n"
-            return Edit(block.message, end, end, joint + text), "after the role"
-    blocks = _blocks(subject)
-    titled = len(blocks) > 1 and blocks[0].kind == "heading" and blocks[1].kind == "paragraph"
-    first = blocks[1] if titled else blocks[0]
-    start = _line_start(subject, first)
-    return Edit(first.message, start, start, f"{text}\n\n"), "at the start"
-
-
-def as_section(subject: Subject, title: str, text: str) -> tuple[Edit, str]:
-    """An edit that adds to the section of that title, or adds one before the input."""
+            host = nearby[-1] if len(nearby) <= 2 else persona.sentence
+            if can_follow(subject.spec, host):
+                joint = " " if host.text[-1] in ".!" else "\n\n"
+                return Edit(block.message, host.end, host.end, joint + text), "after the role"
     blocks = _blocks(subject)
     message = blocks[0].message
+    if not (room := places(subject.spec, message)):
+        return None
+    titled = len(blocks) > 1 and blocks[0].kind == "heading" and blocks[1].kind == "paragraph"
+    start = _line_start(subject, blocks[1]) if titled else room[0].offset
+    return Edit(message, start, start, f"{text}\n\n"), "at the start"
+
+
+def as_section(subject: Subject, title: str, text: str) -> tuple[Edit, str] | None:
+    """An edit that adds to the section of that title, or adds one at the last place for it."""
+    message = _blocks(subject)[0].message
     turn = subject.prompt.messages[message]
-    handover = input_start(turn)
-    last = own_section(subject, title)
-    if last and (handover is None or last.end <= handover):
+    if last := own_section(subject, title):
         end = last.start + len(subject.document.text(last.message, last.start, last.end).rstrip())
         return Edit(last.message, end, end, f"\n\n{text}"), "to the section on this subject"
-    kept = len(blocks)
-    while kept > 1 and _hands_over(subject, blocks[kept - 1], last=kept == len(blocks)):
-        kept -= 1
-    section = _dressed(subject, title, text)
-    starts = [_line_start(subject, block) for block in blocks[kept : kept + 1]]
-    if handover is not None:
-        starts.append(handover)
-    if starts:
-        start = min(starts)
-        gap = (
-            ""
-            if start == turn.body_start
-            or subject.document.text(message, start - 2, start) == "\n\n"
-            else "\n"
-        )
-        return Edit(message, start, start, f"{gap}{section}\n\n"), "before the input"
-    end = len(subject.prompt.messages[message].text.rstrip())
-    return Edit(message, end, end, f"\n\n{section}"), "at the end"
+    # At the very start, its title would stand over the whole prompt.
+    room = [place for place in places(subject.spec, message) if not place.first]
+    if not room:
+        return None
+    place = room[-1]
+    section = place.padded(turn.text, _dressed(subject, title, text))
+    line = subject.document.span(message, place.offset, place.offset).line
+    where = "at the end" if place.last else f"before line {line}"
+    return Edit(message, place.offset, place.offset, section), where
 
 
 def reworded(subject: Subject, edits: Sequence[Edit]) -> Iterator[str]:
@@ -93,8 +78,9 @@ def own_section(subject: Subject, title: str) -> Block | None:
     if len(blocks) < 2 or any(each.parent is own[0] for each in sections):
         return None
     last = blocks[-1]
-    plain = last.use == "instruction" or (last.fence is not None and last.fence.closed)
-    return last if plain and not _hands_over(subject, last, last=True) else None
+    text = subject.prompt.messages[last.message].text
+    after = (place for place in places(subject.spec, last.message) if place.offset >= last.end)
+    return last if any(not text[last.end : place.offset].strip() for place in after) else None
 
 
 def _blocks(subject: Subject) -> list[Block]:
@@ -107,26 +93,6 @@ def _blocks(subject: Subject) -> list[Block]:
 def _line_start(subject: Subject, block: Block) -> int:
     turn = subject.prompt.messages[block.message]
     return max(turn.body_start, turn.text.rfind("\n", 0, block.start) + 1)
-
-
-def _hands_over(subject: Subject, block: Block, *, last: bool) -> bool:
-    """Whether a block at the end is the input, or only leads into it."""
-    text = subject.document.text(block.message, block.start, block.end)
-    if block.kind == "code":
-        unclosed = block.fence is not None and not block.fence.closed
-        return unclosed or (len(text.split()) <= _LABEL_WORDS and "{" in text)
-    if block.kind == "tag":
-        return bool(block.section and block.section.use == "material")
-    masked = mask(text)
-    if block.use == "material" or _INPUT_TITLE.match(masked) or _FIRST_REQUEST.match(masked):
-        return True
-    labels = (
-        (SLOT in line or line.rstrip().endswith(":")) and len(line.split()) <= _LABEL_WORDS
-        for line in masked.splitlines()
-    )
-    if block.kind != "item" and all(labels):
-        return True
-    return (block.kind == "heading" and not last) or masked.rstrip().endswith(":")
 
 
 def _dressed(subject: Subject, title: str, text: str) -> str:

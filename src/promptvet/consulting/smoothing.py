@@ -20,6 +20,7 @@ from promptvet.rewriting.rewriter import why_keep_words
 from promptvet.rewriting.units import is_editable, units_of
 from promptvet.rewriting.wording import is_finished
 from promptvet.rules.finding import Evidence
+from promptvet.rules.verbatim import is_own_order
 
 ASSUMPTION = "the model's rewordings mean what you meant"
 
@@ -111,6 +112,10 @@ class RewriteReview(Review[Rewrite]):
             for each in document.sentences
             if each.message == edit.message and each.start < edit.end and edit.start < each.end
         ]
+        if not all(
+            is_own_order(self.spec, edit.message, max(edit.start, s.start)) for s in touched
+        ):
+            return "change what may be a text to use word for word"
         start = min([edit.start, *(each.start for each in touched)])
         end = max([edit.end, *(each.end for each in touched)])
         head, tail = (

@@ -13,14 +13,13 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from promptvet.document.edits import Edit, apply_edits
-from promptvet.document.handover import input_start
-from promptvet.document.marks import SLOT, TAG, marks_pattern, template_blocks
+from promptvet.document.handover import input_start, turn_start
+from promptvet.document.marks import SLOT, STATEMENT, TAG, marks_pattern, template_blocks
 from promptvet.document.prompt import Message, Prompt
 from promptvet.document.templating import POSITIONAL
 
 _TAG = re.compile(TAG)
 _IN_ORDER = re.compile(POSITIONAL)
-_STATEMENT = re.compile(r"\{[%#]|\{\{~?\s*(?:[#/!^>]|else\b)")
 _SUPPRESSION = re.compile(
     r"(?:<!--|\{#-?|\{\{~?!(?:--)?)\s*promptvet:\s*ignore(?!-file)(?s:.{0,2000}?)(?:-->|#\}|\}\})"
     r"|#[ \t]*promptvet:[ \t]*ignore(?!-file).*",
@@ -63,6 +62,8 @@ def breach_nearby(prompt: Prompt, edits: Sequence[Edit]) -> str | None:
 def _in_turn(old: Message, new: Message, marks: re.Pattern[str], is_code: bool) -> str | None:
     if old.text[: old.body_start] != new.text[: new.body_start]:
         return "change the front matter"
+    if not new.text.startswith(old.text[: turn_start(old)]):
+        return "put text outside the turns of the chat"
     was, now = ([m[0] for m in marks.finditer(t.body) if not m.lastgroup] for t in (old, new))
     if lost := Counter(was) - Counter(now):
         return f"drop {_named(next(iter(lost)))}"
@@ -125,7 +126,7 @@ def _spacing(text: str) -> Iterator[object]:
             yield before.split()[-1:]
         if tag[0][-3] in "-~":
             yield after.split()[:1]
-        if _STATEMENT.match(tag[0]):
+        if STATEMENT.match(tag[0]):
             # A statement that is alone on its line takes the line with it.
             yield not before.rpartition("\n")[2].strip(), not after.partition("\n")[0].strip()
 

@@ -14,11 +14,23 @@ _LOOP = re.compile(r"\{%-?\s*for\b|\{\{~?#each\b")
 _OPENING_TAG = re.compile(r"\s*<[\w-]+>\s*")
 _TAG = re.compile(r"</?[\w-]+>")
 _WORD = re.compile(r"\w")
+_OPENS_TURN = re.compile(
+    rf"(?:\s*+(?:<s>|<bos>|{CHAT_TOKEN.pattern}|(?:system|developer|user)\b))++[ \t]*\n+"
+)
+_OPENS_REPLY = re.compile(r"assistant|model|/INST|<</SYS")
+
+
+def turn_start(turn: Message) -> int:
+    """Where the author's text starts: after front matter, and lines of tokens that open a turn."""
+    opening = _OPENS_TURN.match(turn.text, turn.body_start)
+    if opening and CHAT_TOKEN.search(opening[0]) and not _OPENS_REPLY.search(opening[0]):
+        return opening.end()
+    return turn.body_start
 
 
 def input_start(turn: Message) -> int | None:
     """The start of the line from which the turn is the user's words and the cue for the reply."""
-    lines = list(_LINE.finditer(turn.text, turn.body_start))
+    lines = list(_LINE.finditer(turn.text, turn_start(turn)))
     texts = [line[0] for line in lines]
     found = _users_turn(texts), _transcript(texts), _closing(texts, turn)
     starts = [at for at in found if at is not None]
@@ -56,11 +68,11 @@ def _closing(lines: list[str], turn: Message) -> int | None:
         return None
     last = len(lines) - 1
     if not _is_cue(lines[last]):
-        return last if turn.role != "system" and _holds_input(lines[last]) else None
+        return last if turn.role != "system" and holds_input(lines[last]) else None
     inputs = (
         at
         for at in range(last, -1, -1)
-        if _holds_input(lines[at]) or (at == last - 1 and SLOT.search(lines[at]))
+        if holds_input(lines[at]) or (at == last - 1 and SLOT.search(lines[at]))
     )
     is_short = _LABEL.fullmatch(lines[last].rstrip(" *")) or not lines[last].rstrip().endswith(":")
     return next(inputs, last) if is_short else last
@@ -77,14 +89,20 @@ def _is_only_slots(text: str) -> bool:
     return slots > 0 and not _WORD.search(_TAG.sub("", rest))
 
 
-def _holds_input(line: str) -> bool:
+def holds_input(line: str) -> bool:
     label = _LABEL.match(line)
     return _is_only_slots(line) or bool(label and SLOT.search(line, label.end()))
 
 
+def input_label(line: str) -> str | None:
+    """The name that a line such as `Ticket: {ticket}` gives to what it holds."""
+    label = _LABEL.match(line)
+    return label[0].strip(" \t#*<>[]:") if label else None
+
+
 def _leads_in(line: str, following: str) -> bool:
     """Whether the line is more input, or the label of the input on the next."""
-    if _holds_input(line):
+    if holds_input(line):
         return True
     opens = line.lstrip().startswith(("#", "```", '"""')) or _OPENING_TAG.fullmatch(line)
     if _is_only_slots(following):

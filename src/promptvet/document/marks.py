@@ -26,6 +26,8 @@ SLOT = re.compile(
     rf"\{{\{{(?!~?\s*(?:[#/!^]|else\b))[^{{}}]{{1,200}}\}}\}}\}}?|{'|'.join(_FIELDS)}"
 )
 CHAT_TOKEN = re.compile(_CHAT_TOKEN)
+# A tag that is no slot: a statement, a comment or a partial.
+STATEMENT = re.compile(r"\{[%#]|\{\{~?\s*(?:[#/!^>]|else\b)")
 _PRINTF = re.compile(PRINTF)
 _FORMAT_FIELD = re.compile(r"(?<![{$])\{[\w.\[\]]*(?:![rsa])?(?::[^{}\s]*)?\}(?!\})")
 _ESCAPED_BRACE = re.compile(r"\{\{|\}\}")

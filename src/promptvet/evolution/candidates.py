@@ -6,13 +6,13 @@ from functools import cached_property
 
 from msgspec import structs
 
-from promptvet.document import Document
+from promptvet.constraints import Spec
+from promptvet.document.blocks import LABEL_LEVEL
 from promptvet.document.edits import with_text
-from promptvet.document.handover import input_start
-from promptvet.document.parts import Block
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.readers import replace_text
+from promptvet.rules.room import places
 from promptvet.workspace.writing import Draft
 
 # Additions stand in this order. A small model heeds most what it read last.
@@ -21,8 +21,7 @@ _ASSUMED = {
     "format": "every right reply has the form, or is one of the labels, that your cases show",
     "examples": "the examples taken from your cases are right, and may be sent with every call",
 }
-# An input is looked for among this many blocks at the end of a turn.
-_CLOSING_BLOCKS = 3
+_HEADING = "General instructions"
 
 
 @dataclass(frozen=True)
@@ -61,14 +60,18 @@ class Candidate:
         turn = self.base.messages[number]
         order = sorted(self.additions, key=lambda key: _LAST.index(key) if key in _LAST else -1)
         passage = "\n\n".join(self.additions[purpose] for purpose in order)
-        at = turn.body_start if self.at_top else _insertion_point(self.base, number)
-        if (handover := input_start(turn)) is not None:
-            at = min(at, handover)
-        head, tail = turn.text[:at], turn.text[at:]
-        if not tail.strip():
-            return with_text(self.base, number, f"{head}\n\n{passage}{tail}")
-        gap = "\n" if at > turn.body_start and not head.endswith("\n\n") else ""
-        return with_text(self.base, number, f"{head}{gap}{passage}\n\n{tail}")
+        if not (room := places(Spec(self.base), number)):
+            return self.base
+        place = room[0 if self.at_top else -1]
+        if place.under:
+            # Without a heading of its own, it would hold only for the section before it.
+            level = min(
+                each.level for each in place.under.path if each.level > 1 or each is place.under
+            )
+            title = f"{'#' * level} {_HEADING}" if level < LABEL_LEVEL else _HEADING.upper()
+            passage = f"{title}\n\n{passage}"
+        head, tail = turn.text[: place.offset], turn.text[place.offset :]
+        return with_text(self.base, number, head + place.padded(turn.text, passage) + tail)
 
 
 def edited_turn(prompt: Prompt) -> int:
@@ -102,28 +105,3 @@ def difference(before: Prompt, after: Prompt) -> str:
     number = edited_turn(before)
     old, new = (prompt.messages[number].body.strip() + "\n" for prompt in (before, after))
     return "".join(Draft(None, old, new, 1).diff().splitlines(keepends=True)[2:])
-
-
-def _insertion_point(prompt: Prompt, number: int) -> int:
-    """The end of the turn, but before a closing input or a cue such as "Answer:"."""
-    turn, document = prompt.messages[number], Document(prompt)
-    blocks = [block for block in document.blocks if block.message == number]
-    slots = [s for s in document.placeholders if s.message == number and s.style != "bracket"]
-
-    def leads_on(block: Block) -> bool:
-        text = document.text(number, block.start, block.end).rstrip(" \n*")
-        opens = block.kind == "tag" and not text.lstrip().startswith("</")
-        return opens or block.kind == "heading" or text.endswith(":")
-
-    def holds_input(block: Block) -> bool:
-        filled = turn.role != "system" and block.kind != "item"
-        return filled and any(block.start <= slot.start < block.end for slot in slots)
-
-    # The first block says what the task is, so additions follow it if they can.
-    closing = range(max(1, len(blocks) - _CLOSING_BLOCKS), len(blocks))
-    at = next((n for n in closing if holds_input(blocks[n])), len(blocks))
-    while at and leads_on(blocks[at - 1]):
-        at -= 1
-    if at == len(blocks) or (len(blocks) == 1 and not holds_input(blocks[0])):
-        return len(turn.text.rstrip())
-    return max(turn.body_start, turn.text.rfind("\n", 0, blocks[at].start) + 1)

@@ -9,9 +9,10 @@ from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.evolution.candidates import Candidate, edited_turn, sendable
 from promptvet.models.protocol import Request, Turn, estimate_tokens
+from promptvet.models.redaction import HIDDEN, hide_keys
 from promptvet.readers import prompt_from_text
 from promptvet.rewriting.proof import losses
-from promptvet.rewriting.revisions import reminder_fault, revision_fault
+from promptvet.rewriting.revisions import advice_fault, reminder_fault, revision_fault
 from promptvet.trials.bench import Bench
 from promptvet.trials.cases import ABOUT_THE_CASE, Case
 from promptvet.trials.formats import template_of
@@ -50,6 +51,8 @@ class Guard:
         turns = enumerate(zip(original.messages, prompt.messages, strict=True))
         if any(old.text != new.text for n, (old, new) in turns if n != number):
             return "it changes another turn of the chat"
+        if _keys_in(prompt) > _keys_in(original):
+            return "it holds a secret key"
         if (size := prompt_tokens(prompt)) > limit:
             return f"it has about {size:,} tokens, and the limit is {limit:,}"
         if self.copies(prompt.messages[number].body):
@@ -84,6 +87,11 @@ class Guard:
                 return f'it drops "{name}" from where the prompt names it'
             if fault := revision_fault(source, base):
                 return fault
+        for purpose, text in candidate.additions.items():
+            if purpose.startswith("advice") and (
+                fault := advice_fault(Spec(prompt_from_text(text)))
+            ):
+                return fault
         reminder = candidate.additions.get("reminder")
         return reminder_fault(base, Spec(prompt_from_text(reminder))) if reminder else None
 
@@ -107,6 +115,10 @@ def prompt_tokens(prompt: Prompt) -> int:
 def default_limit(prompt: Prompt) -> int:
     size = prompt_tokens(prompt)
     return size + max(size, DEFAULT_GROWTH)
+
+
+def _keys_in(prompt: Prompt) -> int:
+    return hide_keys(prompt.text).count(HIDDEN) - prompt.text.count(HIDDEN)
 
 
 def _roles(requests: Iterable[Request]) -> list[list[str]]:

@@ -25,7 +25,8 @@ from promptvet.models.protocol import Model
 from promptvet.models.redaction import hide_keys
 from promptvet.rewriting.model import TARGETS
 from promptvet.rewriting.rewriter import rewrite
-from promptvet.rewriting.scope import is_ungoverned
+from promptvet.rewriting.scope import is_general, is_ungoverned
+from promptvet.rewriting.wording import SAVE_EXCEPTIONS
 
 _QUOTED = 70
 _WRONG_ANSWERS: tuple[PatternName, ...] = ("confused_labels", "wrong_answer")
@@ -67,9 +68,15 @@ class Situation:
 
     @property
     def broken(self) -> list[Constraint]:
-        """The failing rules that mean the same when they are said somewhere else."""
+        """The failing rules that nothing is seen to govern."""
         spec = self.arena.bench.spec
-        return [rule for rule in self.diagnosis.broken if is_ungoverned(spec, rule.sentence)]
+        return [rule for rule in self.diagnosis.broken if is_general(spec, rule.sentence)]
+
+    def reminding(self, text: str) -> str:
+        """The restated rules, which yield to any exception that the prompt may make."""
+        if all(is_ungoverned(self.arena.bench.spec, rule.sentence) for rule in self.broken):
+            return text
+        return SAVE_EXCEPTIONS + text.removeprefix(restating.REMEMBER)
 
     @property
     def wrong(self) -> list[str]:
@@ -146,18 +153,19 @@ def describe_labels(now: Situation) -> Iterator[Refinement]:
 def make_concrete(now: Situation) -> Iterator[Refinement]:
     if text := restating.concrete(now.broken):
         description = f"Made the failing instructions concrete, such as {_first_broken(now)}"
-        yield Refinement(description, now.adding("reminder", text))
+        yield Refinement(description, now.adding("reminder", now.reminding(text)))
 
 
 def restate(now: Situation) -> Iterator[Refinement]:
     if text := restating.reminder(now.broken):
         description = f"Restated the failing instructions at the end, such as {_first_broken(now)}"
-        yield Refinement(description, now.candidate.adding("reminder", text))
+        yield Refinement(description, now.candidate.adding("reminder", now.reminding(text)))
 
 
 def move(now: Situation) -> Iterator[Refinement]:
     candidate = now.candidate
-    failing = {rule.sentence.text for rule in now.broken if not rule.condition}
+    free = (rule for rule in now.broken if is_ungoverned(now.arena.bench.spec, rule.sentence))
+    failing = {rule.sentence.text for rule in free if not rule.condition}
     for sentence in _loose_sentences(candidate.base, lambda each: each.text in failing)[:1]:
         rest = replace(
             candidate, base=apply_edits(candidate.base, [_cut(candidate.base, sentence)])

@@ -10,6 +10,7 @@ from promptvet.trials.cases import Case
 from promptvet.trials.values import as_text
 
 MOST_RULES = 3
+REMEMBER = "Remember: "
 # A model overshoots a limit on length, so it is told to aim at this share of it.
 _AIM = 0.6
 _ASSERTIONS = {
@@ -31,7 +32,7 @@ def reminder(rules: Sequence[Constraint]) -> str | None:
     """The rules in their author's words, each with the lead-in and conditions that it needs."""
     usable = [rule for rule in rules if not rule.sentence.branches]
     sentences = list(dict.fromkeys(map(_in_full, usable)))[:MOST_RULES]
-    return "Remember: " + " ".join(sentences) if sentences else None
+    return REMEMBER + " ".join(sentences) if sentences else None
 
 
 def concrete(rules: Sequence[Constraint]) -> str | None:

@@ -16,6 +16,8 @@ from promptvet.rewriting.ties import refers_back
 from promptvet.rewriting.units import Unit, gap, units_of
 from promptvet.rewriting.wording import stop_for
 from promptvet.rules.finding import Finding
+from promptvet.rules.room import can_follow
+from promptvet.rules.verbatim import is_own_order
 
 # These decide a reply's parts, its edges or its marks, which a genre's usual parts might upset.
 _SHAPES = frozenset(
@@ -81,11 +83,15 @@ def blanks(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
         asks = _BLANKS.get(finding.quote.lower())
         span, blank = finding.span, f"[specify {asks}]"
         is_open = asks and finding.rule in _BLANK_RULES and finding.severity == "medium"
-        if is_open and any(
-            each.message == span.message and each.start <= span.start < each.end
-            for unit in units_of(spec)
-            if unit.is_task or unit.first.index == 0
-            for each in unit.sentences[:1]
+        if (
+            is_open
+            and is_own_order(spec, span.message, span.start)
+            and any(
+                each.message == span.message and each.start <= span.start < each.end
+                for unit in units_of(spec)
+                if unit.is_task or unit.first.index == 0
+                for each in unit.sentences[:1]
+            )
         ):
             edit = Edit(span.message, span.start, span.end, blank)
             assumption = f'"{finding.quote}" means what you will fill in for {blank} before sending'
@@ -146,7 +152,11 @@ def _added(spec: Spec, task: Unit, sentence: str, *, before_form: bool) -> Edit 
         if before_form and unit.is_form and not refers_back(unit.first.masked):
             break
         host = unit
-    if not host.ends_cleanly or host.last.block.kind != "paragraph":
+    if (
+        not host.ends_cleanly
+        or host.last.block.kind != "paragraph"
+        or not can_follow(spec, host.last)
+    ):
         return None
     end = host.last.end
     return Edit(host.last.message, end, end, f"{stop_for(host.last)} {sentence}")

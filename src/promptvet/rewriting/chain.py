@@ -11,7 +11,7 @@ from promptvet.metrics.turns import has_standing_rules
 from promptvet.readers import prompt_from_text
 from promptvet.rewriting.layout import rule_lists
 from promptvet.rewriting.proof import losses
-from promptvet.rewriting.scope import is_flat
+from promptvet.rewriting.scope import follows_part, is_flat
 from promptvet.rules.finding import Finding
 
 MIXING_ABOVE, DENSITY_ABOVE = 0.8, 7
@@ -40,6 +40,8 @@ def chain(spec: Spec) -> tuple[str, str] | None:
         return None
     title, items, blocks = lists[0].title, lists[0].items, lists[0].blocks
     moved = [item for item in items if item.is_rule and item.is_form]
+    if any(follows_part(spec, item.first) for item in moved):
+        return None
     kept = [item for item in items if item not in moved]
     if len(moved) < FEWEST_MOVED or any(
         a.leans_on(b) for a in kept for b in moved if b.first.index < a.first.index

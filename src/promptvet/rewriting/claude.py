@@ -9,9 +9,10 @@ from promptvet.document.edits import Edit
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import FEWEST_LISTED, LEAD_IN, is_plain, rule_lists
-from promptvet.rewriting.scope import are_free, is_flat
+from promptvet.rewriting.scope import are_free, is_flat, is_ungoverned
 from promptvet.rewriting.units import gap, units_of
 from promptvet.rewriting.wording import REMINDER, direct
+from promptvet.rules.room import has_room_at_end
 
 _BARE_TITLE = re.compile(rf"{LEAD_IN}|Rules:|Constraints:")
 _NEXT_POINT = re.compile(r"; | and (?=must |should )")
@@ -77,7 +78,7 @@ def style_in_system(spec: Spec) -> Iterator[Proposal]:
         return
     host = standing[-1]
     ends_turn = not turns[0].text[host.last.end :].strip()
-    if not (ends_turn and host.ends_cleanly) or any(
+    if not (ends_turn and host.ends_cleanly and has_room_at_end(spec, 0)) or any(
         unit.is_style and unit.is_rule for unit in standing
     ):
         return
@@ -88,6 +89,7 @@ def style_in_system(spec: Spec) -> Iterator[Proposal]:
             unit.is_rule
             and unit.is_style
             and general
+            and is_ungoverned(spec, unit.first)
             and not filled
             and gap(spec, previous.last, unit.first)
         ):

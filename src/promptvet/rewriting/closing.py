@@ -8,6 +8,7 @@ from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
 from promptvet.rewriting.scope import is_flat, is_ungoverned
 from promptvet.rewriting.units import Unit, units_of
+from promptvet.rules.room import has_room_at_end
 
 
 def firm_rules(spec: Spec) -> Iterator[tuple[Unit, Constraint, Clause]]:
@@ -27,6 +28,8 @@ def firm_rules(spec: Spec) -> Iterator[tuple[Unit, Constraint, Clause]]:
 def can_close(spec: Spec) -> bool:
     """Whether a last line would be read as an instruction."""
     last, block = units_of(spec)[-1], spec.document.blocks[-1]
+    if not has_room_at_end(spec, last.last.message):
+        return False
     if block is not last.last.block:
         closed = block.fence is not None and block.fence.closed
         return closed and block.message == last.last.message and not block.section

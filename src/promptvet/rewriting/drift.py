@@ -14,25 +14,32 @@ _PADDING = re.compile(
     r"(?P<kept>^(?:(?:if|when) [^,]+, )?)"
     r"(?:(?:please|kindly|(?:make|be) sure (?:to|(?:that )?you)|ensure that you|remember to"
     r"|it(?: is|'s) (?:very |really )?(?:important|essential|crucial) (?:to|that you)"
-    r"|i(?: want| need| would like|'d like) you to|you (?:must|need to|have to)),? )+",
+    r"|i(?: want| need| would like|'d like) you to"
+    r"|you (?:must|need to|have to)(?! be\b| have\b)),? )+"
+    r"(?P<denial>not (?!only |all |every))?",
     re.IGNORECASE,
 )
-_EQUIVALENTS = {
-    "in the event that": "if",
-    "due to the fact that": "because",
-    "prior to": "before",
+# A word is swapped only where its place shows that it is used, and not spoken of.
+_VERBS = {
     "provide an explanation of": "explain",
     "provide a summary of": "summarize",
     "provide a description of": "describe",
     "make use of": "use",
     "utilize": "use",
     "utilise": "use",
-    "summarise": "summarize",
-    "don't": "do not",
 }
-_EQUIVALENT = re.compile(rf"(?<![\w./-])(?:{'|'.join(_EQUIVALENTS)})(?= )", re.IGNORECASE)
+_LINKS = {"in the event that": "if", "due to the fact that": "because", "prior to": "before"}
+_VERB = re.compile(
+    rf"(?P<kept>^(?:(?:if|when) [^,]+, )?(?:do not |always )?)(?P<old>{'|'.join(_VERBS)})"
+    r"(?= (?!is\b|means\b|and\b|or\b))",
+    re.IGNORECASE,
+)
+_LINK = re.compile(
+    rf"(?<![\w./-])(?:{'|'.join(_LINKS)})(?= (?:the|an?|any|each|your?|it|they|there|\w+ing)\b)",
+    re.IGNORECASE,
+)
 _PURPOSE = re.compile(r"(?:^|(?<=, ))in order (?=to )", re.IGNORECASE)
-_BAN = re.compile(r"(?P<kept>^(?:(?:if|when) [^,]+, )?)(?:never|not) (?!only )", re.IGNORECASE)
+_BAN = re.compile(r"(?P<kept>^(?:(?:if|when) [^,]+, )?)(?:never|don't) (?!only |mind )", re.I)
 # In a sentence about wording, every word may be the one that is meant.
 _ABOUT_WORDS = re.compile(r"\b(?:word|phrase|term|say|verbatim|exactly)\b|:", re.IGNORECASE)
 _LITERAL = re.compile(r'("[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w))')
@@ -41,11 +48,15 @@ _LITERAL = re.compile(r'("[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w))'
 def gist(sentence: str) -> str:
     """The sentence in a form that is equal for two that are shown to mean the same."""
     text = " ".join(sentence.replace("’", "'").split()).removesuffix(".")
-    if not _ABOUT_WORDS.search(text):
+    is_literal = _ABOUT_WORDS.search(text)
+    if not is_literal:
         parts = _LITERAL.split(text)
-        parts[::2] = (_EQUIVALENT.sub(lambda m: _EQUIVALENTS[m[0].lower()], p) for p in parts[::2])
+        parts[::2] = (_LINK.sub(lambda m: _LINKS[m[0].lower()], p) for p in parts[::2])
         text = _PURPOSE.sub("", "".join(parts))
-    text = _BAN.sub(r"\g<kept>do not ", _PADDING.sub(r"\g<kept>", text))
+    text = _PADDING.sub(lambda m: m["kept"] + "do not " * bool(m["denial"]), text)
+    text = _BAN.sub(r"\g<kept>do not ", text)
+    if not is_literal:
+        text = _VERB.sub(lambda m: m["kept"] + _VERBS[m["old"].lower()], text)
     return text[:1].lower() + text[1:]
 
 

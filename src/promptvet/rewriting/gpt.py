@@ -63,7 +63,7 @@ def bolded(spec: Spec) -> Iterator[Proposal]:
     for clause in list(clauses)[:MOST_BOLD]:
         said = clause.raw.rstrip(" .!")
         start = clause.sentence.start + clause.start
-        if "*" not in said and "\n" not in said:
+        if set(said).isdisjoint("*<\n"):
             places = start, start + len(said)
             edits = tuple(Edit(clause.sentence.message, at, at, "**") for at in places)
             yield Proposal("bold", f"Put the ban {quoted(said)} in bold", edits)

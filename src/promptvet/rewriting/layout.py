@@ -12,10 +12,12 @@ from promptvet.document.parts import Block
 from promptvet.metrics.complexity import count_words
 from promptvet.metrics.turns import has_standing_rules
 from promptvet.rewriting.editor import Proposal
-from promptvet.rewriting.scope import are_free, is_flat
-from promptvet.rewriting.units import Unit, gap, in_order, units_of
+from promptvet.rewriting.scope import are_free, is_flat, sorted_rules
+from promptvet.rewriting.units import Unit, gap, units_of
 from promptvet.rewriting.wording import capitalised, direct, stop_for
 from promptvet.rules.freestanding import forks
+from promptvet.rules.room import can_follow
+from promptvet.rules.verbatim import may_be_quoted
 
 FEWEST_LISTED, MOST_LISTED = 3, 30
 # Beyond this, a prompt's paragraphs are the author's own structure.
@@ -26,10 +28,6 @@ LEAD_IN = "Requirements:"
 _RULES = r"(?:rules|constraints|requirements|restrictions|output instructions)"
 _NAMES_RULES = Pattern(
     rf"\W*(?:(?:@generic_titles ){{0,3}}|(?:[a-z]+ ){{0,6}}(?:following|these) ){_RULES}\W*"
-)
-_ORDER_MATTERS = Pattern(
-    r"\b(?:(?:rule|requirement|constraint|item|point)s? #?\d|in (?:this |that )?order\b(?! to)"
-    r"|order of (?:priority|importance)|(?:first|second|third|last) (?:rule|requirement))"
 )
 # A question as short as "What am I?" means nothing apart from its context.
 _FEWEST_OPENING_WORDS = 6
@@ -73,7 +71,7 @@ def gathered(spec: Spec) -> Iterator[Proposal]:
             return
         edit = _as_list(spec, passage, first, last, stay, rules)
         yield Proposal("list", f"Gather {len(rules)} rules in a list after the task", (edit,))
-    elif (order := [*stay, *in_order(rules)]) != passage[first : last + 1] and (
+    elif (order := [*stay, *sorted_rules(spec, rules)]) != passage[first : last + 1] and (
         not stay or any(unit.is_task for unit in stay)
     ):
         said = " ".join(_in_place(spec, unit) if unit in stay else unit.text for unit in order)
@@ -84,8 +82,6 @@ def gathered(spec: Spec) -> Iterator[Proposal]:
 
 def reordered(spec: Spec) -> Iterator[Proposal]:
     """Each list of rules with meaning before form."""
-    if any(_ORDER_MATTERS.search(sentence.masked) for sentence in spec.document.sentences):
-        return
     for listed in rule_lists(spec):
         items = listed.items
         certain = all(item.is_typed for item in items if item.is_form)
@@ -95,7 +91,7 @@ def reordered(spec: Spec) -> Iterator[Proposal]:
             continue
         edits = tuple(
             Edit(old.message, old.content_start, old.end, spec.document.content(new.first.block))
-            for old, new in zip(listed.blocks, in_order(items), strict=True)
+            for old, new in zip(listed.blocks, sorted_rules(spec, items), strict=True)
             if new.first.block is not old
         )
         if edits:
@@ -121,6 +117,7 @@ def paragraphed(spec: Spec) -> Iterator[Proposal]:
         and gap(spec, previous.last, unit.first)
         and previous.ends_cleanly
         and not unit.doubtful
+        and not may_be_quoted(spec, unit.first, unit.first.start)
     )
     if edits:
         yield Proposal("paragraphs", "Break the one long line into paragraphs", edits)
@@ -243,7 +240,7 @@ def _movable(spec: Spec, passage: list[Unit]) -> list[Unit]:
 
 def _can_be_passed(spec: Spec, unit: Unit, rules: list[Unit], tasks: int) -> bool:
     """Whether the rules before it still mean the same after it."""
-    if not unit.ends_cleanly or unit.doubtful or unit.is_placed:
+    if not unit.ends_cleanly or unit.doubtful or unit.is_placed or not can_follow(spec, unit.last):
         return False
     if any(unit.leans_on(rule) for rule in rules) or has_standing_rules(spec.document):
         return False

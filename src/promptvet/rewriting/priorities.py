@@ -11,7 +11,9 @@ from promptvet.rewriting.layout import is_plain
 from promptvet.rewriting.units import units_of
 from promptvet.rewriting.wording import RULING, can_be_followed, direct, stop_for
 from promptvet.rules.finding import Finding
-from promptvet.rules.freestanding import forks
+from promptvet.rules.freestanding import forks, is_bare_order
+from promptvet.rules.room import can_follow
+from promptvet.rules.verbatim import may_be_quoted
 
 _DOUBLE_QUOTE = re.compile('["“”„«»]')
 _NARROWED = re.compile(r"(?<!start )(?<!end )\b(?:with|for)\b")
@@ -35,6 +37,8 @@ def priorities(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
         ruling = f"{_named(winner, rival)} takes priority over {' and '.join(losers)}"
         unit = next((each for each in units_of(spec) if hosts[-1] in each.sentences), None)
         host = unit.last if unit and can_be_followed(unit.last) else hosts[-1]
+        if not can_follow(spec, host):
+            continue
         stop = "" if host in stopped else stop_for(host)
         stopped.add(host)
         edit = Edit(host.message, host.end, host.end, f"{stop} {RULING}{ruling}.")
@@ -46,6 +50,8 @@ def _is_certain(spec: Spec, conflict: Conflict) -> bool:
     sides = [side for side, _ in conflict.sides]
     if len({side.sentence for side in sides}) == 1 or any(map(_is_about_someone, sides)):
         return False
+    if any(may_be_quoted(spec, side.sentence, side.span.start) for side in sides):
+        return False
     # Rules in different cases, or for different tasks, do not meet.
     sentences = spec.document.sentences[min(side.sentence.index for side in sides) :]
     reach = max(side.sentence.index for side in sides) + 1
@@ -55,6 +61,10 @@ def _is_certain(spec: Spec, conflict: Conflict) -> bool:
         for each in sentences
         if each.index <= reach and not each.text.startswith(RULING)
     ):
+        return False
+    # So may any statement between them, such as "Members get more".
+    between = [each for each in sentences if each.index < reach - 1 and each not in own]
+    if not all(is_bare_order(spec, each) or each.text.startswith(RULING) for each in between):
         return False
     # "Use emoji with friends" may be an exception to "No emoji", which a ruling would undo.
     if any(_NARROWED.search(side.sentence.masked) and not side.condition for side in sides):

@@ -8,12 +8,20 @@ from promptvet.constraints import Spec
 from promptvet.document.parts import Sentence
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.drift import gist
-from promptvet.rewriting.scope import is_ungoverned
+from promptvet.rewriting.scope import is_general, is_ungoverned
+from promptvet.rewriting.wording import SAVE_EXCEPTIONS
 from promptvet.rules.freestanding import forks, has_pronoun, is_plain_rule
+from promptvet.rules.room import can_follow
+from promptvet.rules.verbatim import is_own_order
 
 _OVERRULES = re.compile(
     r"\b(?:ignore|disregard|forget|override|no longer|optional)\b.*\b(?:above|previous|rules?)\b"
     r"|\b(?:above|previous|rules?)\b.*\b(?:no longer|optional|not apply)\b"
+)
+# An instruction has no speaker, is no exclamation or question, and does not speak of the edit.
+_CHATTER = re.compile(
+    r"\b(?:i(?!\.e)|me|my|prompt)\b|[!?]\W*$|^\W*(?:sure|okay|ok|certainly|of course|hope)\b"
+    r"|\b(?:here(?: is|'s)|new|edited|revised|improved|this) (?:\w+ ){0,2}(?:instruction|version)"
 )
 
 
@@ -38,6 +46,12 @@ def revision_fault(before: Spec, after: Spec) -> str | None:
             return f"it moves {quoted(sentence.text)} away from what may govern it"
         else:
             return f"it loses or rewords {quoted(sentence.text)}"
+    texts = {" ".join(each.text.split()) for each in new}
+    for each in old:
+        if " ".join(each.text.split()) not in texts and not is_own_order(
+            before, each.message, each.start
+        ):
+            return f"it rewords {quoted(each.text)}, which may be meant word for word"
     for block in before.document.foreign:
         if (text := before.document.content(block)) not in after.prompt.text:
             return f"it loses or rewords {quoted(text)}"
@@ -68,7 +82,7 @@ def _regrouped(kept: list[tuple[Sentence, Sentence]]) -> Iterator[str]:
 
 def _intrusions(before: Spec, after: Spec) -> Iterator[str]:
     """New sentences that could qualify the author's, or be taken for part of one's case."""
-    own = {gist(each.text) for each in before.document.sentences}
+    own = {gist(each.text): each for each in before.document.sentences}
     sentences = after.document.sentences
     for sentence in sentences:
         if gist(sentence.text) in own:
@@ -78,13 +92,31 @@ def _intrusions(before: Spec, after: Spec) -> Iterator[str]:
         leaned_on = later and has_pronoun(later[0]) and later[0].index == sentence.index + 1
         is_case = sentence.masked.startswith(("if ", "when "))
         follows_own = sentence.index and gist(sentences[sentence.index - 1].text) in own
-        if (
-            _OVERRULES.search(sentence.masked)
+        host = own[gist(sentences[sentence.index - 1].text)] if follows_own else None
+        if fault := _stray(sentence):
+            yield fault
+        elif (
+            (host and not can_follow(before, host))
             or leaned_on
             or (shares_block and not is_plain_rule(after, sentence))
             or (follows_own and forks(sentence) and not is_case)
         ):
             yield f"it adds {quoted(sentence.text)}, which may change how the rest is read"
+
+
+def advice_fault(advice: Spec) -> str | None:
+    """Why a model's text is not just an instruction that can be added."""
+    if "\n\n" in advice.prompt.text.strip():
+        return "the proposer wrote more than the one instruction"
+    return next(filter(None, map(_stray, advice.document.sentences)), None)
+
+
+def _stray(sentence: Sentence) -> str | None:
+    if _CHATTER.search(sentence.masked):
+        return f"it adds {quoted(sentence.text)}, which may be the proposer's own remark"
+    if _OVERRULES.search(sentence.masked):
+        return f"it adds {quoted(sentence.text)}, which may change how the rest is read"
+    return None
 
 
 def reminder_fault(spec: Spec, reminder: Spec) -> str | None:
@@ -97,7 +129,8 @@ def reminder_fault(spec: Spec, reminder: Spec) -> str | None:
         for each in spec.document.sentences
         if each.block.kind != "heading" and " ".join(each.text.lower().split()) in said
     ]
+    is_free = is_general if reminder.prompt.text.startswith(SAVE_EXCEPTIONS) else is_ungoverned
     for sentence in repeated:
-        if not is_ungoverned(spec, sentence):
+        if not is_free(spec, sentence):
             return f"it repeats {quoted(sentence.text)} without what may govern it"
     return None

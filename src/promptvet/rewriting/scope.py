@@ -6,22 +6,27 @@ from functools import lru_cache
 from itertools import pairwise
 
 from promptvet.constraints import Spec
-from promptvet.document.marks import template_blocks
+from promptvet.document.marks import STATEMENT
 from promptvet.document.parts import Sentence
 from promptvet.document.sentences import WORD
 from promptvet.metrics.genres import genres
-from promptvet.rewriting.units import Unit, units_of
+from promptvet.rewriting.units import Unit, in_order, units_of
 from promptvet.rewriting.wording import REMINDER, RULING
 from promptvet.rules.freestanding import (
     RULES_TITLE,
+    brings_part,
     forks,
     has_pronoun,
+    holds_generally,
     is_ban,
+    is_narrowed,
     is_plain_rule,
+    may_count_items,
+    names_the_whole,
+    permits,
     stands_alone,
 )
 
-_ASKS_FOR_PART = re.compile(r"\W*(?:\w+,? )?(?:include|(?:start|begin|end|finish) with) an? ")
 # A ban on one word has nothing to do with a rule on another.
 _LITERAL_TERM = re.compile(r".*[\x01\x02].*")
 _REMINDING_WORDS = frozenset({"reminder", "aim", "for", "about", "words", "and", "do", "not"})
@@ -31,7 +36,7 @@ _REMINDING_WORDS = frozenset({"reminder", "aim", "for", "about", "words", "and",
 def is_flat(spec: Spec) -> bool:
     """Whether the prompt is some background, at most one task, and plain rules for all of it."""
     units = units_of(spec)
-    if not units or spec.document.foreign or template_blocks(spec.prompt.text):
+    if not units or spec.document.foreign or STATEMENT.search(spec.prompt.text):
         return False
     if any(block.kind == "heading" for block in spec.document.blocks) and _has_parts(units):
         return False
@@ -55,23 +60,47 @@ def is_flat(spec: Spec) -> bool:
             rules.append(unit)
         elif asked or rules or not _is_background(spec, unit):
             return False
-    return _are_independent(rules)
+    return _are_independent(spec, rules)
 
 
 def are_free(spec: Spec, items: Sequence[Unit]) -> bool:
-    """Whether the items of one list are plain rules, and what follows does not qualify the last."""
+    """Whether the items of one list are plain rules, and nothing else leans on their order."""
     after = spec.document.sentences[items[-1].last.index + 1 :][:1]
     closed = all(s.block.kind == "heading" or is_plain_rule(spec, s) for s in after)
     plain = all(_are_rules(spec, item.sentences) for item in items)
-    return closed and plain and _are_independent(items)
+    return closed and plain and not may_count_items(spec) and _are_independent(spec, items)
 
 
 def is_ungoverned(spec: Spec, sentence: Sentence) -> bool:
     """Whether one rule can be said again elsewhere, though other passages have their cases."""
     units = units_of(spec)
     if is_flat(spec):
-        return any(sentence in u.sentences for u in units if u.is_task or len(u.sentences) == 1)
+        free = (u for u in units if u.is_task or len(u.sentences) == 1)
+        return any(sentence in u.sentences for u in free) and not follows_part(spec, sentence)
     return sum(unit.is_task for unit in units) <= 1 and stands_alone(spec, sentence)
+
+
+def is_general(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it can be said again with `SAVE_EXCEPTIONS` before it."""
+    tasks = sum(unit.is_task for unit in units_of(spec))
+    return is_ungoverned(spec, sentence) or (tasks <= 1 and holds_generally(spec, sentence))
+
+
+def follows_part(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it may be about a part that an earlier rule asks for."""
+    earlier = (unit for unit in units_of(spec) if unit.first.index < sentence.index)
+    return not names_the_whole(sentence) and any(_is_part(spec, unit) for unit in earlier)
+
+
+def sorted_rules(spec: Spec, rules: list[Unit]) -> list[Unit]:
+    """Meaning before form, but no rule passes one that asks for a part."""
+    at = next((n for n, rule in enumerate(rules) if _is_part(spec, rule)), len(rules))
+    return [*in_order(rules[:at]), *rules[at:]] if at else rules
+
+
+def _is_part(spec: Spec, unit: Unit) -> bool:
+    own = (each for each in unit.sentences[unit.is_task :] if not _is_added(each))
+    return any(brings_part(spec, each) for each in own)
 
 
 def _has_parts(units: Sequence[Unit]) -> bool:
@@ -98,7 +127,10 @@ def _is_added(sentence: Sentence) -> bool:
 
 def _is_background(spec: Spec, unit: Unit) -> bool:
     """A role or a fact. Before any task or rule, one opening order serves as the task."""
-    if any(forks(each) or each.masked.rstrip().endswith(":") for each in unit.sentences):
+    if any(
+        forks(each) or permits(each) or each.masked.rstrip().endswith(":")
+        for each in unit.sentences
+    ):
         return False
     orders = [
         each
@@ -108,7 +140,7 @@ def _is_background(spec: Spec, unit: Unit) -> bool:
     return all(each.index == 0 for each in orders)
 
 
-def _are_independent(rules: Sequence[Unit]) -> bool:
+def _are_independent(spec: Spec, rules: Sequence[Unit]) -> bool:
     """Whether no rule makes an exception to a ban, or may be about what the one before asks for."""
     banned = {
         word
@@ -118,10 +150,15 @@ def _are_independent(rules: Sequence[Unit]) -> bool:
     }
     if any(banned & rule.first.words for rule in rules if not is_ban(rule.first)):
         return False
+    if any(is_narrowed(r.first) and not (_is_added(r.first) or _is_part(spec, r)) for r in rules):
+        return False
+    # Rules that stand between two parts are most likely those of the first.
+    parts = [at for at, rule in enumerate(rules) if _is_part(spec, rule)]
+    if any(later > earlier + 1 for earlier, later in pairwise(parts)):
+        return False
     for part, rule in pairwise(rules):
-        is_part = _ASKS_FOR_PART.match(part.first.masked) and not _is_added(part.first)
-        sizes = any(each.kind in ("length", "case") for each in rule.constraints)
-        if is_part and sizes and not part.is_typed:
+        shapes = any(each.kind in ("length", "case", "format") for each in rule.constraints)
+        if shapes and _is_part(spec, part) and not names_the_whole(rule.first):
             return False
     return _pronouns_are_clear(rules)
 

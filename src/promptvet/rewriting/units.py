@@ -320,6 +320,8 @@ def _is_held(sentence: Sentence) -> bool:
         sentence.masked.count('"') % 2
         or sentence.block.kind not in ("paragraph", "item")
         or sentence.branches
+        # A full stop would become part of the words to start or end with.
+        or (sentence.block.kind == "paragraph" and stop_for(sentence) and "with" in sentence.words)
         or "?" in sentence.masked
         or _MARKED_UP.search(sentence.text)
     )

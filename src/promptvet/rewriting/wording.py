@@ -6,6 +6,8 @@ from promptvet.document.parts import Sentence
 
 REMINDER = re.compile(r"\W*(?:reminder|remember|again)\b[:,*\s]*", re.IGNORECASE)
 RULING = "In case of conflict, "
+# It lets a rule be said again in a prompt that may hold an exception to it.
+SAVE_EXCEPTIONS = "Remember, unless another instruction makes an exception: "
 
 # A line of source code that was pasted in without a fence.
 CODE_LINE = re.compile(

@@ -4,10 +4,14 @@ The burden of proof is on the sentence: one that is not recognised is taken to d
 and to govern its neighbours.
 """
 
+import re
+from functools import lru_cache
+
 from promptvet.constraints import Spec
 from promptvet.constraints.clauses import Clause
 from promptvet.constraints.vocabulary import Pattern
-from promptvet.document.marks import template_blocks
+from promptvet.document.handover import holds_input, input_label
+from promptvet.document.marks import STATEMENT, template_blocks
 from promptvet.document.parts import Sentence
 
 # A heading or lead-in that calls what follows rules, and says nothing of when they hold.
@@ -48,6 +52,38 @@ _HAS_SUBJECT = Pattern(
 )
 _OF_THE_REPLY = Pattern(rf"{_OPENER}(?:the|your) (?:entire |whole )?@reply_nouns (?:must|should)\b")
 _BARE_LIMIT = Pattern(r"\W*(?:at (?:most|least)|max\w*|min\w*|under|exactly|up to|\d)")
+# These may ask for a part of the reply, which the rules after them are then about.
+_BRINGS = Pattern(
+    rf"{_OPENER}(?:include|mention|cite|give|provide|add|(?:start|begin|end|finish)\b.* with"
+    r"|(?:the|your) .*\b(?:include|mention|contain|have))\b"
+)
+_NAMES_THE_WHOLE = Pattern(
+    r"\b(?:(?:the|your|every|each|all) (?:entire |whole )?(?:response|answer|reply|output)"
+    r"|responses|answers|replies)\b"
+)
+# A phrase such as "with lawyers", unless it completes the verb or gives a measure or form.
+_SETTING = Pattern(
+    r"\b(?:in|inside|within|with|to|towards?|on|at|among|around)"
+    r" (?!most\b|least\b|\d|[\"`]|markdown|json|plain text|\w+case\b|double "
+    r"|(?:the|your) (?:entire |whole )?(?:@reply_nouns|point|end)\b)"
+)
+_COMPLETES_VERB = Pattern(
+    rf"{_OPENER}(?:(?:the|your) (?:@word ){{1,2}}(?:must|should) (?:be )?)?\w+"
+    r"(?: (?:it|only|(?:(?:the|your) )?(?:entire |whole )?(?:@reply_nouns~|replies)))* "
+)
+_PERMITS = Pattern(r"\b(?:may|can|allowed|permitted|welcome|fine|okay|ok|exempt\w*|except\w*)\b")
+_EXCEPTS = Pattern(
+    r"\b(?:except\w*|exempt\w*|overrid\w*|waive\w*|ignore|disregard|precedence|not appl\w+)\b"
+)
+# English has few ways to name an item by its place, and each needs one of these.
+_POSITION = re.compile(
+    r"\b(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen)th|last|final"
+    r"|\d+(?:st|nd|rd|th)|penultimate|top|bottom|middle|former|latter|earlier|later|higher"
+    r"|previous|preceding|next|order of|in (?:this |that )?order(?! to)"
+    r"|(?:rule|requirement|constraint|instruction|guideline|item|point|bullet|line|number)s?"
+    r" (?:\d+|one|two|three|four|five|six|seven|eight|nine|ten))\b|#\d|\bno\. ?\d",
+    re.IGNORECASE,
+)
 
 
 def forks(sentence: Sentence) -> bool:
@@ -90,9 +126,83 @@ def is_plain_rule(spec: Spec, sentence: Sentence) -> bool:
     return bool(_HAS_SUBJECT.match(masked)) and understood and orders
 
 
+def brings_part(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it may ask for a part, as "Include a quiz" does. Examples and words are none."""
+    if not _BRINGS.match(sentence.masked) or not sentence.words.isdisjoint({"example", "examples"}):
+        return False
+    stated = [each for each in spec.typed if each.sentence is sentence]
+    return not stated or any(
+        each.family != "lexical" and each.kind != "heading_level" for each in stated
+    )
+
+
+def names_the_whole(sentence: Sentence) -> bool:
+    return _NAMES_THE_WHOLE.search(sentence.masked) is not None
+
+
+def is_narrowed(sentence: Sentence) -> bool:
+    """Whether it may be for one occasion, as "Use lists in guides", and so be an exception."""
+    verb = _COMPLETES_VERB.match(sentence.masked)
+    settings = _SETTING.finditer(sentence.masked)
+    return not is_ban(sentence) and any(not verb or s.start() != verb.end() for s in settings)
+
+
+def permits(sentence: Sentence) -> bool:
+    return _PERMITS.search(sentence.masked) is not None
+
+
+def is_self_contained(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it is a ban or an understood rule of form or tone, and so brings in no new thing."""
+    if not is_plain_rule(spec, sentence) or brings_part(spec, sentence) or is_narrowed(sentence):
+        return False
+    stated = [each for each in spec.constraints if each.sentence is sentence]
+    understood = all(each.checkable or each.family == "stylistic" for each in stated)
+    return is_ban(sentence) or (bool(stated) and understood)
+
+
+@lru_cache(maxsize=2)
+def may_count_items(spec: Spec) -> bool:
+    """Whether any of the prompt may name an item by its place, as "the fourth rule" does."""
+    document = spec.document
+    prose = (document.content(block) for block in document.blocks if not block.fence)
+    unread = document.foreign or STATEMENT.search(spec.prompt.text)
+    return bool(unread) or any(map(_POSITION.search, prose))
+
+
 def stands_alone(spec: Spec, sentence: Sentence) -> bool:
-    """Whether it is a plain rule that no heading, lead-in, branch or neighbour may govern."""
+    """Whether it is a plain rule, and the whole prompt is shown to make no exception to it."""
+    return _has_no_exceptions(spec) and holds_generally(spec, sentence)
+
+
+@lru_cache(maxsize=2)
+def _has_no_exceptions(spec: Spec) -> bool:
+    """Whether the prompt is some background, then plain rules, then at most its input."""
+    document = spec.document
+    if document.foreign or STATEMENT.search(spec.prompt.text):
+        return False
+    ruled = False
+    for sentence in document.sentences:
+        is_label = sentence.block.kind == "heading" or RULES_TITLE.fullmatch(sentence.masked)
+        given = [document.content(block) for block in document.followers(sentence.block)]
+        names_input = given and all(map(holds_input, given)) and input_label(sentence.text)
+        if is_label or names_input or holds_input(sentence.text):
+            continue
+        if is_plain_rule(spec, sentence):
+            section = sentence.block.section
+            is_case = ruled and section and not RULES_TITLE.fullmatch(section.title.lower())
+            if is_case or is_narrowed(sentence):
+                return False
+            ruled = True
+        elif ruled or forks(sentence) or permits(sentence):
+            return False
+    return not any(block.kind == "table" for block in document.blocks)
+
+
+def holds_generally(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it is a plain rule that nothing is seen to govern. An exception may be unseen."""
     if not is_plain_rule(spec, sentence) or has_pronoun(sentence):
+        return False
+    if any(_EXCEPTS.search(each.masked) for each in spec.document.sentences):
         return False
     section, text = sentence.block.section, spec.prompt.messages[sentence.message].text
     titles = [part.title.lower() for part in section.path] if section else []
@@ -104,9 +214,9 @@ def stands_alone(spec: Spec, sentence: Sentence) -> bool:
     near = (s for s in spec.document.sentences if s.message == sentence.message)
     for other in (s for s in near if s.block.section is section and s is not sentence):
         if other.index < sentence.index:
-            governs = forks(other) or (
-                other.masked.endswith((":", "?")) and not RULES_TITLE.fullmatch(other.masked)
-            )
+            leads = other.masked.endswith((":", "?")) and not RULES_TITLE.fullmatch(other.masked)
+            is_part = brings_part(spec, other) and not names_the_whole(sentence)
+            governs = forks(other) or leads or is_part
         elif other.index == sentence.index + 1 and "\n\n" not in text[sentence.end : other.start]:
             governs = not is_plain_rule(spec, other)
         else:

@@ -156,7 +156,9 @@ def _fault(spec: Spec, size: Size, noun: str, compact: bool) -> Fault:
     word = size.word
     value = suggest_value(word, noun)
     # Detail is asked for more than length is, so a number would change what "detailed" means.
-    edits = (size_edit(size, value),) if value and word.phrase not in words("size_deep") else ()
+    # A name may be that of a variable or a file, which is not counted in words.
+    countable = word.phrase not in words("size_deep") and noun not in ("name", "label")
+    edits = (size_edit(size, value),) if value and countable else ()
     assumption = f'"{word.text}" means {value}'
     return Fault(
         "medium" if compact and word.phrase not in words("size_deep") else "low",

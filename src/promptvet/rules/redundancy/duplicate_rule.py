@@ -5,7 +5,7 @@
 Reports an instruction that an earlier one already gives, in the same words or as the same limit,
 format or ban, for the same part and under the same conditions. Both must stand in one unordered
 run of plain rules, with nothing between them that could be a condition, step, label or exception.
-A closing reminder is left alone.
+A rule that may be said once for each of two items is left alone, and so is a closing reminder.
 
 ## Why is this bad?
 
@@ -24,7 +24,8 @@ Delete the second copy.
 
 ## Fix
 
-Deletes a bullet that repeats an earlier one of the same list word for word. It is safe.
+Deletes a bullet that repeats an earlier one of the same list word for word, unless the prompt may
+name an item by its place, as in "the fourth rule". It is safe.
 """
 
 import re
@@ -43,8 +44,11 @@ from promptvet.rules.freestanding import (
     RULES_TITLE,
     forks,
     has_pronoun,
+    is_ban,
     is_bare_order,
     is_plain_rule,
+    is_self_contained,
+    may_count_items,
 )
 
 _FEWEST_WORDS = 4
@@ -141,9 +145,22 @@ def _in_one_run(spec: Spec, first: Sentence, second: Sentence) -> bool:
     named = any(RULES_TITLE.fullmatch(title) and "instructions" not in title for title in titles)
     if not all(is_plain_rule(spec, s) or (named and is_bare_order(spec, s)) for s in run):
         return False
+    if not all(is_self_contained(spec, s) for s in run[1:-1]) and not _is_general_ban(spec, first):
+        return False
     following = document.sentences[second.index + 1 : second.index + 2]
     qualified = any(s.block.kind != "heading" and (forks(s) or has_pronoun(s)) for s in following)
     return not qualified and not any(map(_ORDERED.search, titles))
+
+
+def _is_general_ban(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it is a ban, and nothing before it in its list brings in a thing for it to be on."""
+    block = sentence.block
+    earlier = (
+        each
+        for each in spec.document.sentences[: sentence.index]
+        if (each.block.kind, each.block.section) == (block.kind, block.section)
+    )
+    return is_ban(sentence) and all(is_self_contained(spec, each) for each in earlier)
 
 
 def _is_reminder(spec: Spec, first: Sentence, second: Sentence) -> bool:
@@ -173,6 +190,8 @@ def _deletion(spec: Spec, first: Sentence, sentence: Sentence) -> Fix | None:
         block.kind == "item" and sentence.start == block.content_start and sentence.end == block.end
     )
     if not whole_item or spec.document.followers(block) or first.text != sentence.text:
+        return None
+    if may_count_items(spec):
         return None
     # Under another lead-in, such as "Translate these:", the list may be data.
     if sentence.lead_in and not RULES_TITLE.fullmatch(sentence.lead_in.masked):

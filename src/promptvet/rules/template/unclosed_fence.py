@@ -23,8 +23,9 @@ Close the fence after the JSON.
 
 ## Fix
 
-The fix closes the fence at the end of the text, and is offered only where no heading follows the
-fence. It is unsafe, because the code may end sooner.
+The fix closes the fence at the end of the text. It is offered only where all after the fence looks
+like finished code: no prose, heading, placeholder or open bracket. It is unsafe, because the code
+may end sooner, or be there for the model to continue.
 """
 
 import re
@@ -32,11 +33,15 @@ from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
+from promptvet.document.marks import SLOT
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix
 
 _HEADING = re.compile(r"^#{2,6} \S", re.M)
 _PROSE_LINE = re.compile(r"^[-*\d. ]{0,5}[A-Z][a-z]++,?(?: [\w'’,-]++){3,}+[.!?:]", re.M)
+_AT_MARGIN = re.compile(r"\n[ \t]*\n\S|^[A-Z][a-z]+\b[^\n]*[.!?:]$", re.M)
+# Code that stops here is the start of the reply.
+_OPEN_ENDS = (":", "{", "[", "(", ",")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -51,16 +56,26 @@ def check(spec: Spec) -> Iterator[Fault]:
             continue
         lines = content.count("\n") + 1
         opening = turn.text[block.start : block.content_start].rstrip()
-        headed = bool(_HEADING.search(content))
+        has_prose = bool(_HEADING.search(content) or _PROSE_LINE.search(content))
+        if not has_prose and content.endswith(_OPEN_ENDS):
+            continue
+        is_whole = not has_prose and _is_finished_code(content)
         end = block.content_start + len(content)
         edit = Edit(block.message, end, end, f"\n{fence.marker}")
         yield Fault(
-            "medium" if headed or _PROSE_LINE.search(content) else "low",
+            "medium" if has_prose else "low",
             "this fence is never closed, so "
             + (f"the {lines:,} lines after it read" if lines > 1 else "the line after it reads")
             + " as code",
             cite(spec, block.message, block.start, block.start + len(opening)),
             f"add a line of {fence.marker} where the code ends"
             + ("" if fence.language else ", or remove this line if it closes nothing"),
-            fix=None if headed else Fix("Close the fence", (edit,), "the code runs to the end"),
+            fix=Fix("Close the fence", (edit,), "the code runs to the end") if is_whole else None,
         )
+
+
+def _is_finished_code(content: str) -> bool:
+    """After a blank line, a line at the margin may be prose in any words or language."""
+    balanced = all(content.count(pair[0]) == content.count(pair[1]) for pair in ("()", "[]", "{}"))
+    is_open = content.endswith(('"""', "'''", "=")) or _AT_MARGIN.search(content)
+    return balanced and not is_open and not SLOT.search(content)

@@ -26,8 +26,8 @@ Write `{{question}}`, or declare the new variable.
 
 ## Fix
 
-Where a declared name is nearly the same, the fix uses it. That is unsafe, because a second
-variable may have been meant.
+Where a declared name is nearly the same, and the template does not use it yet, the fix uses it.
+That is unsafe, because a second variable may have been meant.
 """
 
 import re
@@ -60,6 +60,7 @@ _PROVIDING = re.compile(
 )
 _OPTIONAL = re.compile(r"\|\s*+(?:default|d)\b|\s(?:or|if)\s")
 _BUILT_IN = frozenset(["loop", "this", "else", "history", "true", "false", "none", "not"])
+_DIGITS = re.compile(r"\d+")
 _MOST_NAMES = 50
 _WHERE = {
     "prompty": "add it to `inputs`",
@@ -95,12 +96,22 @@ def check(spec: Spec) -> Iterator[Fault]:
                     return
 
 
+def _is_used(spec: Spec, name: str) -> bool:
+    pattern = _USES[spec.prompt.syntax]
+    return any(
+        use["name"] == name for _, text in rendered_texts(spec) for use in pattern.finditer(text)
+    )
+
+
 def _fault(spec: Spec, number: int, use: re.Match[str], declared: frozenset[str]) -> Fault:
     name = use["name"]
     by_lower = {variable.lower(): variable for variable in sorted(declared)}
     close = [by_lower[key] for key in get_close_matches(name.lower(), by_lower, n=1, cutoff=0.8)]
     declare = _WHERE.get(spec.prompt.format, "declare it")
     fix = None
+    # A name that the template already uses, or that has another number, is another variable.
+    if close and (_is_used(spec, close[0]) or _DIGITS.findall(name) != _DIGITS.findall(close[0])):
+        close = []
     if close:
         edit = Edit(number, *use.span("name"), close[0])
         fix = Fix(f"Use `{close[0]}`", (edit,), f"`{name}` is a slip for `{close[0]}`")
