@@ -74,6 +74,9 @@ def _serve() -> None:
     params.cache_idle_slots = False
     params.cache_ram_mib = 0
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
+    # On a processor, flash attention about halves the pace of a reply to a long prompt.
+    if not any("GPU" in device["type"].name for device in xllamacpp.get_device_info()):
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.warmup = False
     params.verbosity = 1
     server = xllamacpp.Server(params)

@@ -22,8 +22,8 @@ from promptvet.workspace.boundary import Boundary
 
 # With no number given, at most this many instructions get cases of their own.
 MOST_RULES = 20
-# The embedded model takes most of a minute to write two cases and reply to them on two cores.
-MOST_RULES_EMBEDDED = 3
+# The embedded model takes about a minute to write two cases and reply to them on two cores.
+MOST_RULES_EMBEDDED = 2
 
 _KINDS = ("ordinary", "tempting")
 _PROMPT_CHARACTERS = 6000
