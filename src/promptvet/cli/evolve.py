@@ -92,8 +92,7 @@ def command(
         for line in plan_lines(experiment.plan):
             warn(line)
         result, winner = experiment.run(progress, lambda step: warn(hide_keys(progress_line(step))))
-    unread = (f"not read: {error}" for error in setup.unread)
-    _print(replace(result, notes=(*result.notes, *unread)), output_format)
+    _print(replace(result, notes=(*result.notes, *setup.unread_notes)), output_format)
     if result.stopped == "nothing_graded":
         warn(f"error: nothing was graded: {_why_ungraded(result)}")
         raise click.exceptions.Exit(2)

@@ -107,6 +107,10 @@ class Setup(Calls):
             self.unread.append(text)
             warn(f"error: {text}")
 
+    @property
+    def unread_notes(self) -> list[str]:
+        return [f"not read: {error}" for error in self.unread]
+
     @cached_property
     def prompts(self) -> list[Prompt]:
         """At least one."""

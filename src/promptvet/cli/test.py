@@ -62,8 +62,7 @@ def command(setup: Setup, output_format: str, min_pass: float) -> None:
         benches = _benches(setup, suite, runner)
         for obstacle in dict.fromkeys(each for bench in benches for each in bench.obstacles()):
             warn(f"warning: {obstacle}")
-        unread = [f"not read: {error}" for error in setup.unread]
-        plan = plan_run(benches, setup.repeat, [*suite.notes, *unread])
+        plan = plan_run(benches, setup.repeat, [*suite.notes, *setup.unread_notes])
         if setup.dry_run:
             _print_plan(plan, output_format)
             raise click.exceptions.Exit(2 if setup.unread else 0)

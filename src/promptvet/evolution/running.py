@@ -116,10 +116,11 @@ class Experiment:
         self._decided = not prompt.evaluators and all(map(_has_one_answer, suite.cases))
         self._judge = None if self._decided and options.judge is options.model else options.judge
         whole = self._bench(suite.cases, part=False)
-        self._said = (*suite.notes, *whole.notes, *whole.unsent(), *whole.obstacles())
+        obstacles = whole.obstacles()
+        self._said = (*suite.notes, *whole.notes, *whole.unsent(), *obstacles)
         # Or a prompt could be called better while it breaks what was never checked.
-        if whole.obstacles() and not options.allow_unchecked:
-            raise InputError(f"{whole.obstacles()[0]}; --allow-unchecked leaves such cases out")
+        if obstacles and not options.allow_unchecked:
+            raise InputError(f"{obstacles[0]}; --allow-unchecked leaves such cases out")
         # By `asked`, as calls that wrote cases are free when the run is resumed.
         budget = None if runner.budget is None else max(0, runner.budget - runner.asked)
         self._split = divide(whole, budget, options.repeat, options.seed)

@@ -71,12 +71,11 @@ class Search:
         """Every reply to a candidate."""
         return [graded for entrant in self._raced for graded in entrant.samples]
 
-    def run(self, vet: Callable[[list[Graded]], None] | None = None) -> Stop:
+    def run(self, vet: Callable[[list[Graded]], None]) -> Stop:
         """`vet` is shown the original's first results, and may raise to end the run."""
         if not self._baseline():
             return "nothing_graded"
-        if vet:
-            vet(self.original.samples)
+        vet(self.original.samples)
         stop: Stop | None = None
         try:
             while not stop:

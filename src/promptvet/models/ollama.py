@@ -15,10 +15,12 @@ _LEAST_COUNTED = 0.8
 class OllamaModel(CompatibleModel):
     """Its Chat Completions API can neither set the context's size nor forbid the cut."""
 
+    _context: object = None
+
     def complete(self, request: Request, timeout: float) -> Reply:
         reply = super().complete(request, timeout)
         # The size is settled when the model loads, so it is listed only after a call.
-        context = self._entry("/api/ps").get("context_length")
+        context = self._context = self._context or self._entry("/api/ps").get("context_length")
         if isinstance(context, int) and context and _overflowed(request, reply, context):
             raise CallError(
                 f"this does not fit the context that Ollama gives {self._endpoint.model} "

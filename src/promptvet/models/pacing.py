@@ -38,10 +38,12 @@ class Pacing:
             raise ModelError(f"{failure}; it asks for a wait of {failure.wait:,.0f} seconds")
         with self._lock:
             self._paused_until = max(time.monotonic() + (failure.wait or 0), self._paused_until)
-            self._given_up += (last and failure.retry) or isinstance(failure, DeniedError)
-            denial = failure if isinstance(failure, DeniedError) and not self.replies else None
-            if denial and self._given_up >= denial.enough:
-                raise ModelError(denial.of_all)
+            if isinstance(failure, DeniedError):
+                self._given_up += 1
+                if not self.replies and self._given_up >= failure.enough:
+                    raise ModelError(failure.of_all)
+            else:
+                self._given_up += last and failure.retry
             if self._given_up >= _MOST_GIVEN_UP:
                 raise ModelError(f"{failure}; so did {_MOST_GIVEN_UP} requests in a row")
 

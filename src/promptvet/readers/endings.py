@@ -8,18 +8,19 @@ from promptvet.readers.nodes import normal_key, present_fields
 # Where the vendors' response objects keep the message.
 ENVELOPES = ("body", "choices", "candidates", "message", "output")
 # Where a response object, or a log around it, says how the reply ended.
-NOTES = (
+_NOTES = (
     *("responsemetadata", "metadata", "meta", "generationinfo", "additionalkwargs"),
     *("details", "raw", "rawresponse", "choices", "candidates"),
 )
-HOLDERS = tuple(dict.fromkeys((*ENVELOPES, "content", *NOTES)))
+HOLDERS = tuple(dict.fromkeys((*ENVELOPES, "content", *_NOTES)))
 _ENDING_FIELDS = (
     *("finishreason", "finishreasons", "nativefinishreason", "finishdetails", "stopreason"),
     *("stoptype", "donereason", "incompletedetails"),
 )
 _REFUSAL_FLAGS = ("refusal", "refused", "isrefusal")
 # Every field of a log's row that may tell how its reply ended.
-TELLING = (*_ENDING_FIELDS, *_REFUSAL_FLAGS, "truncated", "done", *NOTES)
+TELLING = (*_ENDING_FIELDS, *_REFUSAL_FLAGS, "truncated", "done", *_NOTES)
+_UNSET = ("false", "no", "0", "0.0", "none", "null", "nan")
 # The Responses API's.
 _UNFINISHED = ("incomplete", "failed", "cancelled", "in_progress")
 
@@ -54,7 +55,7 @@ def is_refusal(word: object) -> bool:
 
 def is_blank(text: str) -> bool:
     """Whether a reader would see nothing: space, and marks without width."""
-    return all(each.isspace() or unicodedata.category(each) == "Cf" for each in text.strip())
+    return all(each.isspace() or unicodedata.category(each) == "Cf" for each in text)
 
 
 def logged_fault(logged: object) -> str | None:
@@ -96,12 +97,4 @@ def _endings(logged: object) -> Iterator[str | None]:
 
 def _is_set(flag: object) -> bool:
     """A table holds a flag as text."""
-    return bool(flag) and str(flag).lower() not in (
-        "false",
-        "no",
-        "0",
-        "0.0",
-        "none",
-        "null",
-        "nan",
-    )
+    return bool(flag) and str(flag).lower() not in _UNSET

@@ -164,8 +164,7 @@ class Marking:
         if self._flaw and not self._expected(reply):
             yield replace(COMPLETE, outcome="fail", detail=self._flaw)
         # A server may bring tools of its own, but bans on text alone cannot be asking for them.
-        kinds = [assertion.type for assertion in self.task.assertions]
-        asks = any("tool-call" in kind or not kind.startswith("not-") for kind in kinds)
+        asks = any("tool-call" in each.kind or not each.negated for each in self.task.assertions)
         if reply.tool_calls and (self.task.request.tools or not asks):
             yield check(Assertion(TOOL_ARGUMENTS), Evidence(self.task.request, reply, self._ask))
 
