@@ -13,6 +13,10 @@ fail:
     text: "---\ninputs: {q: Hi}\n---\nAnswer {q}. Again, {q}."
     fixed: "---\ninputs: {q: Hi}\n---\nAnswer {{q}}. Again, {{q}}."
   the only input: {path: a.prompty, text: "system:\nBe brief.\nuser:\n{question}", quote: "{question}"}
+  every slot beside such an input:
+    path: a.j2
+    text: "Read this {kind}.\nText: {text}"
+    count: 2
   dollars in Handlebars: {path: a.prompt, text: "Greet {{name}}. Thank ${name}.", quote: "${name}"}
   double braces in LangChain:
     path: a.yaml

@@ -109,11 +109,13 @@ def _strays(spec: Spec, text: str) -> Iterator[Stray]:
 def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
     used = {each.name for each in spec.document.placeholders if each.style == "double_brace"}
     declared = spec.prompt.variables or frozenset()
-    for match in _SINGLE.finditer(text):
+    matches = list(_SINGLE.finditer(text))
+    leads = (text[max(0, match.start() - 20) : match.start()] for match in matches if match[1])
+    # A text that takes its input in single braces writes all of its slots so.
+    all_single = not used and not declared and any(map(_AFTER_LABEL.search, leads))
+    for match in matches:
         name = match[1] or match[2]
-        before = text[max(0, match.start() - 20) : match.start()]
-        only_input = match[1] and not used and not declared and _AFTER_LABEL.search(before)
-        if name in declared or name in used or only_input:
+        if name in declared or name in used or (match[1] and all_single):
             yield _unfilled(match, f"{{{{{name}}}}}")
 
 
