@@ -144,6 +144,13 @@ def test_a_dry_run_sends_and_writes_nothing(serve, careful_judge):
     assert plan["planned_calls"] == server.json(*arguments)["calls"] == 4
 
 
+def test_assertions_that_cannot_run_for_one_reason_get_one_warning(serve):
+    rows = [{"input": n, "assert": [{"type": "javascript", "value": f"a{n}"}]} for n in range(30)]
+    result = serve().test("--text", "Be brief.", "--cases", save("a.json", json.dumps(rows)))
+    assert result.exit_code != 0 and result.stderr.count("cannot run") == 1
+    assert "`javascript: a0` and 29 more cannot run" in result.stderr
+
+
 def test_a_dry_run_shows_the_tool_calls_of_earlier_turns(serve):
     call = {"id": "c1", "type": "function", "function": {"name": "sky", "arguments": "{}"}}
     history = [

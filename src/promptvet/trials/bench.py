@@ -91,11 +91,8 @@ class Bench:
 
     def obstacles(self) -> list[str]:
         """Why assertions will not run, as far as that is known before any call."""
-        found = (
-            obstacles(task.assertions, allow_code=self._allow_code, judge=bool(self.judge))
-            for task in self._tasks
-        )
-        return list(dict.fromkeys(chain.from_iterable(found)))
+        every = chain.from_iterable(task.assertions for task in self._tasks)
+        return list(obstacles(every, allow_code=self._allow_code, judge=bool(self.judge)))
 
     @property
     def agreement(self) -> Agreement:

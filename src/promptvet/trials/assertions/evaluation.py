@@ -1,6 +1,7 @@
 """A case's assertions: gathered and filled in, then checked on a reply."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,13 +69,20 @@ def assertions_for(prompt: Prompt, case: Case, values: Values) -> tuple[Assertio
     return tuple(_ready(assertion, values, on_data) for assertion in assertions)
 
 
-def obstacles(assertions: Sequence[Assertion], *, allow_code: bool, judge: bool) -> Iterator[str]:
-    """A sentence for each assertion, or member of a set, that cannot run on any reply."""
-    for assertion in assertions:
-        if cause := _obstacle(assertion, allow_code, judge):
-            yield f"`{_brief(assertion)}` cannot run: {cause}"
-        else:
-            yield from obstacles(assertion.members, allow_code=allow_code, judge=judge)
+def obstacles(assertions: Iterable[Assertion], *, allow_code: bool, judge: bool) -> Iterator[str]:
+    """A sentence for each reason why assertions, or members of a set, cannot run on any reply."""
+    blocked: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def note(group: Iterable[Assertion]) -> None:
+        for assertion in group:
+            if cause := _obstacle(assertion, allow_code, judge):
+                blocked[cause][_brief(assertion)] = None
+            else:
+                note(assertion.members)
+
+    note(assertions)
+    for cause, (first, *others) in blocked.items():
+        yield f"`{first}`{f' and {len(others):,} more' if others else ''} cannot run: {cause}"
 
 
 def remarks(assertions: Sequence[Assertion]) -> Iterator[str]:
