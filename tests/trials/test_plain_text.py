@@ -148,10 +148,14 @@ def test_unused_values(text, unused):
     assert template_of(prompt_in("p.md", text)).unused_values(case) == unused
 
 
-def test_front_matter_may_group_its_parameters_and_give_a_system_prompt():
-    text = "---\nparameters: {temperature: 0.2}\nsystem: You sell {{what}}.\n---\nPrice {{q}}\n"
-    row = {"what": "tea", "q": "mint"}
-    assert turns_for("p.md", text, row) == [("system", "You sell tea."), ("user", "Price mint")]
+def test_a_system_prompt_in_front_matter_is_refused_as_it_would_go_ungraded():
+    with pytest.raises(InputError, match="would not be graded"):
+        turns_for("p.md", "---\nsystem: Answer in at most 3 words.\n---\nHello\n", {})
+
+
+def test_front_matter_may_group_its_parameters():
+    text = "---\nparameters: {temperature: 0.2}\n---\nPrice {{q}}\n"
+    row = {"q": "mint"}
     assert request_for("p.md", text, row).parameters == {"temperature": 0.2}
     assert prompt_in("p.md", text).unused == ()
 

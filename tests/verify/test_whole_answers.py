@@ -90,6 +90,11 @@ def test_an_earlier_answer_does_not_stand_in_for_a_missing_one():
     assert verified(messages=messages, response=None)[0] == 2
 
 
+def test_a_second_reply_does_not_replace_the_first():
+    result = run("verify", "--text", CAP, "--reply", LONG, "--reply", "Yes.")
+    assert result.exit_code == 2 and "more than once" in result.stderr
+
+
 def test_silence_that_the_prompt_allows_is_unchecked():
     assert promptvet.verify(f"{CAP} If unsure, return an empty string.", "").outcome == "unchecked"
     assert promptvet.verify(f"{CAP} Return nothing but the city.", "").outcome == "fail"

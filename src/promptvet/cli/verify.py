@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from promptvet.analysis.tally import Tally
 from promptvet.analysis.verification import Verification
-from promptvet.cli.options import format_option, input_options
+from promptvet.cli.options import format_option, input_options, single_option
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_json
 from promptvet.cli.pipeline import Run
 from promptvet.document.prompt import Source
@@ -22,8 +22,8 @@ SHOWN_FAILURES = 10
 @click.command("verify")
 @input_options
 @format_option()
-@click.option("--reply", help="The reply to the prompt of --text.")
-@click.option("--reply-field", metavar="NAME", help="The key or column that holds the reply.")
+@single_option("--reply", help="The reply to the prompt of --text.")
+@single_option("--reply-field", metavar="NAME", help="The key or column that holds the reply.")
 @click.option("--all", "everything", is_flag=True, help="Show every verdict on every reply.")
 def command(
     run: Run, output_format: str, reply: str | None, reply_field: str | None, everything: bool

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from promptvet.document.prompt import Entry, Prompt
+from promptvet.document.prompt import Prompt
 from promptvet.readers.declarations import mapping, mappings, with_request
 from promptvet.readers.front_matter import FrontMatter
 from promptvet.readers.leftovers import leaving, undescriptive
@@ -22,6 +22,11 @@ _LOADING = (
 _TOOL_LISTS = ("tools", "allowedtools")
 # No tool gives the keys of these another meaning.
 _UNOWNED = ("text", "markdown", "jinja", "handlebars")
+# Front matter is not read for instructions, so a reply could break these and pass.
+_SYSTEM_IN_FRONT = (
+    "the `system` in its front matter would not be graded; write the prompt as a chat, with "
+    "`system` and `messages` in a YAML file"
+)
 _INVOKED = ("skill", "command")
 _ATTACHING = (*_INVOKED, "rules", "mdc", "instructions", "agent")
 _ATTACHMENT = re.compile(
@@ -55,8 +60,7 @@ def with_settings(prompt: Prompt, front: FrontMatter) -> Prompt:
                 layers.append(("parameters", grouped))
                 consumed.append("parameters")
             if isinstance(system := front.data.get("system"), str) and is_prose(system):
-                entry = Entry("turn", {"role": "system", "content": system})
-                prompt = replace(prompt, layout=(entry,))
+                prompt = leaving(prompt, (), [_SYSTEM_IN_FRONT])
                 consumed.append("system")
         prompt = leaving(with_request(prompt, *layers, consumed=consumed), own)
         prompt = replace(prompt, model=None if prompt.model == "inherit" else prompt.model)

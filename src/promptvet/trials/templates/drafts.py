@@ -16,12 +16,10 @@ Fill = Callable[[str], str]
 
 
 def drafts_of(prompt: Prompt) -> list[Draft]:
-    entries = [entry for entry in prompt.layout if entry.kind != "placeholder"]
-    turns: list[Draft] = [*read_turns(item_of(entry, prompt) for entry in entries)]
-    if any(entry.message is not None for entry in entries):
-        return turns
-    # Any entries come from front matter, and stand before the text.
-    return turns + [(turn.role, turn.body) for turn in prompt.messages]
+    if not prompt.layout:
+        return [(turn.role, turn.body) for turn in prompt.messages]
+    entries = (entry for entry in prompt.layout if entry.kind != "placeholder")
+    return [*read_turns(item_of(entry, prompt) for entry in entries)]
 
 
 def item_of(entry: Entry, prompt: Prompt) -> Mapping[str, Any]:
