@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from promptvet.trials.case_files import Rows
     from promptvet.trials.rendering import SendAs
     from promptvet.trials.results import Trial
-    from promptvet.workspace.keeping import Policy
+    from promptvet.workspace.policy import Policy
     from promptvet.workspace.text_files import StrPath
 
     Places = StrPath | Iterable[StrPath]
@@ -229,7 +229,7 @@ def _allowing(places: Places) -> AbstractContextManager[None]:
 
 
 def _policy(prompt: Prompt) -> Policy:
-    from promptvet.workspace.keeping import policy_of
+    from promptvet.workspace.policy import policy_of
 
     return policy_of(prompt)
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from promptvet.reports.audit_markdown import audit_markdown
+from promptvet.reports.audit.markdown import audit_markdown
 from promptvet.rules.advice.blocked_word import holds_blocked_word
 
 PIECES = [

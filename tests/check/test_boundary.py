@@ -10,7 +10,7 @@ from command_line import CONFLICT, PROGRAM, rules_found, run, save
 
 from promptvet.cli import main
 from promptvet.errors import InputError
-from promptvet.workspace import patterns
+from promptvet.workspace import globs
 from promptvet.workspace.boundary import Boundary, OutsideError, allowing
 from promptvet.workspace.text_files import write_text_atomically
 
@@ -27,7 +27,7 @@ def project(tmp_path, monkeypatch, empty_working_folder):
 
 
 def matching(pattern):
-    return patterns.matching_files(pattern, "", Boundary.around("config"))
+    return globs.matching_files(pattern, "", Boundary.around("config"))
 
 
 @pytest.mark.parametrize("command", main.list_commands(None))
@@ -161,7 +161,7 @@ def test_patterns_match_as_in_a_shell():
 
 @pytest.mark.parametrize("limit", ["MAX_NAMES_SEARCHED", "MAX_MATCHES", "MAX_ALTERNATIVES"])
 def test_a_patterns_work_is_bounded(limit, monkeypatch):
-    monkeypatch.setattr(patterns, limit, 3)
+    monkeypatch.setattr(globs, limit, 3)
     for number in range(4):
         save(f"d/{number}.txt", "")
     with pytest.raises(InputError, match="the pattern"):

@@ -11,8 +11,8 @@ from rich.cells import cell_len
 
 from promptvet.document.prompt import Message, Source
 from promptvet.document.spans import Locator, Span
+from promptvet.reports.check.text import draw_finding
 from promptvet.reports.escaping import markdown_block, markdown_text, printable
-from promptvet.reports.findings import draw_finding
 from promptvet.reports.screen import Screen
 from promptvet.rules.finding import Evidence, Finding
 

@@ -13,9 +13,9 @@ from command_line import CONFLICT, FINE, PROGRAM, report, run, save, save_log, v
 from promptvet.cli import progress
 from promptvet.document.prompt import Message, Prompt, Source
 from promptvet.errors import InputError, PromptvetError
-from promptvet.workspace import extras, parallel, repeats
+from promptvet.workspace import deduplication, extras, parallel
+from promptvet.workspace.deduplication import map_prompts
 from promptvet.workspace.parallel import Job, Workers, map_in_order
-from promptvet.workspace.repeats import map_prompts
 
 
 def prompts_of(texts):
@@ -50,7 +50,7 @@ def test_a_killed_worker_is_an_error_and_not_a_hang():
 
 
 def test_a_repeated_prompt_is_worked_on_once_while_it_is_remembered(monkeypatch):
-    monkeypatch.setattr(repeats, "MEMORY_SIZE", 2 * (repeats.OVERHEAD + 1))
+    monkeypatch.setattr(deduplication, "MEMORY_SIZE", 2 * (deduplication.OVERHEAD + 1))
     seen = []
     list(map_prompts(lambda _: lambda p: seen.append(p.text), prompts_of("abaacab"), Workers(1)))
     assert "".join(seen) == "abcb"

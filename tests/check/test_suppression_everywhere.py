@@ -10,7 +10,7 @@ from pygls.workspace import PositionCodec
 import promptvet
 from promptvet.lsp.buffer import Buffer
 from promptvet.lsp.positions import Page
-from promptvet.workspace.keeping import Policy
+from promptvet.workspace.policy import Policy
 from promptvet.workspace.settings import Projects
 
 RULE = "length-conflict"

@@ -5,7 +5,7 @@ from command_line import run, save
 from reports.pages import EXAMPLE, FIXABLE, LONG_WORD, MARKUP, MARKUP_NAME, program
 
 import promptvet
-from promptvet.reports.html.evolution import evolution_html
+from promptvet.reports.evolve.html import evolution_html
 
 
 @pytest.fixture(autouse=True)

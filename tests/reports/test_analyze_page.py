@@ -6,7 +6,7 @@ from command_line import CAP, CONFLICT, FINE, FLOOR, save, save_log
 from reports.pages import EXAMPLE, page_of, prompt_text
 
 import promptvet
-from promptvet.reports.html import analysis
+from promptvet.reports.analyze import html
 
 
 def links(element, selector="a"):
@@ -76,7 +76,7 @@ def test_what_was_not_analysed_is_never_called_clean():
 
 
 def test_many_prompts_are_all_counted_though_only_the_first_are_shown(monkeypatch):
-    monkeypatch.setattr(analysis, "SHOWN", 2)
+    monkeypatch.setattr(html, "SHOWN", 2)
     page = page_of("analyze", save_log("log.jsonl", [FINE, CONFLICT, CONFLICT, CONFLICT]))
     assert page.one("h1").text == "4 prompts"
     assert [result.one(".pill").text for result in page.all(".result")] == ["ok", "rewrite"]

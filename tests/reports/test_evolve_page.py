@@ -5,7 +5,7 @@ from evolution.simulation import PROMPT, Simulated, tickets
 from reports.pages import parse, program
 
 import promptvet
-from promptvet.reports.html.evolution import evolution_html
+from promptvet.reports.evolve.html import evolution_html
 
 
 def evolved(model, cases):

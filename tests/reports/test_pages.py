@@ -66,5 +66,5 @@ def test_an_unreadable_input_leaves_a_whole_page(command):
 
 
 def test_jinja_is_imported_only_to_make_a_page():
-    code = "import sys, promptvet.reports.html.analysis; sys.exit('jinja2' in sys.modules)"
+    code = "import sys, promptvet.reports.analyze.html; sys.exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

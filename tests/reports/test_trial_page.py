@@ -8,7 +8,7 @@ from reports.pages import parse, program, prompt_text
 import promptvet
 from promptvet.models.protocol import CallError, Reply, ToolCall
 from promptvet.readers import as_prompt
-from promptvet.reports.html.trial import SHOWN_FAILURES, trial_html
+from promptvet.reports.test.html import SHOWN_FAILURES, trial_html
 
 RULES = "Answer in at most 5 words. Do not use commas.\nUse a friendly tone.\n"
 

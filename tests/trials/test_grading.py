@@ -9,8 +9,8 @@ from promptvet import test
 from promptvet.models.function import FunctionModel
 from promptvet.models.runner import Runner
 from promptvet.readers import prompt_from_text
-from promptvet.trials.bench import Bench
 from promptvet.trials.case_files import read_cases
+from promptvet.trials.harness import Harness
 from promptvet.workspace.loading import load
 
 KIND = "Use a friendly tone.\nDo not use any commas.\n"
@@ -126,11 +126,11 @@ def test_a_declared_format_is_checked():
 def test_a_candidate_is_graded_by_the_original():
     cases = read_cases([{"input": "a", "expected": "a"}, {"input": "b", "expected": "b"}])
     model = FunctionModel(lambda r: "b" if "commas" in r.messages[0].text else "b, c")
-    bench = Bench(prompt_from_text("Do not use any commas."), cases, Runner(), model)
-    (graded,) = bench.run(prompt_from_text("Say anything."), cases=[1])
+    harness = Harness(prompt_from_text("Do not use any commas."), cases, Runner(), model)
+    (graded,) = harness.run(prompt_from_text("Say anything."), cases=[1])
     assert (graded.case, graded.outcome, len(graded.failures)) == (1, "fail", 2)
     assert "commas" in graded.failures[0].quote
-    assert [graded.outcome for graded in bench.run()] == ["fail", "pass"]
+    assert [graded.outcome for graded in harness.run()] == ["fail", "pass"]
 
 
 @pytest.mark.skipif(

@@ -13,7 +13,7 @@ from promptvet.evolution.candidates import Candidate, sendable
 from promptvet.trials.case_files import read_cases
 from promptvet.trials.cases import Case
 from promptvet.trials.formats import template_of
-from promptvet.trials.subjects import configured, read_subjects
+from promptvet.trials.prompt_files import configured, read_subjects
 from promptvet.workspace.boundary import allowing
 
 CONFIG = "suite/promptfooconfig.yaml"

@@ -12,8 +12,8 @@ from promptvet.constraints.checking import check_reply
 from promptvet.constraints.model import Constraint, Judgement, Outcome
 from promptvet.document.prompt import Prompt, Role, Source, Syntax
 from promptvet.readers import as_prompt, prompt_from_text
-from promptvet.readers.endings import is_blank
 from promptvet.readers.exchanges import Exchange, Turn
+from promptvet.readers.finish_reasons import is_blank
 from promptvet.readers.reasoning import without_reasoning
 
 _LASTING = re.compile(

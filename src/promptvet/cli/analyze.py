@@ -16,10 +16,10 @@ from promptvet.cli.second_reading import SecondReader, reader_options
 from promptvet.constraints import Spec
 from promptvet.document.prompt import Prompt
 from promptvet.metrics.risk import find_model
-from promptvet.reports.analysis_markdown import analysis_markdown, summary_markdown
-from promptvet.reports.analysis_text import analysis_text, summary_text
-from promptvet.workspace.keeping import Policy
-from promptvet.workspace.repeats import map_prompts
+from promptvet.reports.analyze.markdown import analysis_markdown, summary_markdown
+from promptvet.reports.analyze.text import analysis_text, summary_text
+from promptvet.workspace.deduplication import map_prompts
+from promptvet.workspace.policy import Policy
 
 
 @click.command("analyze")
@@ -47,7 +47,7 @@ def command(
     results = _analyses(run, reader, summary, None if risk_for is None else find_model(risk_for))
     pairs = (pair for pair in results if not summary_only)
     if output_format == "html":
-        from promptvet.reports.html.analysis import analysis_html
+        from promptvet.reports.analyze.html import analysis_html
 
         write_bytes(analysis_html(pairs, summary))
         run.exit()

@@ -17,12 +17,12 @@ from promptvet.cli.second_reading import SecondReader, reader_options
 from promptvet.constraints import Spec
 from promptvet.document.prompt import Prompt
 from promptvet.metrics.model_notes import Target
-from promptvet.reports.audit_markdown import audit_markdown
-from promptvet.reports.audit_text import audit_text
-from promptvet.reports.audit_wording import OUTCOMES, tally
+from promptvet.reports.audit.markdown import audit_markdown
+from promptvet.reports.audit.text import audit_text
+from promptvet.reports.audit.wording import OUTCOMES, tally
 from promptvet.reports.wording import counted, path_name
-from promptvet.workspace.keeping import Policy
-from promptvet.workspace.repeats import map_prompts
+from promptvet.workspace.deduplication import map_prompts
+from promptvet.workspace.policy import Policy
 from promptvet.workspace.writing import Revision
 
 
@@ -72,7 +72,7 @@ def command(
             output_format, results(), lambda: run.summary() | {o: outcomes[o] for o in OUTCOMES}
         )
     elif output_format == "html":
-        from promptvet.reports.html.audit import audit_html
+        from promptvet.reports.audit.html import audit_html
 
         write_bytes(audit_html(results()))
     else:

@@ -20,7 +20,7 @@ from promptvet.cli.output import (
     write_workflow_command,
 )
 from promptvet.cli.pipeline import Run
-from promptvet.reports.findings import summary_text, text_report
+from promptvet.reports.check.text import summary_text, text_report
 from promptvet.rules.finding import SEVERITIES
 from promptvet.workspace.baseline import DEFAULT_BASELINE, open_baseline
 from promptvet.workspace.cache import Cache
@@ -137,11 +137,11 @@ def _print(
         findings = (finding for checked in results for finding in checked.findings)
         write_json(output_format, findings, lambda: summary)
     elif output_format == "sarif":
-        from promptvet.reports.sarif import sarif_log
+        from promptvet.reports.check.sarif import sarif_log
 
         write_bytes(sarif_log(results, all_read=lambda: not summary.errors))
     else:
-        from promptvet.reports.github import annotations
+        from promptvet.reports.check.github import annotations
 
         for line in annotations(results):
             write_workflow_command(line)

@@ -59,7 +59,7 @@ def command(
     from promptvet.evolution.planning import require_budget
     from promptvet.evolution.running import Experiment, Options
     from promptvet.models.redaction import hide_keys
-    from promptvet.reports.evolution_wording import plan_lines, progress_line
+    from promptvet.reports.evolve.wording import plan_lines, progress_line
     from promptvet.trials.running import open_aide
 
     prompt = _only_prompt(setup, save)
@@ -120,10 +120,10 @@ def _only_prompt(setup: Setup, save: bool) -> Prompt:
 
 
 def _print_plan(experiment: "Experiment", output_format: str) -> None:
-    from promptvet.reports.evolution_text import plan_text
+    from promptvet.reports.evolve.text import plan_text
 
-    bench = experiment.search_bench
-    [request] = bench.requests(cases=[0])
+    harness = experiment.search_harness
+    [request] = harness.requests(cases=[0])
     if output_format in JSON_FORMATS:
         more = {"messages": request.messages, "calls": 0, "version": 1}
         write_bytes([encode(asdict(experiment.plan) | more), b"\n"])
@@ -135,15 +135,15 @@ def _print(result: "Evolution", output_format: str) -> None:
     if output_format in JSON_FORMATS:
         write_bytes([encode(result), b"\n"])
     elif output_format == "html":
-        from promptvet.reports.html.evolution import evolution_html
+        from promptvet.reports.evolve.html import evolution_html
 
         write_bytes(evolution_html(result))
     elif output_format == "markdown":
-        from promptvet.reports.evolution_markdown import evolution_markdown
+        from promptvet.reports.evolve.markdown import evolution_markdown
 
         write(evolution_markdown(result))
     else:
-        from promptvet.reports.evolution_text import evolution_text
+        from promptvet.reports.evolve.text import evolution_text
 
         write(evolution_text(result, screen()))
 

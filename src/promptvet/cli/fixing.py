@@ -13,8 +13,8 @@ from promptvet.document.prompt import Prompt, Source
 from promptvet.errors import InputError
 from promptvet.reports.wording import counted, place
 from promptvet.rewriting import Fixed, fix
-from promptvet.workspace.keeping import Policy
-from promptvet.workspace.repeats import map_prompts
+from promptvet.workspace.deduplication import map_prompts
+from promptvet.workspace.policy import Policy
 from promptvet.workspace.settings import Selection
 from promptvet.workspace.writing import Revision
 

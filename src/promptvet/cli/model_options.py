@@ -19,8 +19,8 @@ from promptvet.workspace.settings import Projects
 if TYPE_CHECKING:
     from promptvet.models.protocol import Model
     from promptvet.models.runner import Runner
-    from promptvet.trials.bench import Bench, Progress
     from promptvet.trials.cases import Suite
+    from promptvet.trials.harness import Harness, Progress
     from promptvet.trials.rendering import SendAs
 
 _count = partial(click.option, type=click.IntRange(min=1), metavar="N")
@@ -118,7 +118,7 @@ class Setup(Calls):
 
         from promptvet.readers import prompt_from_text
         from promptvet.trials.formats import template_of
-        from promptvet.trials.subjects import read_subjects
+        from promptvet.trials.prompt_files import read_subjects
 
         prompts: list[Prompt] = []
         for path in self.paths:
@@ -209,11 +209,13 @@ class Setup(Calls):
         assert suite
         return suite
 
-    def bench(self, prompt: Prompt, suite: "Suite", runner: "Runner", model: "Model") -> "Bench":
-        from promptvet.trials.bench import Bench
+    def harness(
+        self, prompt: Prompt, suite: "Suite", runner: "Runner", model: "Model"
+    ) -> "Harness":
+        from promptvet.trials.harness import Harness
 
         allowed = {"allow_code": self.allow_code, "allow_unchecked": self.allow_unchecked}
-        return Bench(prompt, suite, runner, model, self.judge, send_as=self.send_as, **allowed)
+        return Harness(prompt, suite, runner, model, self.judge, send_as=self.send_as, **allowed)
 
 
 def model_options(function: Callable[..., None]) -> Callable[..., None]:

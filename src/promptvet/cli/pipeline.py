@@ -26,6 +26,7 @@ from promptvet.document.prompt import Prompt, Source
 from promptvet.errors import InputError
 from promptvet.reports.escaping import one_line
 from promptvet.reports.wording import counted
+from promptvet.workspace.deduplication import map_prompts
 from promptvet.workspace.inputs import (
     Inputs,
     estimate_prompts,
@@ -35,7 +36,6 @@ from promptvet.workspace.inputs import (
     read_given_text,
 )
 from promptvet.workspace.parallel import Workers
-from promptvet.workspace.repeats import map_prompts
 from promptvet.workspace.settings import Project, Projects, Settings
 
 Result = TypeVar("Result")

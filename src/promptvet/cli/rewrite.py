@@ -14,15 +14,15 @@ from promptvet.cli.saving import delivered, require_files
 from promptvet.cli.second_reading import SecondReader, reader_options
 from promptvet.constraints import Spec
 from promptvet.document.prompt import Prompt
-from promptvet.reports.rewrite_markdown import rewrite_markdown
-from promptvet.reports.rewrite_text import rewrite_text
-from promptvet.reports.rewrite_wording import CAVEAT, STATUSES, tally
+from promptvet.reports.rewrite.markdown import rewrite_markdown
+from promptvet.reports.rewrite.text import rewrite_text
+from promptvet.reports.rewrite.wording import CAVEAT, STATUSES, tally
 from promptvet.reports.wording import counted, path_name, place
 from promptvet.rewriting import Rewrite, Target, rewrite
 from promptvet.rewriting.model import TARGETS
 from promptvet.rules.finding import MODEL_MARK
-from promptvet.workspace.keeping import Policy
-from promptvet.workspace.repeats import map_prompts
+from promptvet.workspace.deduplication import map_prompts
+from promptvet.workspace.policy import Policy
 
 Pair = tuple[Prompt, Rewrite]
 
@@ -78,7 +78,7 @@ def _rewrites(run: Run, reader: SecondReader | None, targets: tuple[Target, ...]
 
     pairs = run.track(map_prompts(function_for, run.read(), run.workers), lambda p: p[0].source)
     if reader:
-        from promptvet.consulting.smoothing import RewriteReview
+        from promptvet.consulting.paraphrases import RewriteReview
 
         pairs = reader.reread(run, pairs, RewriteReview, function_for)
     return pairs

@@ -14,8 +14,8 @@ from promptvet.reports.wording import counted
 
 if TYPE_CHECKING:
     from promptvet.models.runner import Runner
-    from promptvet.trials.bench import Bench
     from promptvet.trials.cases import Suite
+    from promptvet.trials.harness import Harness
     from promptvet.trials.plans import Plan
     from promptvet.trials.results import Trial
 
@@ -51,7 +51,7 @@ def command(setup: Setup, output_format: str, min_pass: float) -> None:
     """
     from promptvet.trials.gate import gate
     from promptvet.trials.plans import plan_run
-    from promptvet.trials.running import run_benches
+    from promptvet.trials.running import run_harnesses
 
     suite = setup.find_suite()
     progress = CallProgress()
@@ -59,33 +59,35 @@ def command(setup: Setup, output_format: str, min_pass: float) -> None:
         if not suite and setup.dry_run:
             return _print_plan(_writing_plan(setup, runner), output_format)
         suite = suite or setup.write_suite(runner, progress)
-        benches = _benches(setup, suite, runner)
-        for obstacle in dict.fromkeys(each for bench in benches for each in bench.obstacles()):
+        harnesses = _harnesses(setup, suite, runner)
+        for obstacle in dict.fromkeys(
+            each for harness in harnesses for each in harness.obstacles()
+        ):
             warn(f"warning: {obstacle}")
-        plan = plan_run(benches, setup.repeat, [*suite.notes, *setup.unread_notes])
+        plan = plan_run(harnesses, setup.repeat, [*suite.notes, *setup.unread_notes])
         if setup.dry_run:
             _print_plan(plan, output_format)
             raise click.exceptions.Exit(2 if setup.unread else 0)
         _announce(plan, runner, len(suite.cases))
-        trial = run_benches(benches, setup.repeat, suite.notes, progress, setup.unread)
-    _print(trial, benches, output_format)
+        trial = run_harnesses(harnesses, setup.repeat, suite.notes, progress, setup.unread)
+    _print(trial, harnesses, output_format)
     status, reason = gate(trial, min_pass)
     if reason:
         warn(f"error: {reason}")
     raise click.exceptions.Exit(status)
 
 
-def _benches(setup: Setup, suite: "Suite", runner: "Runner") -> "list[Bench]":
+def _harnesses(setup: Setup, suite: "Suite", runner: "Runner") -> "list[Harness]":
     """Every prompt on every model. One that cannot be sent is reported before any call."""
-    benches: list[Bench] = []
+    harnesses: list[Harness] = []
     for prompt in setup.prompts:
         try:
-            benches += [setup.bench(prompt, suite, runner, model) for model in setup.models]
+            harnesses += [setup.harness(prompt, suite, runner, model) for model in setup.models]
         except InputError as error:
             setup.report([InputError(error.cause, error.path or prompt.source.path)])
-    if not benches:
+    if not harnesses:
         raise click.exceptions.Exit(2)
-    return benches
+    return harnesses
 
 
 def _writing_plan(setup: Setup, runner: "Runner") -> "Plan":
@@ -105,7 +107,7 @@ def _announce(plan: "Plan", runner: "Runner", cases: int) -> None:
 
 
 def _print_plan(plan: "Plan", output_format: str) -> None:
-    from promptvet.reports.trial_text import plan_text
+    from promptvet.reports.test.text import plan_text
 
     if output_format in JSON_FORMATS:
         write_bytes([encode(plan), b"\n"])
@@ -113,22 +115,22 @@ def _print_plan(plan: "Plan", output_format: str) -> None:
         write(plan_text(plan))
 
 
-def _print(trial: "Trial", benches: "list[Bench]", output_format: str) -> None:
+def _print(trial: "Trial", harnesses: "list[Harness]", output_format: str) -> None:
     if output_format in JSON_FORMATS:
         write_bytes([encode(trial), b"\n"])
     elif output_format == "junit":
-        from promptvet.reports.junit import junit_xml
+        from promptvet.reports.test.junit import junit_xml
 
         write_bytes([junit_xml(trial), b"\n"])
     elif output_format == "html":
-        from promptvet.reports.html.trial import trial_html
+        from promptvet.reports.test.html import trial_html
 
-        write_bytes(trial_html(trial, [bench.prompt for bench in benches]))
+        write_bytes(trial_html(trial, [harness.prompt for harness in harnesses]))
     elif output_format == "markdown":
-        from promptvet.reports.trial_markdown import trial_markdown
+        from promptvet.reports.test.markdown import trial_markdown
 
         write(trial_markdown(trial))
     else:
-        from promptvet.reports.trial_text import trial_text
+        from promptvet.reports.test.text import trial_text
 
         write(trial_text(trial, screen()))

@@ -13,7 +13,7 @@ from promptvet.cli.pipeline import Run
 from promptvet.document.prompt import Source
 from promptvet.errors import InputError
 from promptvet.readers.exchanges import Exchange, Turn, encodable
-from promptvet.reports.verification_text import totals_text, verification_text
+from promptvet.reports.verify.text import totals_text, verification_text
 from promptvet.workspace.replies import Record, read_log, verify_records
 
 SHOWN_FAILURES = 10

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from promptvet.evolution.wording import flat
 from promptvet.models.protocol import Model
-from promptvet.trials.bench import Bench
+from promptvet.trials.harness import Harness
 from promptvet.trials.verdicts import Graded
 
 # Fewer replies than this can be alike by chance.
@@ -12,25 +12,25 @@ _LEAST_REPLIES = 6
 _QUOTED = 70
 
 
-def about_judge(bench: Bench, judge: Model | None) -> Iterator[str]:
-    if judge and bench.trust_judge is False:
+def about_judge(harness: Harness, judge: Model | None) -> Iterator[str]:
+    if judge and harness.trust_judge is False:
         yield (
-            f"the judge, {judge.name}, agreed with code on {bench.agreement.agreed} of "
-            f"{bench.agreement.asked} test questions, so its verdicts were not used"
+            f"the judge, {judge.name}, agreed with code on {harness.agreement.agreed} of "
+            f"{harness.agreement.asked} test questions, so its verdicts were not used"
         )
 
 
-def about_unchecked(bench: Bench, samples: Sequence[Graded]) -> Iterator[str]:
+def about_unchecked(harness: Harness, samples: Sequence[Graded]) -> Iterator[str]:
     """A prompt can get worse at what nothing checks, and still be called improved."""
     rows = zip(*(graded.instructions for graded in samples), strict=True)
     unchecked = [
         rule
-        for rule, row in zip(bench.spec.constraints, rows, strict=False)
+        for rule, row in zip(harness.spec.constraints, rows, strict=False)
         if all(verdict.counted == "unchecked" for verdict in row)
     ]
     if unchecked:
         yield (
-            f"nothing checked {len(unchecked)} of the prompt's {len(bench.spec.constraints)} "
+            f"nothing checked {len(unchecked)} of the prompt's {len(harness.spec.constraints)} "
             f'instructions, such as "{flat(unchecked[0].quote, _QUOTED)}", so a loss there would '
             "not show; a stronger --judge can check them"
         )

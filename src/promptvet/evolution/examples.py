@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from promptvet.constraints.vocabulary import words
-from promptvet.evolution.arena import Arena, Entrant
 from promptvet.evolution.mending import mended
+from promptvet.evolution.scoring import ScoredCandidate, Scorer
 from promptvet.evolution.wording import flat
 from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.summary import input_text
@@ -32,29 +32,32 @@ class Shot(NamedTuple):
 
 
 def example_sets(
-    arena: Arena, parent: Entrant, failures: Sequence[Graded], leaks: Callable[[str], bool]
+    scorer: Scorer,
+    parent: ScoredCandidate,
+    failures: Sequence[Graded],
+    leaks: Callable[[str], bool],
 ) -> Iterator[list[Shot]]:
     """Sets of examples, the likeliest to help first. Half of the cases are left to test on."""
-    shots = [shot for shot in _shots(arena, parent) if not leaks(f"{shot.input} {shot.output}")]
-    room = len(arena.bench.cases) // 2
-    if arena.answers.labels:
-        sets = _by_label(arena, parent, shots, failures)
+    shots = [shot for shot in _shots(scorer, parent) if not leaks(f"{shot.input} {shot.output}")]
+    room = len(scorer.harness.cases) // 2
+    if scorer.answers.labels:
+        sets = _by_label(scorer, parent, shots, failures)
     else:
         shots.sort(key=lambda shot: (shot.case in parent.results, len(shot.input + shot.output)))
-        size = _FEW_SHOTS if any(case.expected for case in arena.bench.cases) else _FEW_SHOTS - 1
+        size = _FEW_SHOTS if any(case.expected for case in scorer.harness.cases) else _FEW_SHOTS - 1
         sets = [shots[:size], shots[size : 3 * size]]
     return (chosen[:room] for chosen in sets if chosen[:room])
 
 
 def layouts(
-    arena: Arena, sets: Sequence[list[Shot]], current: str
+    scorer: Scorer, sets: Sequence[list[Shot]], current: str
 ) -> Iterator[tuple[list[Shot], str]]:
     """The first set in each layout, since models differ; then the rest in the `current` one."""
-    [request] = arena.bench.requests(cases=[0])
+    [request] = scorer.harness.requests(cases=[0])
     styles = [_as_pairs]
     if request.messages[0].role == "system":
         # Shown pairs, a small model goes on chatting with its user; it imitates a dialogue.
-        styles = [_as_dialogue, _as_rules if arena.answers.labels else _as_pairs]
+        styles = [_as_dialogue, _as_rules if scorer.answers.labels else _as_pairs]
     for shots in sets[:1]:
         yield from ((shots, style(shots)) for style in styles)
     blank = [Shot(0, "\0", "")]
@@ -63,10 +66,10 @@ def layouts(
     yield from ((shots, style(shots)) for shots in sets[1:])
 
 
-def label_cues(arena: Arena) -> str | None:
+def label_cues(scorer: Scorer) -> str | None:
     """For each label, the words that recur in its inputs and seldom occur in the others'."""
-    counts: dict[str, Counter[str]] = {label: Counter() for label in arena.answers.labels}
-    for case in arena.bench.cases:
+    counts: dict[str, Counter[str]] = {label: Counter() for label in scorer.answers.labels}
+    for case in scorer.harness.cases:
         if (label := normal_answer(case.expected or "")) in counts:
             counts[label].update(_content_words(input_text(case)))
     total = sum(counts.values(), Counter[str]())
@@ -74,7 +77,7 @@ def label_cues(arena: Arena) -> str | None:
     for label, own in counts.items():
         telling = [word for word, n in own.most_common() if n > 1 and n >= 0.75 * total[word]]
         if telling:
-            lines.append(f"- {arena.answers.labels[label]}: {', '.join(telling[:_CUES])}")
+            lines.append(f"- {scorer.answers.labels[label]}: {', '.join(telling[:_CUES])}")
     return "\n".join(["Words that point to each label:", *lines]) if len(lines) > 1 else None
 
 
@@ -94,18 +97,18 @@ def _as_pairs(shots: Sequence[Shot]) -> str:
     return "Examples:\n" + "\n".join(f"{shot.input} -> {shot.output}" for shot in shots)
 
 
-def _shots(arena: Arena, parent: Entrant) -> Iterator[Shot]:
+def _shots(scorer: Scorer, parent: ScoredCandidate) -> Iterator[Shot]:
     """Each case with its expected answer, or else with a reply that passed or could be mended."""
-    for number, case in enumerate(arena.bench.cases):
+    for number, case in enumerate(scorer.harness.cases):
         given = flat(input_text(case))
         if not 0 < len(given) <= _LONGEST_INPUT or case.history:
             continue
-        output = case.expected or _good_reply(arena, parent.results.get(number, []))
+        output = case.expected or _good_reply(scorer, parent.results.get(number, []))
         if output and len(output) <= _LONGEST_OUTPUT and not _ACTIVE.search(f"{given} {output}"):
             yield Shot(number, given, output)
 
 
-def _good_reply(arena: Arena, samples: Sequence[Graded]) -> str | None:
+def _good_reply(scorer: Scorer, samples: Sequence[Graded]) -> str | None:
     for graded in samples:
         if not graded.reply or graded.outcome not in ("pass", "fail"):
             continue
@@ -115,18 +118,18 @@ def _good_reply(arena: Arena, samples: Sequence[Graded]) -> str | None:
         if graded.outcome == "pass":
             return text
         if not graded.assertions and not any(verdict.judged for verdict in graded.failures):
-            return mended(arena.bench.spec, text)
+            return mended(scorer.harness.spec, text)
     return None
 
 
 def _by_label(
-    arena: Arena, parent: Entrant, shots: Sequence[Shot], failures: Sequence[Graded]
+    scorer: Scorer, parent: ScoredCandidate, shots: Sequence[Shot], failures: Sequence[Graded]
 ) -> list[list[Shot]]:
     """A typical example of each label; then also more of the labels that are being missed."""
     groups = defaultdict(list)
     for shot in shots:
         groups[normal_answer(shot.output)].append(shot)
-    missed = Counter(normal_answer(arena.bench.cases[g.case].expected or "") for g in failures)
+    missed = Counter(normal_answer(scorer.harness.cases[g.case].expected or "") for g in failures)
     # The most often missed come last, where they weigh most.
     labels = sorted(groups, key=lambda label: missed[label])[-_MOST_SHOTS:]
     ranked = [_typical_first(groups[label], parent) for label in labels]
@@ -140,7 +143,7 @@ def _by_label(
     return [first, first + extra[-_FEW_SHOTS:], extra[-_FEW_SHOTS:]]
 
 
-def _typical_first(shots: list[Shot], parent: Entrant) -> list[Shot]:
+def _typical_first(shots: list[Shot], parent: ScoredCandidate) -> list[Shot]:
     """Short ones that share words with the rest. A case already run is better kept as a test."""
     counts = Counter(word for shot in shots for word in _content_words(shot.input))
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from promptvet.constraints.model import Constraint
-from promptvet.evolution.arena import Arena, Entrant
 from promptvet.evolution.measures import LEAST_QUALITY
 from promptvet.evolution.results import Pattern, PatternName
+from promptvet.evolution.scoring import ScoredCandidate, Scorer
 from promptvet.evolution.wording import flat
 from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.results import Example
@@ -38,15 +38,15 @@ class Diagnosis:
         return sum(pattern.count for pattern in self.patterns if pattern.name in names)
 
 
-def diagnose(arena: Arena, entrant: Entrant) -> Diagnosis:
+def diagnose(scorer: Scorer, entrant: ScoredCandidate) -> Diagnosis:
     """A case can show several patterns, and counts once in each."""
     found: dict[tuple[PatternName, str], dict[int, Example]] = defaultdict(dict)
     broken: dict[Constraint, int] = defaultdict(int)
     failures: dict[int, Graded] = {}
     for graded in entrant.samples:
-        for name, subject, detail in _signs(arena, entrant, graded):
-            found[name, subject].setdefault(graded.case, _example(arena, graded, detail))
-        for rule, verdict in zip(arena.bench.spec.constraints, graded.instructions, strict=True):
+        for name, subject, detail in _signs(scorer, entrant, graded):
+            found[name, subject].setdefault(graded.case, _example(scorer, graded, detail))
+        for rule, verdict in zip(scorer.harness.spec.constraints, graded.instructions, strict=True):
             if verdict.counted == "fail":
                 broken[rule] += 1
         if graded.outcome == "fail":
@@ -62,34 +62,34 @@ def diagnose(arena: Arena, entrant: Entrant) -> Diagnosis:
     )
 
 
-def _example(arena: Arena, graded: Graded, detail: str) -> Example:
-    given = flat(input_text(arena.bench.cases[graded.case]), _EXAMPLE_CHARACTERS)
+def _example(scorer: Scorer, graded: Graded, detail: str) -> Example:
+    given = flat(input_text(scorer.harness.cases[graded.case]), _EXAMPLE_CHARACTERS)
     reply = flat(graded.reply.text, _EXAMPLE_CHARACTERS) if graded.reply else None
-    return Example(arena.numbers[graded.case] + 1, given, reply, flat(detail, _EXAMPLE_CHARACTERS))
+    return Example(scorer.numbers[graded.case] + 1, given, reply, flat(detail, _EXAMPLE_CHARACTERS))
 
 
-def _signs(arena: Arena, entrant: Entrant, graded: Graded) -> Iterator[_Sign]:
+def _signs(scorer: Scorer, entrant: ScoredCandidate, graded: Graded) -> Iterator[_Sign]:
     reply = graded.reply
     if graded.outcome == "error" or not reply:
         causes = (verdict.detail for verdict in graded.verdicts if verdict.outcome == "error")
         yield "error", "", graded.error or next(causes, "")
         return
-    if arena.targets.overrun(reply.seconds, tokens := entrant.tokens(graded)) > 1:
+    if scorer.targets.overrun(reply.seconds, tokens := entrant.tokens(graded)) > 1:
         yield "too_slow", "", f"{reply.seconds:.1f} s and {tokens:,} tokens"
-    if arena.bench.trust_judge and graded.quality and graded.quality < LEAST_QUALITY:
+    if scorer.harness.trust_judge and graded.quality and graded.quality < LEAST_QUALITY:
         yield "low_quality", "", f"the judge gives it {graded.quality} of 5"
     if graded.outcome != "fail":
         return
-    for rule, verdict in zip(arena.bench.spec.constraints, graded.instructions, strict=True):
+    for rule, verdict in zip(scorer.harness.spec.constraints, graded.instructions, strict=True):
         if verdict.counted == "fail":
             yield "instruction", flat(rule.quote), verdict.detail
             yield from _of_size(rule, verdict)
     for verdict in graded.assertions:
         if verdict.counted == "fail" and not (verdict.kind == COMPLETE.kind and reply.cut_off):
-            yield _of_assertion(arena, graded, verdict)
+            yield _of_assertion(scorer, graded, verdict)
     if reply.cut_off:
         yield "cut_short", "", "it reached the token limit"
-    case = arena.bench.cases[graded.case]
+    case = scorer.harness.cases[graded.case]
     if case.history or len(input_text(case)) > _LONG_INPUT:
         yield "lost_context", "", "the case has earlier turns or a long input"
 
@@ -103,11 +103,11 @@ def _of_size(rule: Constraint, verdict: Verdict) -> Iterator[_Sign]:
             yield "incomplete", "", verdict.detail
 
 
-def _of_assertion(arena: Arena, graded: Graded, verdict: Verdict) -> _Sign:
-    expected = arena.bench.cases[graded.case].expected
+def _of_assertion(scorer: Scorer, graded: Graded, verdict: Verdict) -> _Sign:
+    expected = scorer.harness.cases[graded.case].expected
     if verdict.kind == "expected" and expected and graded.reply:
-        detail, labels = f"expected {expected}", arena.answers.labels
-        if not arena.answers.fits(graded.reply.text):
+        detail, labels = f"expected {expected}", scorer.answers.labels
+        if not scorer.answers.fits(graded.reply.text):
             return "wrong_format", "", detail
         if labels:
             pair = (labels[normal_answer(text)] for text in (expected, graded.reply.text))

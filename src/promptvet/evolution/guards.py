@@ -13,9 +13,9 @@ from promptvet.models.redaction import HIDDEN, hide_keys
 from promptvet.readers import prompt_from_text
 from promptvet.rewriting.proof import losses
 from promptvet.rewriting.revisions import advice_fault, reminder_fault, revision_fault
-from promptvet.trials.bench import Bench
 from promptvet.trials.cases import ABOUT_THE_CASE, Case
 from promptvet.trials.formats import template_of
+from promptvet.trials.harness import Harness
 from promptvet.trials.values import as_text
 
 # With no limit given, a prompt may double, or grow by this many tokens if that is more.
@@ -30,14 +30,14 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 class Guard:
     """The only part of the search that reads the held-out cases, and only to refuse copies."""
 
-    def __init__(self, bench: Bench, search: Iterable[Case], held_out: Iterable[Case]) -> None:
-        self._bench = bench
-        self._slots, self._roles = _slots(bench.spec), _roles(bench.requests())
+    def __init__(self, harness: Harness, search: Iterable[Case], held_out: Iterable[Case]) -> None:
+        self._harness = harness
+        self._slots, self._roles = _slots(harness.spec), _roles(harness.requests())
         # What the search's own cases hold too, such as a shared document, gives nothing away.
         known = {mark for case in search for mark in _marks(case)}
-        own = _words(bench.prompt.text)
+        own = _words(harness.prompt.text)
         marks = (mark for case in held_out for mark in _marks(case))
-        self._answers = {_words(case.expected) for case in bench.cases if case.expected}
+        self._answers = {_words(case.expected) for case in harness.cases if case.expected}
         self._marks = [mark for mark in marks if mark not in known and mark not in own]
 
     def copies(self, text: str) -> bool:
@@ -46,7 +46,7 @@ class Guard:
 
     def fault(self, candidate: Candidate, limit: int, reworded: Prompt | None) -> str | None:
         """Why it is rejected. If it is `reworded` from a prompt, nothing of that may be lost."""
-        prompt, original = candidate.prompt, self._bench.prompt
+        prompt, original = candidate.prompt, self._harness.prompt
         spec, number = Spec(prompt), edited_turn(original)
         turns = enumerate(zip(original.messages, prompt.messages, strict=True))
         if any(old.text != new.text for n, (old, new) in turns if n != number):
@@ -60,11 +60,11 @@ class Guard:
         try:
             ready = sendable(original, prompt)
             names, slots = template_of(ready).names, _slots(spec)
-            if lost := (self._bench.template.names - names) or (self._slots - slots):
+            if lost := (self._harness.template.names - names) or (self._slots - slots):
                 return f"it drops the placeholder {min(lost)}"
-            if new := (names - self._bench.template.names) or (slots - self._slots):
+            if new := (names - self._harness.template.names) or (slots - self._slots):
                 return f"it invents the placeholder {min(new)}"
-            if _roles(self._bench.requests(ready)) != self._roles:
+            if _roles(self._harness.requests(ready)) != self._roles:
                 return "it adds a turn to the chat"
         except InputError as error:
             return f"it cannot be sent: {error.cause}"
@@ -72,7 +72,7 @@ class Guard:
             return f"it would {harm}"
         if fault := self._change_of_meaning(candidate, reworded):
             return fault
-        if spec.conflicts and not self._bench.spec.conflicts:
+        if spec.conflicts and not self._harness.spec.conflicts:
             return f"it adds a conflict: {spec.conflicts[0].clash.message}"
         return None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, pstdev
 
 from promptvet.evolution.results import Delta, Measures, Metrics
-from promptvet.trials.bench import case_score
+from promptvet.trials.harness import case_score
 from promptvet.trials.verdicts import Graded
 
 LEAST_SUCCESS = 0.85

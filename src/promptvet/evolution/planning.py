@@ -15,7 +15,7 @@ from promptvet.evolution.verdict import LEAST_CASES, detectable_gain
 from promptvet.trials.assertions.checks import normal_answer
 from promptvet.trials.assertions.kinds import PYTHON
 from promptvet.trials.assertions.reading import flattened
-from promptvet.trials.bench import Bench
+from promptvet.trials.harness import Harness
 
 VERDICT_SHARE = 0.42
 # Of each part of the budget, this share is kept for retries.
@@ -37,17 +37,17 @@ class Split:
     plan: Plan
 
 
-def divide(bench: Bench, budget: int | None, repeat: int, seed: int) -> Split:
+def divide(harness: Harness, budget: int | None, repeat: int, seed: int) -> Split:
     """Hold out half of the cases, or as many as the verdict's share of the budget pays for.
 
     Raises SettingsError if the budget is too small to search.
     """
-    distinct = _distinct(bench)
+    distinct = _distinct(harness)
     if not distinct:
         raise InputError("every case has a recorded reply, which no prompt can change")
-    order = [distinct[n] for n in _shuffled(bench, list(distinct), random.Random(seed))]
+    order = [distinct[n] for n in _shuffled(harness, list(distinct), random.Random(seed))]
     half = len(order) // 2
-    costs = [repeat * sum(calls_for(bench, n) for n in group) for group in order[:_MOST_DEFAULT]]
+    costs = [repeat * sum(calls_for(harness, n) for n in group) for group in order[:_MOST_DEFAULT]]
     cost = sum(costs) / len(costs)
     if budget is None:
         budget = ceil(cost * min(_MOST_DEFAULT, max(_LEAST_DEFAULT, _DEFAULT_REPLIES * len(order))))
@@ -64,7 +64,7 @@ def divide(bench: Bench, budget: int | None, repeat: int, seed: int) -> Split:
         )
     search = order[held:][: max(2, int((budget - verdict_calls) / cost))]
     used = sum(map(len, order))
-    notes = list(_notes(held, half, len(bench.cases) - used, ceil(2 * half * cost)))
+    notes = list(_notes(held, half, len(harness.cases) - used, ceil(2 * half * cost)))
     if joined := used - len(order):
         notes.append(f"cases that count as one with another, as they send the same: {joined:,}")
     gain = detectable_gain(held)
@@ -83,33 +83,33 @@ def require_budget(budget: int | None, cases: int | None = None) -> None:
         )
 
 
-def calls_for(bench: Bench, case: int) -> int:
+def calls_for(harness: Harness, case: int) -> int:
     """The calls that one graded reply to a case takes."""
-    return 1 + len(bench.judge_requests([case]) if bench.judge else ())
+    return 1 + len(harness.judge_requests([case]) if harness.judge else ())
 
 
-def _distinct(bench: Bench) -> dict[int, list[int]]:
+def _distinct(harness: Harness) -> dict[int, list[int]]:
     """The cases that send the same text, letter case, space and punctuation aside, by the first.
 
     Of those that also expect the same, only one is kept.
     """
     groups: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
-    for number, case in enumerate(bench.cases):
-        assertions = bench.assertions(number)
+    for number, case in enumerate(harness.cases):
+        assertions = harness.assertions(number)
         # Code may read any of the case's values.
         read = case.values if any(a.kind == PYTHON for a in flattened(assertions)) else None
-        for request in bench.requests(cases=[number]):
+        for request in harness.requests(cases=[number]):
             texts = (_LOOSE.sub("", turn.text.casefold()) for turn in request.messages)
             asked = repr((assertions, case.threshold, read, replace(request, messages=())))
             groups[tuple(" ".join(text.split()) for text in texts)].setdefault(asked, number)
     return {min(group.values()): list(group.values()) for group in groups.values()}
 
 
-def _shuffled(bench: Bench, numbers: Sequence[int], chance: random.Random) -> list[int]:
+def _shuffled(harness: Harness, numbers: Sequence[int], chance: random.Random) -> list[int]:
     """In random order, with the cases of each expected answer spread evenly."""
     groups = defaultdict(list)
     for number in chance.sample(numbers, len(numbers)):
-        groups[normal_answer(bench.cases[number].expected or "")].append(number)
+        groups[normal_answer(harness.cases[number].expected or "")].append(number)
     places = {
         number: (rank + chance.random()) / len(group)
         for group in groups.values()

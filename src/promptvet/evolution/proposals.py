@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from promptvet.evolution.arena import Arena, Entrant
 from promptvet.evolution.candidates import edited_turn
+from promptvet.evolution.scoring import ScoredCandidate, Scorer
 from promptvet.evolution.wording import flat, own_text
 from promptvet.models.asking import tagged
 from promptvet.models.protocol import Model, Request, Turn
@@ -24,7 +24,12 @@ _CLOSINGS = {"advise": "The new instruction:", "revise": "The edited prompt:"}
 
 
 def proposal_request(
-    arena: Arena, model: Model, task: str, parent: Entrant, failures: Sequence[Graded], turn: int
+    scorer: Scorer,
+    model: Model,
+    task: str,
+    parent: ScoredCandidate,
+    failures: Sequence[Graded],
+    turn: int,
 ) -> Request:
     """`task` is "advise" or "revise". Each `turn` shows other failures."""
     body = parent.prompt.messages[edited_turn(parent.prompt)].body.strip()
@@ -32,7 +37,7 @@ def proposal_request(
     chosen = [*failures[start:], *failures[:start]][:_SHOWN_FAILURES]
     parts = [
         tagged("prompt", clipped(body, LONGEST_REVISED)),
-        *(tagged("failure", hide_keys(_failure(arena, graded))) for graded in chosen),
+        *(tagged("failure", hide_keys(_failure(scorer, graded))) for graded in chosen),
         _CLOSINGS[task],
     ]
     turns = Turn("system", own_text(task)), Turn("user", "\n\n".join(parts))
@@ -55,8 +60,8 @@ def read_proposal(result: Result) -> tuple[str, str | None]:
     return text, None if text else "the proposer's reply was empty"
 
 
-def _failure(arena: Arena, graded: Graded) -> str:
-    case = arena.bench.cases[graded.case]
+def _failure(scorer: Scorer, graded: Graded) -> str:
+    case = scorer.harness.cases[graded.case]
     faults = [f"{v.quote} ({v.detail})" for v in graded.failures if v.kind != "expected"]
     fields = {
         "Input": input_text(case),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from promptvet.evolution.arena import Arena, Entrant, OutOfCallsError
 from promptvet.evolution.results import Testing
+from promptvet.evolution.scoring import OutOfCallsError, ScoredCandidate, Scorer
 
 # A lead of this many cases settles a race.
 _CLEAR_LEAD = 2.5
@@ -26,8 +26,15 @@ class Outcome(NamedTuple):
 class Race:
     """The challenger runs the holder's failures, then its passes; then both run new cases."""
 
-    def __init__(self, arena: Arena, challenger: Entrant, holder: Entrant, batch: int) -> None:
-        self._arena, self._challenger, self._holder, self._batch = arena, challenger, holder, batch
+    def __init__(
+        self, scorer: Scorer, challenger: ScoredCandidate, holder: ScoredCandidate, batch: int
+    ) -> None:
+        self._scorer, self._challenger, self._holder, self._batch = (
+            scorer,
+            challenger,
+            holder,
+            batch,
+        )
         shown = challenger.candidate.shown | holder.candidate.shown
         known = [case for case in holder.results if case not in shown]
         self._failures = [case for case in known if not holder.passes(case)]
@@ -48,28 +55,28 @@ class Race:
     def _on_known_cases(self, economy: bool) -> str | None:
         """Why the challenger was dropped early, if it was."""
         first = self._failures[: max(_FIRST_FAILURES, self._batch)]
-        self._arena.run(self._challenger, first)
+        self._scorer.run(self._challenger, first)
         if first and not economy and all(self._gain(case) <= _EPSILON for case in first):
             return f"it did no better on any of {len(first)} earlier failures"
         while waiting := self._waiting():
-            hope = sum(1 - self._arena.merit(self._holder, case) for case in waiting)
+            hope = sum(1 - self._scorer.merit(self._holder, case) for case in waiting)
             if self._lead() + hope < -1 - _EPSILON:
                 return f"after {len(self._shared())} cases it could no longer catch up"
-            self._arena.run(self._challenger, waiting[: self._batch])
+            self._scorer.run(self._challenger, waiting[: self._batch])
         if self._lead() < -1 - _EPSILON:
             return f"it was behind after {len(self._shared())} cases"
         return None
 
     def _on_new_cases(self, rounds: int) -> None:
         for number in range(rounds):
-            size = min(self._batch, self._arena.left // 2)
-            cases = self._arena.unseen(self._holder, self._challenger)[:size]
+            size = min(self._batch, self._scorer.left // 2)
+            cases = self._scorer.unseen(self._holder, self._challenger)[:size]
             if not cases or (number and not 0 < self._lead() < _CLEAR_LEAD):
                 return
             # A holder that is clearly beaten is not worth more calls.
             if self._lead() < 2 * _CLEAR_LEAD:
-                self._arena.run(self._holder, cases)
-            self._arena.run(self._challenger, cases)
+                self._scorer.run(self._holder, cases)
+            self._scorer.run(self._challenger, cases)
             self._new += cases
 
     def _decide(self, economy: bool) -> tuple[bool, bool, str]:
@@ -86,8 +93,8 @@ class Race:
 
     def _is_cheaper(self, cases: Sequence[int]) -> bool:
         pair = self._challenger, self._holder
-        new, old = (self._arena.measures(entrant, cases) for entrant in pair)
-        if self._arena.targets.seconds and new.seconds < (1 - _LEAST_SAVING) * old.seconds:
+        new, old = (self._scorer.measures(entrant, cases) for entrant in pair)
+        if self._scorer.targets.seconds and new.seconds < (1 - _LEAST_SAVING) * old.seconds:
             return True
         return new.tokens < old.tokens
 
@@ -100,7 +107,7 @@ class Race:
         return [c for c in cases if c in self._challenger.results and c in self._holder.results]
 
     def _gain(self, case: int) -> float:
-        return self._arena.merit(self._challenger, case) - self._arena.merit(self._holder, case)
+        return self._scorer.merit(self._challenger, case) - self._scorer.merit(self._holder, case)
 
     def _lead(self) -> float:
         return sum(map(self._gain, self._shared()))
@@ -123,18 +130,20 @@ class Race:
         )
 
 
-def front(arena: Arena, entrants: Sequence[Entrant], best: Entrant) -> list[Entrant]:
+def front(
+    scorer: Scorer, entrants: Sequence[ScoredCandidate], best: ScoredCandidate
+) -> list[ScoredCandidate]:
     """`best`, and then each entrant that is best on a case where all ahead of it fall short."""
 
-    def standing(entrant: Entrant) -> float:
+    def standing(entrant: ScoredCandidate) -> float:
         shared = [case for case in entrant.results if case in best.results]
-        gains = [arena.merit(entrant, case) - arena.merit(best, case) for case in shared]
+        gains = [scorer.merit(entrant, case) - scorer.merit(best, case) for case in shared]
         return fmean(gains) if gains else -1
 
     kept = [best]
-    tops = {case: arena.merit(best, case) for case in best.results}
+    tops = {case: scorer.merit(best, case) for case in best.results}
     for entrant in sorted((e for e in entrants if e is not best), key=standing, reverse=True):
-        merits = {case: arena.merit(entrant, case) for case in entrant.results if case in tops}
+        merits = {case: scorer.merit(entrant, case) for case in entrant.results if case in tops}
         if gains := {case: merit for case, merit in merits.items() if merit > tops[case]}:
             kept.append(entrant)
             tops |= gains

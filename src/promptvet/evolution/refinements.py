@@ -13,13 +13,13 @@ from promptvet.document.edits import Edit, apply_edits
 from promptvet.document.parts import Sentence
 from promptvet.document.prompt import Prompt
 from promptvet.evolution import restating
-from promptvet.evolution.arena import Arena, Entrant
 from promptvet.evolution.candidates import Candidate, edited_turn
 from promptvet.evolution.examples import example_sets, label_cues, layouts
 from promptvet.evolution.failures import Diagnosis
 from promptvet.evolution.guards import Guard
 from promptvet.evolution.proposals import LONGEST_REVISED, proposal_request, read_proposal
 from promptvet.evolution.results import PatternName
+from promptvet.evolution.scoring import ScoredCandidate, Scorer
 from promptvet.evolution.wording import flat, own_text
 from promptvet.models.protocol import Model
 from promptvet.models.redaction import hide_keys
@@ -55,9 +55,9 @@ _FILLER = re.compile(
 class Situation:
     """What a refinement is made from. `turn` counts the earlier tries of its kind."""
 
-    arena: Arena
+    scorer: Scorer
     guard: Guard
-    parent: Entrant
+    parent: ScoredCandidate
     diagnosis: Diagnosis
     proposer: Model | None
     turn: int
@@ -69,12 +69,12 @@ class Situation:
     @property
     def broken(self) -> list[Constraint]:
         """The failing rules that nothing is seen to govern."""
-        spec = self.arena.bench.spec
+        spec = self.scorer.harness.spec
         return [rule for rule in self.diagnosis.broken if is_general(spec, rule.sentence)]
 
     def reminding(self, text: str) -> str:
         """The restated rules, which yield to any exception that the prompt may make."""
-        if all(is_ungoverned(self.arena.bench.spec, rule.sentence) for rule in self.broken):
+        if all(is_ungoverned(self.scorer.harness.spec, rule.sentence) for rule in self.broken):
             return text
         return SAVE_EXCEPTIONS + text.removeprefix(restating.REMEMBER)
 
@@ -108,13 +108,13 @@ Offer = Callable[[Situation], Iterator[Refinement]]
 def state_format(now: Situation) -> Iterator[Refinement]:
     stated = "format" in now.candidate.additions
     if now.diagnosis.count("wrong_format", *(() if stated else _WRONG_ANSWERS)):
-        what = "labels" if now.arena.answers.labels else "format"
+        what = "labels" if now.scorer.answers.labels else "format"
         for candidate in _with_format(now, now.candidate):
             yield Refinement(f"Stated the {what} that the expected answers show", candidate)
 
 
 def spell_labels(now: Situation) -> Iterator[Refinement]:
-    slips = {label: text for text in now.wrong if (label := now.arena.answers.misspelt(text))}
+    slips = {label: text for text in now.wrong if (label := now.scorer.answers.misspelt(text))}
     if slips:
         pairs = (f'"{label}", not "{flat(text)}"' for label, text in slips.items())
         text = f"Spell each label exactly: {'; '.join(islice(pairs, restating.MOST_RULES))}."
@@ -123,15 +123,15 @@ def spell_labels(now: Situation) -> Iterator[Refinement]:
 
 def state_checks(now: Situation) -> Iterator[Refinement]:
     failed = {verdict.kind for graded in now.diagnosis.failures for verdict in graded.failures}
-    if text := restating.shared_assertions(now.arena.bench.cases, failed):
+    if text := restating.shared_assertions(now.scorer.harness.cases, failed):
         yield Refinement("Stated what every case asserts", now.adding("checks", text))
 
 
 def add_examples(now: Situation) -> Iterator[Refinement]:
     if not now.diagnosis.failures:
         return
-    sets = list(example_sets(now.arena, now.parent, now.diagnosis.failures, now.guard.copies))
-    options = list(layouts(now.arena, sets, now.candidate.additions.get("examples", "")))
+    sets = list(example_sets(now.scorer, now.parent, now.diagnosis.failures, now.guard.copies))
+    options = list(layouts(now.scorer, sets, now.candidate.additions.get("examples", "")))
     # The sets shift with the failures, so the first option would always seem untried.
     for shots, text in (*options[now.turn :], *options[: now.turn]):
         candidate = now.adding("examples", text)
@@ -146,7 +146,7 @@ def add_examples(now: Situation) -> Iterator[Refinement]:
 
 
 def describe_labels(now: Situation) -> Iterator[Refinement]:
-    if now.diagnosis.count("confused_labels") and (text := label_cues(now.arena)):
+    if now.diagnosis.count("confused_labels") and (text := label_cues(now.scorer)):
         yield Refinement("Listed the words that point to each label", now.adding("labels", text))
 
 
@@ -164,7 +164,7 @@ def restate(now: Situation) -> Iterator[Refinement]:
 
 def move(now: Situation) -> Iterator[Refinement]:
     candidate = now.candidate
-    free = (rule for rule in now.broken if is_ungoverned(now.arena.bench.spec, rule.sentence))
+    free = (rule for rule in now.broken if is_ungoverned(now.scorer.harness.spec, rule.sentence))
     failing = {rule.sentence.text for rule in free if not rule.condition}
     for sentence in _loose_sentences(candidate.base, lambda each: each.text in failing)[:1]:
         rest = replace(
@@ -221,9 +221,9 @@ def propose(task: str, now: Situation) -> Iterator[Refinement]:
     if not now.proposer or not now.diagnosis.failures or too_long:
         return
     request = proposal_request(
-        now.arena, now.proposer, task, now.parent, now.diagnosis.failures, now.turn
+        now.scorer, now.proposer, task, now.parent, now.diagnosis.failures, now.turn
     )
-    text, fault = read_proposal(now.arena.ask(now.proposer, request))
+    text, fault = read_proposal(now.scorer.ask(now.proposer, request))
     if task == "advise":
         description = f"Added an instruction proposed by {now.proposer.name}"
         candidate = now.candidate.adding(f"advice_{now.turn + 1}", text)
@@ -232,7 +232,7 @@ def propose(task: str, now: Situation) -> Iterator[Refinement]:
         head, tail = turn.text[: turn.body_start], turn.text[len(turn.text.rstrip()) :]
         candidate = replace(now.candidate, additions={}).with_base(head + text + tail)
     # A model may copy the failures that it was shown, which then prove nothing.
-    candidate = replace(candidate, shown=candidate.shown | now.arena.quoted_in(text))
+    candidate = replace(candidate, shown=candidate.shown | now.scorer.quoted_in(text))
     yield Refinement(description, candidate, rewords=task == "revise", fault=fault)
 
 
@@ -256,7 +256,7 @@ KINDS: dict[str, tuple[float, Offer]] = {
 
 
 def _with_format(now: Situation, candidate: Candidate) -> Iterator[Candidate]:
-    answers = now.arena.answers
+    answers = now.scorer.answers
     off_task = 2 * sum(map(answers.named_in, now.wrong)) < len(now.wrong)
     body = candidate.base.messages[edited_turn(candidate.base)].body.strip()
     # Labels say what the task is. Other text after a task of one line can make a model forget it.

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError, SettingsError
 from promptvet.evolution import cautions
-from promptvet.evolution.arena import Arena
 from promptvet.evolution.candidates import difference
 from promptvet.evolution.guards import Guard, default_limit
 from promptvet.evolution.measures import Targets
 from promptvet.evolution.planning import RETRY_SHARE, divide, require_budget
 from promptvet.evolution.results import Evolution, HeldOut, Iteration
+from promptvet.evolution.scoring import Scorer
 from promptvet.evolution.search import Search, settle_judge
 from promptvet.evolution.verdict import ALPHA, compare, joined, never_run, why_not_run
 from promptvet.models.protocol import Model
@@ -24,12 +24,12 @@ from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
 from promptvet.readers import as_prompt
 from promptvet.trials.assertions.evaluation import judged
-from promptvet.trials.bench import Bench, Progress
 from promptvet.trials.case_files import Rows
 from promptvet.trials.cases import Case, Suite
+from promptvet.trials.harness import Harness, Progress
+from promptvet.trials.prompt_files import configured
 from promptvet.trials.rendering import SendAs
 from promptvet.trials.running import MAX_REPEAT, open_aide, open_judge, suite_for
-from promptvet.trials.subjects import configured
 from promptvet.trials.verdicts import Graded
 from promptvet.workspace.text_files import StrPath
 
@@ -115,7 +115,7 @@ class Experiment:
         # A reply that equals the expected answer is right, so it need not grade itself.
         self._decided = not prompt.evaluators and all(map(_has_one_answer, suite.cases))
         self._judge = None if self._decided and options.judge is options.model else options.judge
-        whole = self._bench(suite.cases, part=False)
+        whole = self._harness(suite.cases, part=False)
         obstacles = whole.obstacles()
         self._said = (*suite.notes, *whole.notes, *whole.unsent(), *obstacles)
         # Or a prompt could be called better while it breaks what was never checked.
@@ -125,7 +125,7 @@ class Experiment:
         budget = None if runner.budget is None else max(0, runner.budget - runner.asked)
         self._split = divide(whole, budget, options.repeat, options.seed)
         self.plan = self._split.plan
-        self.search_bench = self._bench([suite.cases[n] for n in self._split.search])
+        self.search_harness = self._harness([suite.cases[n] for n in self._split.search])
         self._held_out = [suite.cases[n] for group in self._split.held_out for n in group]
         self._groups = [place for place, group in enumerate(self._split.held_out) for _ in group]
 
@@ -188,9 +188,9 @@ class Experiment:
         )
         return compare(old, None if after is None else new)
 
-    def _bench(self, cases: Sequence[Case], part: bool = True) -> Bench:
+    def _harness(self, cases: Sequence[Case], part: bool = True) -> Harness:
         options = self._options
-        return Bench(
+        return Harness(
             self._prompt,
             replace(self._suite, cases=tuple(cases)),
             self._runner,
@@ -207,33 +207,36 @@ class Experiment:
     def _search(
         self, progress: Progress | None, report: Callable[[Iteration], None] | None
     ) -> Search:
-        options, bench = self._options, self.search_bench
+        options, harness = self._options, self.search_harness
         requests = ceil(self.plan.search_calls * (1 - RETRY_SHARE))
-        arena = Arena(
-            bench, self._split.search, requests, options.repeat, options.targets, progress
+        scorer = Scorer(
+            harness, self._split.search, requests, options.repeat, options.targets, progress
         )
-        guard = Guard(bench, bench.cases, self._held_out)
+        guard = Guard(harness, harness.cases, self._held_out)
         limit = options.max_prompt_tokens or default_limit(self._prompt)
-        return Search(arena, guard, options.proposer, limit, report)
+        return Search(scorer, guard, options.proposer, limit, report)
 
     def _hold_out(
         self, candidate: Prompt | None, progress: Progress | None
     ) -> tuple[list[Graded], list[Graded] | None]:
-        bench, samples = self._bench(self._held_out), range(self._options.repeat)
-        bench.judge, bench.trust_judge = self.search_bench.judge, self.search_bench.trust_judge
-        before = bench.run(samples=samples, progress=progress)
-        settle_judge(bench)
-        return before, bench.run(candidate, None, samples, progress) if candidate else None
+        harness, samples = self._harness(self._held_out), range(self._options.repeat)
+        harness.judge, harness.trust_judge = (
+            self.search_harness.judge,
+            self.search_harness.trust_judge,
+        )
+        before = harness.run(samples=samples, progress=progress)
+        settle_judge(harness)
+        return before, harness.run(candidate, None, samples, progress) if candidate else None
 
     def _notes(
         self, search: Search, before: list[Graded], after: list[Graded] | None, unrun: list[str]
     ) -> Iterator[str]:
         if unrun:
             yield f"cases left out because an assertion did not run: {len(unrun):,}; {unrun[0]}"
-        yield from cautions.about_judge(self.search_bench, self._judge)
+        yield from cautions.about_judge(self.search_harness, self._judge)
         yield from cautions.about_indifference(search.original.samples, search.tried)
         if not self._decided:
-            yield from cautions.about_unchecked(self.search_bench, search.best.samples)
+            yield from cautions.about_unchecked(self.search_harness, search.best.samples)
             yield from cautions.about_sameness(before, after or ())
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from promptvet.evolution.arena import Arena, Entrant, OutOfCallsError
 from promptvet.evolution.candidates import Candidate, difference, sendable
 from promptvet.evolution.failures import Diagnosis, diagnose
 from promptvet.evolution.guards import Guard
@@ -22,8 +21,9 @@ from promptvet.evolution.results import (
     Stop,
     Testing,
 )
+from promptvet.evolution.scoring import OutOfCallsError, ScoredCandidate, Scorer
 from promptvet.models.protocol import Model
-from promptvet.trials.bench import Bench, case_score
+from promptvet.trials.harness import Harness, case_score
 from promptvet.trials.verdicts import Graded
 
 # After this many iterations without a gain, only kinds that were never tried get a turn.
@@ -41,23 +41,23 @@ class Search:
 
     def __init__(
         self,
-        arena: Arena,
+        scorer: Scorer,
         guard: Guard,
         proposer: Model | None,
         token_limit: int,
         report: Callable[[Iteration], None] | None = None,
     ) -> None:
-        self._arena, self._guard, self._proposer = arena, guard, proposer
+        self._scorer, self._guard, self._proposer = scorer, guard, proposer
         self._token_limit, self._report = token_limit, report
-        original = arena.bench.prompt
-        self.original = self.best = Entrant(0, Candidate(original), original)
+        original = scorer.harness.prompt
+        self.original = self.best = ScoredCandidate(0, Candidate(original), original)
         self._finishers = [self.original]
-        self._raced: list[Entrant] = []
+        self._raced: list[ScoredCandidate] = []
         self._seen = {original.text}
         self._tries: Counter[str] = Counter()
         self._places = {kind: place for kind, (place, _) in KINDS.items()}
         self._stale = 0
-        self._batch = max(_LEAST_BATCH, arena.left // 40)
+        self._batch = max(_LEAST_BATCH, scorer.left // 40)
         self._iterations: list[Iteration] = []
 
     @property
@@ -87,19 +87,19 @@ class Search:
         return stop
 
     def _baseline(self) -> bool:
-        arena, cases = self._arena, len(self._arena.bench.cases)
-        size = min(cases, max(_LEAST_BASELINE, cases // 8), max(1, arena.left // 3))
+        scorer, cases = self._scorer, len(self._scorer.harness.cases)
+        size = min(cases, max(_LEAST_BASELINE, cases // 8), max(1, scorer.left // 3))
         try:
-            arena.run(self.original, range(size))
+            scorer.run(self.original, range(size))
         except OutOfCallsError:
             # Retries took the calls; the first step will find none left.
-            arena.close()
-        settle_judge(arena.bench)
-        observed = arena.measures(self.original)
-        self._targets = arena.targets
-        if not arena.targets.tokens and not arena.targets.seconds:
-            self._targets = replace(arena.targets, tokens=DEFAULT_COST * observed.tokens)
-        diagnosis = diagnose(arena, self.original)
+            scorer.close()
+        settle_judge(scorer.harness)
+        observed = scorer.measures(self.original)
+        self._targets = scorer.targets
+        if not scorer.targets.tokens and not scorer.targets.seconds:
+            self._targets = replace(scorer.targets, tokens=DEFAULT_COST * observed.tokens)
+        diagnosis = diagnose(scorer, self.original)
         self._record("baseline", observed, diagnosis, Testing(), "baseline", "the original prompt")
         return any(graded.outcome in ("pass", "fail") for graded in self.original.samples)
 
@@ -107,36 +107,36 @@ class Search:
         last = self._iterations[-1]
         if last.status == "converged":
             return "converged"
-        if not self._arena.left:
+        if not self._scorer.left:
             return "budget"
         ready = _is_ready(last.metrics)
         # A race that cannot reach the end could only lose.
-        affordable = self._arena.left >= len(self.best.results)
+        affordable = self._scorer.left >= len(self.best.results)
         parents = [self.best] if ready else self._parents()
         for parent in parents if affordable else ():
-            diagnosis = diagnose(self._arena, parent)
+            diagnosis = diagnose(self._scorer, parent)
             for kind, refinement in self._offers(parent, diagnosis, ready):
                 self._try(kind, refinement, parent, diagnosis)
                 return None
         if not ready and (not affordable or self._stale >= PLATEAU):
             return "plateau" if affordable else "budget"
-        if not ready and not self._arena.unseen(self.best):
+        if not ready and not self._scorer.unseen(self.best):
             return "exhausted"
         self._observe()
         return None
 
-    def _parents(self) -> list[Entrant]:
+    def _parents(self) -> list[ScoredCandidate]:
         """The best; but after two misses in a row, a rival that is better on some case."""
         rivals = self._rivals()[:1]
         return [*rivals, self.best] if self._stale % 3 == 2 else [self.best, *rivals]
 
-    def _rivals(self) -> list[Entrant]:
-        floor = self._arena.measures(self.best).success - _IN_TOUCH
-        others = front(self._arena, self._finishers, self.best)[1:]
-        return [e for e in others if e.number and self._arena.measures(e).success >= floor]
+    def _rivals(self) -> list[ScoredCandidate]:
+        floor = self._scorer.measures(self.best).success - _IN_TOUCH
+        others = front(self._scorer, self._finishers, self.best)[1:]
+        return [e for e in others if e.number and self._scorer.measures(e).success >= floor]
 
     def _offers(
-        self, parent: Entrant, diagnosis: Diagnosis, ready: bool
+        self, parent: ScoredCandidate, diagnosis: Diagnosis, ready: bool
     ) -> Iterator[tuple[str, Refinement]]:
         """Untried refinements, the next in the queue first. A ready prompt is only pruned."""
         kinds = ["prune"] if ready else list(KINDS)
@@ -144,19 +144,19 @@ class Search:
             kinds = [kind for kind in kinds if not self._tries[kind]]
         for kind in sorted(kinds, key=self._places.__getitem__):
             turn = self._tries[kind]
-            now = Situation(self._arena, self._guard, parent, diagnosis, self._proposer, turn)
-            spent = self._arena.spent
+            now = Situation(self._scorer, self._guard, parent, diagnosis, self._proposer, turn)
+            spent = self._scorer.spent
             for refinement in KINDS[kind][1](now):
                 if refinement.fault or refinement.candidate.prompt.text not in self._seen:
                     yield kind, refinement
-                elif self._arena.spent > spent:
+                elif self._scorer.spent > spent:
                     yield kind, replace(refinement, fault="that prompt has been tried already")
 
     def _try(
-        self, kind: str, refinement: Refinement, parent: Entrant, diagnosis: Diagnosis
+        self, kind: str, refinement: Refinement, parent: ScoredCandidate, diagnosis: Diagnosis
     ) -> None:
-        arena, candidate = self._arena, refinement.candidate
-        observed = arena.measures(parent)
+        scorer, candidate = self._scorer, refinement.candidate
+        observed = scorer.measures(parent)
         self._tries[kind] += 1
         self._places[kind] += _WEAR_OF_LOSS
         self._stale += 1
@@ -169,9 +169,9 @@ class Search:
             self._record(kind, observed, diagnosis, Testing(), "rejected", fault, change)
             return
         prompt = sendable(self.original.prompt, candidate.prompt)
-        entrant = Entrant(len(self._iterations), candidate, prompt)
+        entrant = ScoredCandidate(len(self._iterations), candidate, prompt)
         self._raced.append(entrant)
-        outcome = Race(arena, entrant, self.best, self._batch).run(_ROUNDS, refinement.economy)
+        outcome = Race(scorer, entrant, self.best, self._batch).run(_ROUNDS, refinement.economy)
         if outcome.finished:
             self._finishers.append(entrant)
         if outcome.won:
@@ -182,11 +182,11 @@ class Search:
 
     def _observe(self) -> None:
         """Run the best prompt on new cases or, if there are none, on the old ones again."""
-        arena, best = self._arena, self.best
-        observed, diagnosis = arena.measures(best), diagnose(arena, best)
-        unseen = arena.unseen(best)
-        cases = (unseen or list(best.results))[: min(2 * self._batch, arena.left)]
-        arena.run(best, cases, again=not unseen)
+        scorer, best = self._scorer, self.best
+        observed, diagnosis = scorer.measures(best), diagnose(scorer, best)
+        unseen = scorer.unseen(best)
+        cases = (unseen or list(best.results))[: min(2 * self._batch, scorer.left)]
+        scorer.run(best, cases, again=not unseen)
         self._stale += 1
         cases = [case for case in cases if case_score(best.results[case]) is not None]
         passed = sum(map(best.passes, cases))
@@ -198,12 +198,12 @@ class Search:
 
     def _final(self) -> None:
         """Spend what is left on the closest rival, whose loss may have been chance."""
-        arena, holder = self._arena, self.best
+        scorer, holder = self._scorer, self.best
         for rival in self._rivals()[:1]:
-            if arena.left < len(holder.results.keys() - rival.results.keys()) + 2 * self._batch:
+            if scorer.left < len(holder.results.keys() - rival.results.keys()) + 2 * self._batch:
                 return
-            observed, diagnosis = arena.measures(holder), diagnose(arena, holder)
-            outcome = Race(arena, rival, holder, self._batch).run(_FINAL_ROUNDS)
+            observed, diagnosis = scorer.measures(holder), diagnose(scorer, holder)
+            outcome = Race(scorer, rival, holder, self._batch).run(_FINAL_ROUNDS)
             self.best = rival if outcome.won else holder
             description = f"Raced the prompt of iteration {rival.number} again"
             diff = difference(holder.prompt, rival.prompt)
@@ -222,7 +222,7 @@ class Search:
         reason: str,
         change: Change | None = None,
     ) -> None:
-        settle_judge(self._arena.bench)
+        settle_judge(self._scorer.harness)
         metrics = self._metrics(tested=bool(testing.new) or decision == "kept")
         iteration = Iteration(
             len(self._iterations),
@@ -234,7 +234,7 @@ class Search:
             metrics,
             decision,
             reason,
-            self._arena.spent,
+            self._scorer.spent,
             "converged" if all(metrics.criteria.values()) else "continue",
         )
         self._iterations.append(iteration)
@@ -243,20 +243,20 @@ class Search:
 
     def _metrics(self, tested: bool) -> Metrics:
         """Stable means ready in two iterations running, the second with new replies to show it."""
-        arena, best = self._arena, self.best
+        scorer, best = self._scorer, self.best
         shared = [case for case in best.results if case in self.original.results]
-        paired = arena.measures(self.original, shared), arena.measures(best, shared)
-        metrics = assess(arena.measures(best), paired, self._targets)
+        paired = scorer.measures(self.original, shared), scorer.measures(best, shared)
+        metrics = assess(scorer.measures(best), paired, self._targets)
         was_ready = len(self._iterations) > 1 and _is_ready(self._iterations[-1].metrics)
         stable = tested and was_ready and _is_ready(metrics)
         return structs.replace(metrics, criteria={**metrics.criteria, "stable": stable})
 
 
-def settle_judge(bench: Bench) -> None:
+def settle_judge(harness: Harness) -> None:
     """Decide once whether the judge is believed, and stop paying for one that is not."""
-    if bench.trust_judge is None and bench.agreement.asked:
-        bench.trust_judge = bench.agreement.reliable
-        bench.judge = bench.judge if bench.trust_judge else None
+    if harness.trust_judge is None and harness.agreement.asked:
+        harness.trust_judge = harness.agreement.reliable
+        harness.judge = harness.judge if harness.trust_judge else None
 
 
 def _is_ready(metrics: Metrics) -> bool:

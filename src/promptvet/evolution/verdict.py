@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from promptvet.evolution.results import HeldOut
 from promptvet.evolution.wording import flat
 from promptvet.trials.assertions.kinds import SET
-from promptvet.trials.bench import by_case, case_score
+from promptvet.trials.harness import by_case, case_score
 from promptvet.trials.statistics import Z, discordant, mcnemar, paired_interval
 from promptvet.trials.verdicts import Graded, Verdict, worst
 

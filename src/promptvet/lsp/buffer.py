@@ -17,14 +17,14 @@ from promptvet.lsp.diagnostics import diagnostics_of, notice, reading_of
 from promptvet.lsp.positions import Page
 from promptvet.readers import NoPromptError, Skipped, read_text, replace_text
 from promptvet.readers.limits import Reference
-from promptvet.reports.places import Region, Regions
+from promptvet.reports.regions import Region, Regions
 from promptvet.rules.finding import Fix
 from promptvet.workspace.baseline import open_baseline
 from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.checking import check_prompt
 from promptvet.workspace.inputs import plainly_prompts
-from promptvet.workspace.keeping import Policy
 from promptvet.workspace.neighbours import with_neighbours
+from promptvet.workspace.policy import Policy
 from promptvet.workspace.settings import Projects
 
 

@@ -9,8 +9,8 @@ from lsprotocol.types import (
 )
 
 from promptvet.constraints.model import Constraint
+from promptvet.reports.check.text import described
 from promptvet.reports.escaping import markdown_text, one_line
-from promptvet.reports.findings import described
 from promptvet.rules.finding import Finding
 
 SOURCE = "promptvet"

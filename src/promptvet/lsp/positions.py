@@ -5,7 +5,7 @@ import re
 from lsprotocol.types import Position, Range, TextEdit
 from pygls.workspace import PositionCodec
 
-from promptvet.reports.places import Region
+from promptvet.reports.regions import Region
 
 
 class Page:

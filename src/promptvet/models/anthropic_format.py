@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from promptvet.models.parameters import Draft, Tool, arguments_object, read_tools, tool_call
 from promptvet.models.protocol import Reply, Request, Turn
-from promptvet.readers.endings import finish_reason, is_refusal
+from promptvet.readers.finish_reasons import finish_reason, is_refusal
 
 # Later versions reject sampling parameters.
 API_VERSION = "2023-06-01"

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from promptvet.models.parameters import Draft, Tool, read_tools, tool_call
 from promptvet.models.protocol import CallError, Reply, Request, ToolCall, Turn
-from promptvet.readers.endings import finish_reason, is_refusal
+from promptvet.readers.finish_reasons import finish_reason, is_refusal
 from promptvet.readers.request_parameters import TOOL_MODES
 
 _COMMON = (

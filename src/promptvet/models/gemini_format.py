@@ -16,7 +16,7 @@ from promptvet.models.parameters import (
     tool_call,
 )
 from promptvet.models.protocol import Reply, Request, ToolCall, Turn
-from promptvet.readers.endings import finish_reason, is_refusal
+from promptvet.readers.finish_reasons import finish_reason, is_refusal
 
 _SAMPLING = {"temperature": "temperature", "top_p": "topP", "top_k": "topK"}
 _PENALTIES = {"frequency_penalty": "frequencyPenalty", "presence_penalty": "presencePenalty"}

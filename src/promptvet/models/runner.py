@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 from msgspec import Struct, structs
 
 from promptvet.errors import ModelError, SettingsError
-from promptvet.models.pacing import Pacing
+from promptvet.models.backoff import Pacing
 from promptvet.models.parameters import read_parameters
 from promptvet.models.protocol import (
     CallError,

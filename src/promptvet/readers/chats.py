@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Entry, Message, Prompt, Role
 from promptvet.readers.declarations import mapping
 from promptvet.readers.excerpts import Excerpt, Page, join
-from promptvet.readers.leftovers import leaving, undescriptive
 from promptvet.readers.names import role_named
 from promptvet.readers.nodes import Node, normal_key
+from promptvet.readers.unsent import leaving, undescriptive
 
 # Keys and types are spelt as `normal_key` gives them.
 _ROLE = ("role", "from")

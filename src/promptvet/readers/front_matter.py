@@ -10,7 +10,7 @@ from msgspec import structs
 
 from promptvet.document.prompt import FrontMatterFault
 from promptvet.errors import InputError
-from promptvet.readers.repeats import repeated_key, written_twice
+from promptvet.readers.duplicate_keys import repeated_key, written_twice
 
 _OPENING = re.compile(r"\ufeff?\s*+---[ \t]*+\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*+\r?(?:\n|\Z)", re.M)

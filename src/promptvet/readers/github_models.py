@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt
 from promptvet.readers.declarations import mapping, mappings, with_request
-from promptvet.readers.leftovers import leaving
 from promptvet.readers.nodes import Node
+from promptvet.readers.unsent import leaving
 
 _LISTS = ("testData", "evaluators")
 _FORMATS = ("text", "json_object", "json_schema")

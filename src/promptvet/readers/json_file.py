@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt, Reading, Slot
 from promptvet.errors import InputError
+from promptvet.readers.duplicate_keys import from_pairs, repeated_key
 from promptvet.readers.excerpts import Excerpt, Page, align
 from promptvet.readers.limits import MAX_DEPTH, TOO_DEEP
 from promptvet.readers.nodes import Node
 from promptvet.readers.plain import prompt_from_text
 from promptvet.readers.records import read_documents
-from promptvet.readers.repeats import from_pairs, repeated_key
 
 # People type line breaks and tabs inside strings, and their meaning is plain.
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=from_pairs)

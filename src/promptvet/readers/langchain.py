@@ -10,11 +10,11 @@ from promptvet.errors import InputError
 from promptvet.readers.chats import Chat
 from promptvet.readers.declarations import mapping, with_request
 from promptvet.readers.excerpts import Page, join
-from promptvet.readers.leftovers import leaving, undescriptive
 from promptvet.readers.limits import check_length
 from promptvet.readers.names import role_named
 from promptvet.readers.nodes import Node
 from promptvet.readers.plain import prompt_from_turns
+from promptvet.readers.unsent import leaving, undescriptive
 
 SYNTAXES: dict[str, Syntax] = {"f-string": "python", "jinja2": "jinja", "mustache": "handlebars"}
 

@@ -11,9 +11,9 @@ from promptvet.document.prompt import Message, Prompt, Reading, Role, Source, Sy
 from promptvet.document.spans import Locator
 from promptvet.readers.excerpts import Page, trimmed, verbatim
 from promptvet.readers.front_matter import FrontMatter, read_front_matter
-from promptvet.readers.leftovers import undescriptive
 from promptvet.readers.limits import check_length
 from promptvet.readers.text_settings import with_settings
+from promptvet.readers.unsent import undescriptive
 
 _NAMED: dict[str, Syntax] = {
     "skill": "dollar",

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Entry, Prompt, Reading, Role
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Page
-from promptvet.readers.leftovers import leaving
 from promptvet.readers.limits import NoPromptError
 from promptvet.readers.names import is_prose, names_a_prompt
 from promptvet.readers.plain import prompt_from_turns
-from promptvet.readers.python_accounts import Accounts, Found
 from promptvet.readers.python_chats import Chat, Turn, chat_at
+from promptvet.readers.python_completeness import Accounts, Found
 from promptvet.readers.python_flow import FILLERS, is_template, reach, template_text
 from promptvet.readers.python_names import Names, called, named
 from promptvet.readers.python_strings import Strings, Text
+from promptvet.readers.unsent import leaving
 
 _TERMINAL = ("option", "Option", "argument", "Argument", "add_argument", "input", "getpass", "ask")
 

@@ -11,13 +11,13 @@ from promptvet.errors import InputError
 from promptvet.readers import github_models, langchain
 from promptvet.readers.chats import Chat, is_chat, read_chat
 from promptvet.readers.declarations import mapping, with_request
+from promptvet.readers.duplicate_keys import own_repeat, repeated_key
 from promptvet.readers.excerpts import Page
-from promptvet.readers.leftovers import leaving, undescriptive
 from promptvet.readers.limits import NoPromptError
 from promptvet.readers.names import is_prose, names_a_prompt
 from promptvet.readers.nodes import Node
 from promptvet.readers.plain import prompt_from_turns
-from promptvet.readers.repeats import own_repeat, repeated_key
+from promptvet.readers.unsent import leaving, undescriptive
 
 _SYSTEM = ("system", "system_prompt", "system_message", "system_instruction", "instructions")
 _CHAT = ("messages", "conversations", "conversation", "contents", "input")

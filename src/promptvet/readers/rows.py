@@ -6,12 +6,12 @@ from typing import Any
 from promptvet.errors import InputError
 from promptvet.readers import json_lines, streams, table
 from promptvet.readers.declarations import mapping
+from promptvet.readers.duplicate_keys import repeated_key
 from promptvet.readers.excerpts import Page
 from promptvet.readers.files import is_pretty, json_layout, peek
 from promptvet.readers.json_file import parse_json
 from promptvet.readers.names import format_of
 from promptvet.readers.nodes import Node
-from promptvet.readers.repeats import repeated_key
 
 Row = tuple[int, dict[str, Any]]
 # Another way to decode a row of JSON, which starts at `node.start` in the page's text.

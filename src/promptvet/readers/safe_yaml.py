@@ -6,9 +6,9 @@ from typing import Any
 import yaml
 
 from promptvet.errors import InputError
+from promptvet.readers.duplicate_keys import Repeating, first_repeat, written_twice
 from promptvet.readers.limits import MAX_ALIASED_CHARACTERS, MAX_DEPTH, TOO_DEEP
 from promptvet.readers.nodes import as_spelled
-from promptvet.readers.repeats import Repeating, first_repeat, written_twice
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Prompt, Role, Slot, Source
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Excerpt, Page, align
-from promptvet.readers.leftovers import undescriptive
 from promptvet.readers.limits import MAX_FILE_CHARACTERS, NoPromptError, check_decoded
 from promptvet.readers.nodes import normal_key
 from promptvet.readers.plain import prompt_from_turns
 from promptvet.readers.records import no_prompt
+from promptvet.readers.unsent import undescriptive
 
 _SEPARATORS = ",\t;|"
 # A table of one column has no separator, so its cells may hold any.

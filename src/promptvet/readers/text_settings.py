@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Prompt
 from promptvet.readers.declarations import mapping, mappings, with_request
 from promptvet.readers.front_matter import FrontMatter
-from promptvet.readers.leftovers import leaving, undescriptive
 from promptvet.readers.names import is_prose
 from promptvet.readers.nodes import normal_key
 from promptvet.readers.request_parameters import is_parameter
+from promptvet.readers.unsent import leaving, undescriptive
 
 # These say when a tool loads the file and how it lists it, which changes nothing that is sent.
 _LOADING = (

@@ -1,1 +1,1 @@
-"""Results as people and other programs read them, one module a format."""
+"""Results as people and programs read them: a package for each command, and what they share."""

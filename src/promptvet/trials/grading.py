@@ -10,7 +10,7 @@ from promptvet.constraints.model import Constraint, Judgement
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result
-from promptvet.readers.endings import is_blank
+from promptvet.readers.finish_reasons import is_blank
 from promptvet.trials import judge
 from promptvet.trials.assertions.evaluation import (
     EVALUATOR,

@@ -7,7 +7,7 @@ from msgspec import Struct
 from promptvet.document.prompt import Source
 from promptvet.models.protocol import Request, Turn, estimate_tokens
 from promptvet.models.runner import Estimate
-from promptvet.trials.bench import Bench
+from promptvet.trials.harness import Harness
 
 # A judge's reply is one small JSON object.
 _VERDICT_TOKENS = 60
@@ -37,17 +37,17 @@ class Plan(Struct, frozen=True):
     version: int = 1
 
 
-def plan_run(benches: Sequence[Bench], repeat: int, notes: Sequence[str] = ()) -> Plan:
-    replies = [b.runner.estimate(b.model, b.requests(samples=range(repeat))) for b in benches]
-    grades = [_judging(bench, repeat) for bench in benches]
+def plan_run(harnesses: Sequence[Harness], repeat: int, notes: Sequence[str] = ()) -> Plan:
+    replies = [b.runner.estimate(b.model, b.requests(samples=range(repeat))) for b in harnesses]
+    grades = [_judging(harness, repeat) for harness in harnesses]
     previews = [
-        Preview(bench.prompt.source, number + 1, request.messages)
-        for bench in benches
-        if bench.model is benches[0].model
-        for number in range(len(bench.cases))
-        for request in bench.requests(cases=[number])
+        Preview(harness.prompt.source, number + 1, request.messages)
+        for harness in harnesses
+        if harness.model is harnesses[0].model
+        for number in range(len(harness.cases))
+        for request in harness.requests(cases=[number])
     ]
-    about = (note for bench in benches for note in (*bench.notes, *bench.unsent()))
+    about = (note for harness in harnesses for note in (*harness.notes, *harness.unsent()))
     return _plan(replies, grades, previews, [*notes, *dict.fromkeys(about)])
 
 
@@ -75,9 +75,9 @@ def _plan(
     )
 
 
-def _judging(bench: Bench, repeat: int) -> Estimate:
-    sizes = [estimate_tokens(request) for request in bench.judge_requests()]
-    prices = [bench.judge.price(size, _VERDICT_TOKENS) for size in sizes if bench.judge]
+def _judging(harness: Harness, repeat: int) -> Estimate:
+    sizes = [estimate_tokens(request) for request in harness.judge_requests()]
+    prices = [harness.judge.price(size, _VERDICT_TOKENS) for size in sizes if harness.judge]
     calls = len(sizes) * repeat
     cost = None if None in prices else repeat * sum(filter(None, prices), 0.0)
     return Estimate(calls, 0, sum(sizes) * repeat, calls * _VERDICT_TOKENS, cost)

@@ -7,7 +7,7 @@ from promptvet.models.protocol import Request
 from promptvet.trials.cases import Case
 from promptvet.trials.templates.base import SendAs as SendAs
 from promptvet.trials.templates.base import Template
-from promptvet.trials.templates.metering import WorkLimitError
+from promptvet.trials.templates.jinja_limits import WorkLimitError
 
 
 def build_request(template: Template, case: Case, send_as: SendAs | None = None) -> Request:

@@ -12,14 +12,14 @@ from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
 from promptvet.readers import as_prompt
-from promptvet.trials.bench import Bench, Progress
 from promptvet.trials.case_files import Rows, find_cases, read_cases
 from promptvet.trials.cases import Case, Suite
 from promptvet.trials.formats import template_of
 from promptvet.trials.generation import is_embedded, write_cases
+from promptvet.trials.harness import Harness, Progress
+from promptvet.trials.prompt_files import configured
 from promptvet.trials.rendering import SendAs, needed_variables
 from promptvet.trials.results import Trial
-from promptvet.trials.subjects import configured
 from promptvet.trials.summary import compare, summarise
 from promptvet.workspace.text_files import StrPath
 
@@ -51,7 +51,7 @@ def run_test(
     grader = open_judge(judge, tested, base_url=base_url)
     with Runner(Path(store) if store else None, budget=budget, reuse=reuse) as runner:
         suite = suite_for(prompt, cases, runner, tested, send_as, config)
-        bench = Bench(
+        harness = Harness(
             prompt,
             suite,
             runner,
@@ -61,7 +61,7 @@ def run_test(
             allow_code=allow_code,
             allow_unchecked=allow_unchecked,
         )
-        return run_benches([bench], repeat, suite.notes)
+        return run_harnesses([harness], repeat, suite.notes)
 
 
 def open_judge(
@@ -112,20 +112,20 @@ def suite_for(
     return Suite((Case(),))
 
 
-def run_benches(
-    benches: Sequence[Bench],
+def run_harnesses(
+    harnesses: Sequence[Harness],
     repeat: int = 1,
     notes: Sequence[str] = (),
     progress: Progress | None = None,
     unread: Sequence[str] = (),
 ) -> Trial:
     """Run each on the same cases, and compare the others with the first."""
-    first, *others = benches
+    first, *others = harnesses
     baseline = first.run(samples=range(repeat), progress=progress)
     comparisons = []
-    for bench in others:
-        results = bench.run(samples=range(repeat), progress=progress)
-        comparisons.append(compare(baseline, results, summarise(bench, results)))
+    for harness in others:
+        results = harness.run(samples=range(repeat), progress=progress)
+        comparisons.append(compare(baseline, results, summarise(harness, results)))
     trial = Trial(
         **asdict(summarise(first, baseline, notes, unread)),
         calls=first.runner.calls,

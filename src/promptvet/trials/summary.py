@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 
 from promptvet.document.spans import Span
 from promptvet.trials.assertions.checks import tool_calls_text
-from promptvet.trials.bench import Bench, by_case, case_outcome, case_score
 from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case
+from promptvet.trials.harness import Harness, by_case, case_outcome, case_score
 from promptvet.trials.results import (
     Comparison,
     Example,
@@ -27,27 +27,30 @@ from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict
 
 
 def summarise(
-    bench: Bench, results: Sequence[Graded], notes: Iterable[str] = (), unread: Iterable[str] = ()
+    harness: Harness,
+    results: Sequence[Graded],
+    notes: Iterable[str] = (),
+    unread: Iterable[str] = (),
 ) -> Run:
-    """`results` are from `bench.run`."""
+    """`results` are from `harness.run`."""
     qualities = [graded.quality for graded in results if graded.quality]
     outcomes = {case: case_outcome(group) for case, group in by_case(results).items()}
-    not_run = set() if bench.allow_unchecked else {g.case for g in results if g.not_run}
+    not_run = set() if harness.allow_unchecked else {g.case for g in results if g.not_run}
     return Run(
-        source=bench.prompt.source,
-        model=bench.model.name,
-        caveat=bench.model.caveat,
+        source=harness.prompt.source,
+        model=harness.model.name,
+        caveat=harness.model.caveat,
         cases=_tally(outcomes.items(), not_run),
         instructions=tuple(
-            _row(bench, rule.quote, rule.span, [(g, g.instructions[number]) for g in results])
-            for number, rule in enumerate(bench.spec.constraints)
+            _row(harness, rule.quote, rule.span, [(g, g.instructions[number]) for g in results])
+            for number, rule in enumerate(harness.spec.constraints)
         ),
-        assertions=tuple(_assertion_rows(bench, results)),
-        judge=_judge_record(bench, results),
+        assertions=tuple(_assertion_rows(harness, results)),
+        judge=_judge_record(harness, results),
         quality=fmean(qualities) if qualities else None,
         latency=_latency(results),
-        replies=tuple(_sample(bench.cases[graded.case], graded) for graded in results),
-        notes=(*notes, *bench.notes, *_notes(bench, results)),
+        replies=tuple(_sample(harness.cases[graded.case], graded) for graded in results),
+        notes=(*notes, *harness.notes, *_notes(harness, results)),
         not_run=len(not_run),
         unread=tuple(unread),
     )
@@ -98,7 +101,9 @@ def _tally(outcomes: Iterable[tuple[int, Outcome]], not_run: Container[int] = ()
     )
 
 
-def _row(bench: Bench, quote: str, span: Span | None, found: list[tuple[Graded, Verdict]]) -> Row:
+def _row(
+    harness: Harness, quote: str, span: Span | None, found: list[tuple[Graded, Verdict]]
+) -> Row:
     verdicts = [verdict for _, verdict in found]
     reasons = Counter(verdict.detail for verdict in verdicts if verdict.outcome == "unchecked")
     faults = (pair for outcome in ("fail", "error") for pair in found if pair[1].outcome == outcome)
@@ -107,7 +112,7 @@ def _row(bench: Bench, quote: str, span: Span | None, found: list[tuple[Graded, 
         graded, verdict = fault
         detail = verdict.detail if quote == verdict.quote else f"{verdict.quote} ({verdict.detail})"
         reply = (graded.reply.text or tool_calls_text(graded.reply)) if graded.reply else None
-        example = Example(graded.case + 1, input_text(bench.cases[graded.case]), reply, detail)
+        example = Example(graded.case + 1, input_text(harness.cases[graded.case]), reply, detail)
     return Row(
         **asdict(_tally((graded.case, verdict.outcome) for graded, verdict in found)),
         quote=quote,
@@ -120,7 +125,7 @@ def _row(bench: Bench, quote: str, span: Span | None, found: list[tuple[Graded, 
     )
 
 
-def _assertion_rows(bench: Bench, results: Sequence[Graded]) -> Iterator[Row]:
+def _assertion_rows(harness: Harness, results: Sequence[Graded]) -> Iterator[Row]:
     """A row for an assertion that several cases share, and one for the rest of each type."""
     shared = defaultdict(set)
     for graded in results:
@@ -129,7 +134,9 @@ def _assertion_rows(bench: Bench, results: Sequence[Graded]) -> Iterator[Row]:
     groups = defaultdict(list)
     for graded in results:
         for verdict in graded.assertions:
-            own_row = len(shared[verdict.quote]) == len(bench.cases) and verdict.kind != "expected"
+            own_row = (
+                len(shared[verdict.quote]) == len(harness.cases) and verdict.kind != "expected"
+            )
             own_row &= verdict.kind != COMPLETE.kind
             groups[verdict.quote if own_row else verdict.kind].append((graded, verdict))
     # Only a broken reply has this verdict, so the others are what passed.
@@ -137,7 +144,7 @@ def _assertion_rows(bench: Bench, results: Sequence[Graded]) -> Iterator[Row]:
         broken += [(g, COMPLETE) for g in results if g.reply and g.complete]
     for name, found in groups.items():
         quotes = {verdict.quote for _, verdict in found}
-        yield _row(bench, quotes.pop() if len(quotes) == 1 else name, None, found)
+        yield _row(harness, quotes.pop() if len(quotes) == 1 else name, None, found)
 
 
 def _sample(case: Case, graded: Graded) -> Sample:
@@ -158,12 +165,12 @@ def _sample(case: Case, graded: Graded) -> Sample:
     )
 
 
-def _judge_record(bench: Bench, results: Sequence[Graded]) -> JudgeRecord | None:
-    agreement = bench.agreement
+def _judge_record(harness: Harness, results: Sequence[Graded]) -> JudgeRecord | None:
+    agreement = harness.agreement
     used = agreement.asked or any(v.judged for graded in results for v in graded.verdicts)
-    if not bench.judge or not used:
+    if not harness.judge or not used:
         return None
-    return JudgeRecord(bench.judge.name, agreement.agreed, agreement.asked, agreement.reliable)
+    return JudgeRecord(harness.judge.name, agreement.agreed, agreement.asked, agreement.reliable)
 
 
 def _latency(results: Sequence[Graded]) -> Latency | None:
@@ -171,19 +178,19 @@ def _latency(results: Sequence[Graded]) -> Latency | None:
     return Latency(median(times), times[ceil(0.95 * len(times)) - 1]) if times else None
 
 
-def _notes(bench: Bench, results: Sequence[Graded]) -> Iterator[str]:
-    declared, model = bench.prompt.model, bench.model.name
+def _notes(harness: Harness, results: Sequence[Graded]) -> Iterator[str]:
+    declared, model = harness.prompt.model, harness.model.name
     if declared and declared.rpartition("/")[2] != model.rpartition(":")[2].rpartition("/")[2]:
         yield f"the file names the model {declared}, but {model} ran"
-    yield from bench.unsent()
-    if bench.spec.document.foreign:
+    yield from harness.unsent()
+    if harness.spec.document.foreign:
         yield "instructions that are not in English were not read"
     if late := sum(graded.over_budget for graded in results):
         yield f"replies missing or not judged because the budget was spent: {late:,}"
     groups = by_case(results).values()
     left_out = sum(case_outcome(g) == "unchecked" and any(s.not_run for s in g) for g in groups)
-    if left_out and bench.allow_unchecked:
+    if left_out and harness.allow_unchecked:
         yield f"cases left out because an assertion did not run: {left_out:,}"
-    bare = sum(case.expected is None and not case.assertions for case in bench.cases)
-    if 0 < bare < len(bench.cases) and not bench.prompt.evaluators:
+    bare = sum(case.expected is None and not case.assertions for case in harness.cases)
+    if 0 < bare < len(harness.cases) and not harness.prompt.evaluators:
         yield f"cases with no `expected` and no assertion: {bare:,}"

@@ -35,7 +35,7 @@ COMPLETE = Verdict("a complete reply", "complete-reply", "pass", "the reply is c
 
 
 class Graded(Struct, frozen=True):
-    """One sample of one case. `instructions` has a verdict for each of the bench's constraints."""
+    """One sample of one case. `instructions` has a verdict for each of the prompt's constraints."""
 
     case: int
     sample: int

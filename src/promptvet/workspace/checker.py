@@ -15,10 +15,10 @@ from promptvet.rules.catalogue import Rule
 from promptvet.workspace.boundary import Boundary, links_outside
 from promptvet.workspace.cache import Cache, digest
 from promptvet.workspace.checking import Checked, check_prompt
+from promptvet.workspace.deduplication import map_prompts
 from promptvet.workspace.inputs import STDIN, Inputs, is_skipped, read_file_prompts, read_given_text
-from promptvet.workspace.keeping import Policy
 from promptvet.workspace.parallel import Workers
-from promptvet.workspace.repeats import map_prompts
+from promptvet.workspace.policy import Policy
 from promptvet.workspace.settings import Projects, Selection
 
 # A larger file is a log: it is streamed, and its results are not kept.

@@ -12,8 +12,8 @@ from promptvet.errors import InputError
 from promptvet.readers.files import placed, read_chunks
 from promptvet.readers.limits import Reference, Skipped
 from promptvet.workspace.boundary import Boundary
+from promptvet.workspace.globs import matching_files
 from promptvet.workspace.neighbours import with_neighbours
-from promptvet.workspace.patterns import matching_files
 from promptvet.workspace.text_files import StrPath, read_file, text_chunks, write_text_atomically
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from promptvet.analysis.verification import Verification, verify_exchange
 from promptvet.document.prompt import Source
 from promptvet.errors import InputError
 from promptvet.readers.exchanges import COLUMNS, Exchange, encodable, read_exchange, row_id
+from promptvet.workspace.deduplication import OVERHEAD, guarded
 from promptvet.workspace.loading import read_rows
 from promptvet.workspace.parallel import Job, Workers, map_in_order
-from promptvet.workspace.repeats import OVERHEAD, guarded
 
 Record = tuple[Exchange, Source]
 

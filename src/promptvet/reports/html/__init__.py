@@ -1,1 +1,1 @@
-"""Reports as single HTML files: one module, template and style sheet for each command."""
+"""What makes a report a single HTML file: the page, its templates and its style sheets."""

@@ -13,7 +13,7 @@ import msgspec
 
 from promptvet.errors import InputError
 from promptvet.models.protocol import Reply
-from promptvet.trials.assertions import fitting, tools
+from promptvet.trials.assertions import schema_checks, tools
 from promptvet.trials.assertions.bounded import bounded
 from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
 from promptvet.trials.assertions.kinds import RESPONSE_FORMAT, TOOL_ARGUMENTS, UncheckableError
@@ -232,9 +232,9 @@ CHECKS: dict[str, Callable[[Assertion, Output], Finding]] = {
     "ends-with": partial(_edge, end=True, fold=False),
     "iends-with": partial(_edge, end=True, fold=True),
     "regex": _regex,
-    "is-json": fitting.is_json,
-    RESPONSE_FORMAT: fitting.is_json,
-    "contains-json": fitting.contains_json,
+    "is-json": schema_checks.is_json,
+    RESPONSE_FORMAT: schema_checks.is_json,
+    "contains-json": schema_checks.contains_json,
     "word-count": _word_count,
     "levenshtein": _levenshtein,
     "latency": _latency,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from promptvet.errors import InputError
 from promptvet.models.protocol import Reply, Request
 from promptvet.trials.assertions.checks import CHECKS
+from promptvet.trials.assertions.code_values import with_values
 from promptvet.trials.assertions.kinds import (
     PYTHON,
     RUBRIC,
@@ -16,7 +17,6 @@ from promptvet.trials.assertions.kinds import (
     UnsupportedError,
 )
 from promptvet.trials.assertions.output import Output
-from promptvet.trials.assertions.pasting import with_values
 from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.assertions.user_code import source_of
 from promptvet.trials.templates.jinja import Values, jinja_variables, render_jinja

@@ -10,7 +10,7 @@ from promptvet.readers.promptfoo import SPACE
 from promptvet.trials.promptfoo.expressions import STRING, Symbols, Tag, unsupported
 from promptvet.trials.promptfoo.javascript import UNDEFINED, Missing
 from promptvet.trials.templates.jinja import Sandbox, Values, jinja_variables, render_jinja
-from promptvet.trials.templates.metering import spend
+from promptvet.trials.templates.jinja_limits import spend
 
 _MARKUP = re.compile(r"\{[{%#]|#\}")
 _TAGS = {

@@ -16,8 +16,8 @@ from promptvet.trials.data_files import DATA_ENDINGS, read_data
 from promptvet.trials.promptfoo.environment import Environment
 from promptvet.trials.promptfoo.js_yaml import read_json, read_yaml
 from promptvet.workspace.boundary import Boundary
+from promptvet.workspace.globs import matching_files
 from promptvet.workspace.loading import read_file
-from promptvet.workspace.patterns import matching_files
 
 FILE = "file://"
 MARK = "\ufeff"

@@ -13,7 +13,7 @@ from promptvet.readers.text_settings import argument_names
 from promptvet.trials.cases import INPUT, Case
 from promptvet.trials.templates.base import Draft, SendAs, Template, affixed, with_roles
 from promptvet.trials.templates.jinja import MissingVariableError, Values
-from promptvet.trials.templates.metering import check_size
+from promptvet.trials.templates.jinja_limits import check_size
 from promptvet.trials.templates.slots import Slot, cut, joined, slots_in
 from promptvet.trials.values import as_text
 

@@ -11,8 +11,8 @@ from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
 from promptvet.models.protocol import Request, Turn
 from promptvet.readers import read_text
+from promptvet.readers.duplicate_keys import repeated_key
 from promptvet.readers.json_file import parse_json
-from promptvet.readers.repeats import repeated_key
 from promptvet.readers.yaml_file import parse_yaml
 from promptvet.trials.cases import Case
 from promptvet.trials.templates.base import Draft, SendAs, Template, request_of
@@ -39,14 +39,15 @@ class DataTemplate(Template):
         return request_of(super().request(case, send_as).messages, chat)
 
     def _chat(self, values: Values) -> Prompt:
-        shield = _Shield()
-        text = render_jinja(self.prompt.template or "", values, shield.hide)
+        stand_ins = _StandIns()
+        text = render_jinja(self.prompt.template or "", values, stand_ins.hide)
         try:
             nodes = parse_yaml(text) if self.prompt.format == "yaml" else parse_json(text)
             if twice := repeated_key([node.value for node in nodes]):
                 raise InputError(twice)
             data = (
-                json.dumps(in_strings(node.written(), shield.reveal), default=str) for node in nodes
+                json.dumps(in_strings(node.written(), stand_ins.reveal), default=str)
+                for node in nodes
             )
             chat, *others = read_text("\n".join(data), "prompt.json", self._reading)
             if isinstance(chat, InputError):
@@ -70,7 +71,7 @@ class DataTemplate(Template):
         return Reading(field=self.prompt.reading.field)
 
 
-class _Shield:
+class _StandIns:
     def __init__(self) -> None:
         self._hidden: list[str] = []
 

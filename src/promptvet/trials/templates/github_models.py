@@ -9,7 +9,7 @@ from promptvet.models.protocol import Turn
 from promptvet.trials.templates.base import Draft, SendAs, Template
 from promptvet.trials.templates.drafts import drafts_of, filled, texts_of
 from promptvet.trials.templates.jinja import MissingVariableError, Values
-from promptvet.trials.templates.metering import check_size
+from promptvet.trials.templates.jinja_limits import check_size
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}\n]{1,200})\}\}")
 _NAME = re.compile(r"[^\W\d][\w.-]*+")

@@ -10,6 +10,7 @@ from promptvet.errors import InputError
 from promptvet.readers.limits import MAX_DEPTH
 from promptvet.trials.templates.handlebars_syntax import Node, Path, Tag, parse
 from promptvet.trials.templates.jinja import MissingVariableError, Values
+from promptvet.trials.templates.jinja_limits import WorkLimitError
 from promptvet.trials.templates.js_values import (
     UNDEFINED,
     data_of,
@@ -20,7 +21,6 @@ from promptvet.trials.templates.js_values import (
     member,
 )
 from promptvet.trials.templates.logicless import Output, looped
-from promptvet.trials.templates.metering import WorkLimitError
 
 # How many arguments a helper takes, and what it gives for them and its options.
 Helper = tuple[int, Callable[[list[Any], dict[str, Any]], object]]

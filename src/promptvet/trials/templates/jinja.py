@@ -15,8 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Cycler
 
 from promptvet.errors import InputError
-from promptvet.trials.templates.logicless import looped
-from promptvet.trials.templates.metering import (
+from promptvet.trials.templates.jinja_limits import (
     FILTERS,
     GLANCES,
     MAX_TOKENS,
@@ -31,6 +30,7 @@ from promptvet.trials.templates.metering import (
     spend,
     weigh,
 )
+from promptvet.trials.templates.logicless import looped
 from promptvet.trials.values import as_text
 
 Values = Mapping[str, Any]

@@ -16,6 +16,7 @@ from promptvet.trials.history import read_turns
 from promptvet.trials.templates.base import Draft, SendAs, Template, affixed, with_roles
 from promptvet.trials.templates.chevron import Mustache
 from promptvet.trials.templates.drafts import drafts_of, filled, item_of, texts_of
+from promptvet.trials.templates.history_slots import Places, saved_message
 from promptvet.trials.templates.jinja import (
     MissingVariableError,
     Sandbox,
@@ -24,8 +25,7 @@ from promptvet.trials.templates.jinja import (
     jinja_variables,
     render_jinja,
 )
-from promptvet.trials.templates.metering import check_size, metered
-from promptvet.trials.templates.places import Places, saved_message
+from promptvet.trials.templates.jinja_limits import check_size, metered
 from promptvet.trials.templates.slots import Pieces, format_pieces, joined, slots_in
 from promptvet.trials.values import as_text
 

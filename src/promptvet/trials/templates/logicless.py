@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from promptvet.errors import InputError
-from promptvet.trials.templates.metering import WorkLimitError, check_size
+from promptvet.trials.templates.jinja_limits import WorkLimitError, check_size
 
 MAX_STEPS = 500_000
 

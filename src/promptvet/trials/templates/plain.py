@@ -9,11 +9,11 @@ from promptvet.models.protocol import Turn
 from promptvet.trials.cases import INPUT
 from promptvet.trials.templates.base import Draft, Template
 from promptvet.trials.templates.drafts import drafts_of, filled, texts_of
-from promptvet.trials.templates.guessing import engine_of, find_marks, guessed_pieces
 from promptvet.trials.templates.handlebars import handlebars_variables, render_handlebars
+from promptvet.trials.templates.history_slots import Places
 from promptvet.trials.templates.jinja import Values, jinja_variables, render_jinja
 from promptvet.trials.templates.lookup import root
-from promptvet.trials.templates.places import Places
+from promptvet.trials.templates.placeholders import engine_of, find_marks, guessed_pieces
 from promptvet.trials.templates.slots import (
     Pieces,
     Slot,

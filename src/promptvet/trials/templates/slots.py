@@ -10,8 +10,8 @@ from string import Formatter
 
 from promptvet.errors import InputError
 from promptvet.trials.templates.jinja import MissingVariableError, Values
+from promptvet.trials.templates.jinja_limits import check_size, check_width
 from promptvet.trials.templates.lookup import ABSENT, look_up
-from promptvet.trials.templates.metering import check_size, check_width
 from promptvet.trials.values import as_text
 
 _PERCENT = re.compile(r"%(?:%|(?:\(([^()%]{1,80})\))?([-#0+]*+\d*+(?:\.\d++)?[sdirafeEgxX]))")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from promptvet.document.prompt import Prompt
 from promptvet.reports.escaping import markdown_block, markdown_text
-from promptvet.reports.rewrite_wording import CHAIN_STEPS, named_variants, outcome, with_roles
+from promptvet.reports.rewrite.wording import CHAIN_STEPS, named_variants, outcome, with_roles
 from promptvet.reports.wording import place
 from promptvet.rewriting import Rewrite, Variant
 

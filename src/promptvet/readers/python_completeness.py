@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from promptvet.readers.leftovers import undescriptive
 from promptvet.readers.names import is_prose
 from promptvet.readers.python_chats import REST, SYSTEM, Chat, arguments, chat_at
 from promptvet.readers.python_flow import FILLERS, Reach, is_template, line_of, reach
 from promptvet.readers.python_names import called, path_of, shown
 from promptvet.readers.python_strings import Strings, Text
+from promptvet.readers.unsent import undescriptive
 
 _WAY_ON = "write the whole prompt as one string or one list, here or in a file of its own"
 

@@ -8,7 +8,7 @@ from promptvet.analysis.model import Analysis
 from promptvet.analysis.summary import Summary, outcome_of
 from promptvet.constraints.model import Family
 from promptvet.document.prompt import Prompt
-from promptvet.reports import analysis_wording as wording
+from promptvet.reports.analyze import wording
 from promptvet.reports.html.listing import Mark, Turn, listing
 from promptvet.reports.html.page import SHOWN, page
 from promptvet.rules.finding import Evidence, Finding

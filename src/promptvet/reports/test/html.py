@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from promptvet.document.prompt import Prompt
 from promptvet.models.protocol import Reply
-from promptvet.reports import trial_wording as wording
 from promptvet.reports.html.listing import Mark, Turn, by_sentence, listing
 from promptvet.reports.html.page import SHOWN, page
+from promptvet.reports.test import wording
 from promptvet.trials.assertions.checks import tool_calls_text
 from promptvet.trials.results import Row, Run, Sample, Tally, Trial
 from promptvet.trials.verdicts import Verdict

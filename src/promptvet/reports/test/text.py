@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from promptvet.models.protocol import Turn
 from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.screen import Screen
-from promptvet.reports.trial_wording import (
+from promptvet.reports.test.wording import (
     awaiting_judge,
     cases_line,
     closing_lines,

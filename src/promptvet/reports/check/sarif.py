@@ -8,10 +8,10 @@ from msgspec.json import encode
 
 from promptvet import __version__
 from promptvet.document.spans import Span
-from promptvet.reports.findings import described
+from promptvet.reports.check.text import described
 from promptvet.reports.json import json_array
 from promptvet.reports.manual import headline
-from promptvet.reports.places import Regions, file_name
+from promptvet.reports.regions import Regions, file_name
 from promptvet.rules.catalogue import Rule
 from promptvet.rules.finding import Finding
 from promptvet.workspace.baseline import fingerprint

@@ -11,7 +11,6 @@ from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.runner import Result, Runner
-from promptvet.trials.accounting import account
 from promptvet.trials.assertions.evaluation import (
     EVALUATOR,
     assertions_for,
@@ -27,6 +26,7 @@ from promptvet.trials.grading import Marking, Task
 from promptvet.trials.instructions import Instructions
 from promptvet.trials.judge import LEAST_PROBES, Agreement
 from promptvet.trials.rendering import SendAs, build_request, build_requests, case_name
+from promptvet.trials.unused_fields import account
 from promptvet.trials.verdicts import Graded, Outcome, worst
 
 # Told the stage ("replies" or "grades"), how many of its calls are settled, and how many it has.
@@ -37,7 +37,7 @@ _PROBED_CASES = 24
 _STAND_IN = Result(Reply("reply " * 200))
 
 
-class Bench:
+class Harness:
     """The original prompt's instructions and cases. Cases are numbered from 0.
 
     Making one raises InputError if a case cannot be sent or an expectation would be dropped, and

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from promptvet.reports.escaping import markdown_block, markdown_text
-from promptvet.reports.trial_wording import (
+from promptvet.reports.test.wording import (
     cases_line,
     closing_lines,
     comparison_line,

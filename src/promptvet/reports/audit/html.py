@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from promptvet.auditing.model import Audit
-from promptvet.reports import audit_wording as wording
+from promptvet.reports.audit import wording
 from promptvet.reports.html.page import SHOWN, page
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from promptvet.document.prompt import Prompt
-from promptvet.evolution.answers import Answers
+from promptvet.evolution.answer_form import Answers
 from promptvet.evolution.candidates import Candidate
 from promptvet.evolution.measures import Targets, checks_passed, measure
 from promptvet.evolution.planning import calls_for
@@ -14,7 +14,7 @@ from promptvet.evolution.wording import flat
 from promptvet.models.protocol import Model, Request, Turn, estimate_tokens
 from promptvet.models.runner import Result
 from promptvet.trials.assertions.checks import normal_answer
-from promptvet.trials.bench import Bench, Progress, case_score
+from promptvet.trials.harness import Harness, Progress, case_score
 from promptvet.trials.summary import input_text
 from promptvet.trials.verdicts import Graded
 
@@ -27,7 +27,7 @@ class OutOfCallsError(Exception):
 
 
 @dataclass(eq=False)
-class Entrant:
+class ScoredCandidate:
     """A candidate in the search, under the number of the iteration that made it."""
 
     number: int
@@ -53,54 +53,56 @@ class Entrant:
         return (reply.input_tokens or self.sent[graded.case]) + written
 
 
-class Arena:
-    """Its bench holds the search's cases and no others; `numbers` has their places in the suite.
+class Scorer:
+    """Its harness holds the search's cases and no others; `numbers` has their places in the suite.
 
     It counts distinct requests, stored or not, so that a resumed run takes the same path.
     """
 
     def __init__(
         self,
-        bench: Bench,
+        harness: Harness,
         numbers: Sequence[int],
         requests: int,
         repeat: int,
         targets: Targets,
         progress: Progress | None,
     ) -> None:
-        self.bench, self.numbers, self.targets = bench, numbers, targets
-        self.answers = Answers(bench.cases)
+        self.harness, self.numbers, self.targets = harness, numbers, targets
+        self.answers = Answers(harness.cases)
         self._repeat, self._progress = repeat, progress
-        self._start = bench.runner.asked
+        self._start = harness.runner.asked
         self._allowance = requests
 
     @property
     def spent(self) -> int:
-        return self.bench.runner.asked - self._start
+        return self.harness.runner.asked - self._start
 
     @property
     def left(self) -> int:
         """How many more cases one prompt can be run on."""
-        return max(0, self._allowance - self.spent) // (self._repeat * calls_for(self.bench, 0))
+        return max(0, self._allowance - self.spent) // (self._repeat * calls_for(self.harness, 0))
 
-    def unseen(self, *entrants: Entrant) -> list[int]:
+    def unseen(self, *entrants: ScoredCandidate) -> list[int]:
         """The cases that the first has not run and none shows, in the order of their use."""
         shown = frozenset[int]().union(*(entrant.candidate.shown for entrant in entrants))
-        cases = range(len(self.bench.cases))
+        cases = range(len(self.harness.cases))
         return [case for case in cases if case not in entrants[0].results and case not in shown]
 
-    def run(self, entrant: Entrant, cases: Iterable[int], again: bool = False) -> None:
+    def run(self, entrant: ScoredCandidate, cases: Iterable[int], again: bool = False) -> None:
         """Grade it on those of the cases that it has not run or, with `again`, draw new samples."""
         wanted = [case for case in cases if again or case not in entrant.results]
         if len(wanted) > self.left:
             raise OutOfCallsError
         first = max(graded.sample for graded in entrant.samples) + 1 if again else 0
         samples = range(first, first + self._repeat)
-        results = self.bench.run(entrant.prompt, wanted, samples, self._progress) if wanted else []
+        results = (
+            self.harness.run(entrant.prompt, wanted, samples, self._progress) if wanted else []
+        )
         for graded in results:
             if not graded.over_budget:
                 entrant.results.setdefault(graded.case, []).append(graded)
-        sizes = map(estimate_tokens, self.bench.requests(entrant.prompt, wanted))
+        sizes = map(estimate_tokens, self.harness.requests(entrant.prompt, wanted))
         entrant.sent.update(zip(wanted, sizes, strict=True))
         if any(graded.over_budget for graded in results):
             raise OutOfCallsError
@@ -108,7 +110,7 @@ class Arena:
     def ask(self, model: Model, request: Request) -> Result:
         if not self.left:
             raise OutOfCallsError
-        [result] = self.bench.runner.run(model, [request])
+        [result] = self.harness.runner.run(model, [request])
         if result.over_budget:
             raise OutOfCallsError
         return result
@@ -120,19 +122,19 @@ class Arena:
     def quoted_in(self, text: str) -> frozenset[int]:
         """The cases whose input a text repeats."""
         said = f" {flat(text).casefold()} "
-        inputs = (normal_answer(flat(input_text(case))) for case in self.bench.cases)
+        inputs = (normal_answer(flat(input_text(case))) for case in self.harness.cases)
         return frozenset(n for n, given in enumerate(inputs) if " " in given and given in said)
 
-    def merit(self, entrant: Entrant, case: int) -> float:
+    def merit(self, entrant: ScoredCandidate, case: int) -> float:
         """1 for a pass. A near miss earns a little, so that the search can climb from nothing."""
         return fmean(map(self._merit, entrant.results[case]))
 
-    def measures(self, entrant: Entrant, cases: Iterable[int] | None = None) -> Measures:
+    def measures(self, entrant: ScoredCandidate, cases: Iterable[int] | None = None) -> Measures:
         results = entrant.results if cases is None else {c: entrant.results[c] for c in cases}
-        return measure(results, entrant.tokens, bool(self.bench.trust_judge))
+        return measure(results, entrant.tokens, bool(self.harness.trust_judge))
 
     def _merit(self, graded: Graded) -> float:
         if graded.outcome != "fail" or not graded.reply:
             return float(graded.outcome == "pass")
-        formed = self.bench.cases[graded.case].expected and self.answers.fits(graded.reply.text)
+        formed = self.harness.cases[graded.case].expected and self.answers.fits(graded.reply.text)
         return _NEAR_MISS * checks_passed(graded) + _RIGHT_FORM * bool(formed)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from promptvet.analysis.model import Analysis
 from promptvet.analysis.summary import Summary, outcome_of
-from promptvet.reports import analysis_wording as wording
+from promptvet.reports.analyze import wording
+from promptvet.reports.check.text import TEXT_LIMIT
 from promptvet.reports.escaping import markdown_text
-from promptvet.reports.findings import TEXT_LIMIT
 from promptvet.reports.wording import place
 from promptvet.rules.finding import Finding
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from promptvet.evolution.results import Evolution, Iteration
-from promptvet.reports import evolution_wording as wording
 from promptvet.reports.escaping import markdown_block, markdown_text
+from promptvet.reports.evolve import wording
 
 
 def evolution_markdown(result: Evolution) -> str:

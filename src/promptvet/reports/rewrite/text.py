@@ -5,7 +5,7 @@ from textwrap import fill
 
 from promptvet.document.prompt import Prompt
 from promptvet.reports.escaping import one_line, printable
-from promptvet.reports.rewrite_wording import CHAIN_STEPS, named_variants, outcome, with_roles
+from promptvet.reports.rewrite.wording import CHAIN_STEPS, named_variants, outcome, with_roles
 from promptvet.reports.screen import Screen
 from promptvet.reports.wording import place
 from promptvet.rewriting import Rewrite, Variant

@@ -5,7 +5,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from promptvet.reports.escaping import one_line, printable
-from promptvet.reports.trial_wording import run_lines, title
+from promptvet.reports.test.wording import run_lines, title
 from promptvet.trials.results import Run, Sample, Trial
 from promptvet.trials.verdicts import worst
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from promptvet.auditing.model import Audit, Profile
-from promptvet.reports import audit_wording as wording
+from promptvet.reports.audit import wording
 from promptvet.reports.escaping import markdown_block, markdown_text
 from promptvet.reports.wording import counted, place
 

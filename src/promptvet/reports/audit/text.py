@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from textwrap import fill
 
 from promptvet.auditing.model import Audit, Profile
-from promptvet.reports import audit_wording as wording
+from promptvet.reports.audit import wording
 from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.screen import Screen
 from promptvet.reports.wording import place

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from promptvet.reports.check.text import described
 from promptvet.reports.escaping import printable
-from promptvet.reports.findings import described
-from promptvet.reports.places import Regions, file_name
+from promptvet.reports.regions import Regions, file_name
 from promptvet.workspace.checking import Checked
 
 LEVELS = {"critical": "error", "high": "error", "medium": "warning"}

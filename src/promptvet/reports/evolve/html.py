@@ -5,9 +5,9 @@ from math import ceil
 from typing import NamedTuple
 
 from promptvet.evolution.results import Evolution, Iteration
-from promptvet.reports import evolution_wording as wording
+from promptvet.reports.evolve import wording
 from promptvet.reports.html.page import page
-from promptvet.reports.trial_wording import percent
+from promptvet.reports.test.wording import percent
 
 # As many iteration numbers as fit under the chart on a phone.
 _LABELS = 12

@@ -6,10 +6,10 @@ from textwrap import fill
 
 from promptvet.analysis.model import Analysis
 from promptvet.analysis.summary import Summary, outcome_of
-from promptvet.reports import analysis_wording as wording
+from promptvet.reports.analyze import wording
+from promptvet.reports.check.text import COLOURS, TEXT_LIMIT
 from promptvet.reports.escaping import one_line
 from promptvet.reports.excerpts import columns
-from promptvet.reports.findings import COLOURS, TEXT_LIMIT
 from promptvet.reports.screen import Screen
 from promptvet.reports.wording import counted, place
 from promptvet.rules.finding import Finding

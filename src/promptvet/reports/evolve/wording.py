@@ -14,7 +14,7 @@ from promptvet.evolution.results import (
     Testing,
 )
 from promptvet.evolution.verdict import ALPHA, MODEST_GAIN
-from promptvet.reports.trial_wording import cost_text, percent
+from promptvet.reports.test.wording import cost_text, percent
 from promptvet.reports.wording import counted, place
 
 SHOWN_PATTERNS = 4

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from promptvet.evolution.results import Evolution, Iteration, Plan
 from promptvet.models.protocol import Turn
-from promptvet.reports import evolution_wording as wording
 from promptvet.reports.escaping import one_line, printable
+from promptvet.reports.evolve import wording
 from promptvet.reports.screen import Screen
-from promptvet.reports.trial_text import turn_lines
+from promptvet.reports.test.text import turn_lines
 
 _LEAST_WIDTH = 50
 _LABEL_WIDTH = 12

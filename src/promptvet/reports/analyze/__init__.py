@@ -1,0 +1,1 @@
+"""The reports of `analyze`, one module a format."""

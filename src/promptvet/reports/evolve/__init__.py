@@ -1,0 +1,1 @@
+"""The reports of `evolve`, one module a format."""

@@ -1,0 +1,1 @@
+"""The reports of `rewrite`, one module a format."""

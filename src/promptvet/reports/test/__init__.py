@@ -1,0 +1,1 @@
+"""The reports of `test`, one module a format."""

@@ -1,0 +1,1 @@
+"""The reports of `verify`, one module a format."""
