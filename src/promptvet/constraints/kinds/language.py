@@ -62,9 +62,8 @@ class Language(Requirement):
         if len(re.findall(r"[^\W\d_]", prose)) < (_MIN_LETTERS if prose.isascii() else 8):
             return Result.unchecked("too little prose to tell its language")
         code, chance = identify_language(prose, among=set(table("languages").values()))
-        if code != self.code and (
-            chance < 0.6 or any({code, self.code} <= close for close in _CLOSE)
-        ):
+        related = code != self.code and any({code, self.code} <= close for close in _CLOSE)
+        if related or (chance < 0.6 and (code != self.code or self.forbidden)):
             return Result.unchecked("its language is unclear")
         name = next(name for name, key in table("languages").items() if key == code)
         return Result.of((code == self.code) != self.forbidden, f"reads as {name.title()}")
