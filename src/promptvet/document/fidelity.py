@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from promptvet.document.edits import Edit, apply_edits
 from promptvet.document.handover import input_start, turn_start
+from promptvet.document.lexical import WORD
 from promptvet.document.marks import SLOT, STATEMENT, TAG, marks_pattern, template_blocks
 from promptvet.document.prompt import Message, Prompt
 from promptvet.document.templating import POSITIONAL
@@ -27,7 +28,6 @@ _SUPPRESSION = re.compile(
 )
 _NEXT_LINE = re.compile(r"\s*.*")
 _SENTENCE_END = re.compile(r"[.!?\n]")
-_WORD = re.compile(r"\w+")
 _FEWEST_COPIED_WORDS = 3
 # How far a tag's effect on white space, or a comment's on findings, is looked for.
 _NEARBY = 400
@@ -160,4 +160,4 @@ def _in_blocks(old: str, new: str) -> str | None:
 
 
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text.lower()))
+    return " ".join(WORD.findall(text.lower()))

@@ -28,15 +28,14 @@ SLOT = re.compile(
 CHAT_TOKEN = re.compile(_CHAT_TOKEN)
 # A tag that is no slot: a statement, a comment or a partial.
 STATEMENT = re.compile(r"\{[%#]|\{\{~?\s*(?:[#/!^>]|else\b)")
-_PRINTF = re.compile(PRINTF)
-_FORMAT_FIELD = re.compile(r"(?<![{$])\{[\w.\[\]]*(?:![rsa])?(?::[^{}\s]*)?\}(?!\})")
-_ESCAPED_BRACE = re.compile(r"\{\{|\}\}")
-_DOLLAR_FIELD = re.compile(r"\$\{?[A-Za-z_]")
-_OPENS = re.compile(
+# Only a fix or a rewrite needs the rest, so they are compiled when first used.
+_FORMAT_FIELD = r"(?<![{$])\{[\w.\[\]]*(?:![rsa])?(?::[^{}\s]*)?\}(?!\})"
+_DOLLAR_FIELD = r"\$\{?[A-Za-z_]"
+_OPENS = (
     r"\{%[-+]?\s*(?:if|for|raw|macro|call|filter|block|with|trans|autoescape|unless|case|capture"
     r"|set\s+\w+\s*(?:\||-?%\}))\b|\{%[-+]?\s*set\s+\w+\s*-?%\}|\{\{(?:\{\{(?!/)|~?\s*(?:#|\^\s*\w))"
 )
-_CLOSES = re.compile(r"\{%[-+]?\s*end|\{\{(?:\{\{)?~?\s*/")
+_CLOSES = r"\{%[-+]?\s*end|\{\{(?:\{\{)?~?\s*/"
 
 
 def marks_pattern(prompt: Prompt) -> re.Pattern[str]:
@@ -56,17 +55,18 @@ def _signs(prompt: Prompt) -> Iterator[str]:
     text = prompt.text
     # Code anywhere may format a Python string.
     unknown = prompt.format == "python" and prompt.syntax == "any"
-    if unknown or _PRINTF.search(text):
+    if unknown or re.search(PRINTF, text):
         yield "%"
     if unknown or (prompt.syntax == "any" and _could_be_formatted(text)):
         yield "[{}]"
-    if unknown or (prompt.syntax == "any" and _DOLLAR_FIELD.search(text)):
+    if unknown or (prompt.syntax == "any" and re.search(_DOLLAR_FIELD, text)):
         yield r"\$"
 
 
 def _could_be_formatted(text: str) -> bool:
-    rest, fields = _FORMAT_FIELD.subn("", text)
-    return fields > 0 and not {"{", "}"} & set(_ESCAPED_BRACE.sub("", rest))
+    rest, fields = re.subn(_FORMAT_FIELD, "", text)
+    unescaped = rest.replace("{{", " ").replace("}}", " ")
+    return fields > 0 and "{" not in unescaped and "}" not in unescaped
 
 
 def template_blocks(text: str) -> list[tuple[int, int]]:
@@ -74,9 +74,9 @@ def template_blocks(text: str) -> list[tuple[int, int]]:
     blocks: list[tuple[int, int]] = []
     depth = start = 0
     for tag in re.finditer(TAG, text):
-        if _OPENS.match(tag[0]):
+        if re.match(_OPENS, tag[0]):
             start, depth = start if depth else tag.start(), depth + 1
-        elif _CLOSES.match(tag[0]):
+        elif re.match(_CLOSES, tag[0]):
             if depth == 1:
                 blocks.append((start, tag.end()))
             elif not depth:

@@ -1,11 +1,11 @@
 """Stretches of a prompt's text, and where they lie in the original file."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
 
 from msgspec import Struct
 
+from promptvet.document.lexical import line_starts
 from promptvet.document.prompt import Message
 
 
@@ -30,7 +30,7 @@ class Locator:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self._message.text))]
+        return line_starts(self._message.text)
 
     def locate(self, offset: int) -> tuple[int, int]:
         anchors = self._message.anchors

@@ -8,10 +8,10 @@ from importlib.resources import files
 from itertools import islice
 from typing import Any
 
+from promptvet.document.lexical import json_starts
 from promptvet.models.runner import Result
 
 _MOST_JSON_STARTS = 1000
-_JSON_START = re.compile(r"[{\[]")
 
 
 @cache
@@ -38,7 +38,7 @@ def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
 def json_values(text: str) -> Iterator[Any]:
     """The outermost objects and arrays that stand in a text."""
     decoder, done = json.JSONDecoder(), 0
-    starts = (match.start() for match in _JSON_START.finditer(text))
+    starts = json_starts(text)
     for start in islice((start for start in starts if start >= done), _MOST_JSON_STARTS):
         try:
             data, done = decoder.raw_decode(text, start)

@@ -19,10 +19,10 @@ _NO_QUOTA = re.compile(
     re.IGNORECASE,
 )
 # Google answers 400 to a bad key, and words its limits per minute like an exhausted quota.
-_BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|API key expired")
+_BAD_KEY = ("API_KEY_INVALID", "API key not valid", "API key expired")
 _LASTING_QUOTA = re.compile(r"quotaId.{0,80}PerDay|Quota exceeded for metric.{0,200}limit: 0\b")
 # Alibaba's limit per minute reads like OpenAI's exhausted quota, but for its link.
-_MINUTE_QUOTA = re.compile(r"PerMinute|per minute|error-code#token-limit")
+_MINUTE_QUOTA = ("PerMinute", "per minute", "error-code#token-limit")
 # With five retries, pauses of this length outlast the minute.
 _MINUTE_QUOTA_SECONDS = 15
 _RETRY_IN = re.compile(
@@ -82,7 +82,7 @@ def http_failure(
     if _LASTING_QUOTA.search(whole) or ((status == 402 or _NO_QUOTA.search(whole)) and not passing):
         return ModelError(f"the quota at {host} is exhausted {said}")
     bad_key = f"rejected the key in {variable}" if key else f"wants a key: set {variable}"
-    if status == 401 or _BAD_KEY.search(whole):
+    if status == 401 or any(words in whole for words in _BAD_KEY):
         return ModelError(f"{host} {bad_key} {said}")
     if status == 403 and _NOT_ALLOWED.search(message):
         # A filter answers sooner than a model does, so the first answer may be the one block.
@@ -134,4 +134,5 @@ def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
         sum(float(number) * _SECONDS[unit] for number, unit in _DURATION.findall(written.lower()))
         for written in _RETRY_IN.findall(body)
     ]
-    return max(waits, default=_MINUTE_QUOTA_SECONDS if _MINUTE_QUOTA.search(body) else None)
+    per_minute = any(words in body for words in _MINUTE_QUOTA)
+    return max(waits, default=_MINUTE_QUOTA_SECONDS if per_minute else None)

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,7 +15,7 @@ _MOST_FILES = 50_000
 _NOT_READ = ("node_modules", "__pycache__", "site-packages")
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".go", ".rs", ".java", ".php", ".pl")
 # What differs from one terminal or login to the next.
-_SESSION = re.compile(r"_$|OLDPWD|SHLVL|SSH_|TERM|ITERM|TMUX|WINDOW|XDG_SESSION|VSCODE_|WT_|DBUS_")
+_SESSION = tuple("OLDPWD SHLVL SSH_ TERM ITERM TMUX WINDOW XDG_SESSION VSCODE_ WT_ DBUS_".split())
 
 
 class ProgramState(Struct, frozen=True):
@@ -49,7 +48,11 @@ def state_of(program: Program, store: Path) -> ProgramState | None:
 
 
 def _digest(program: Program) -> str:
-    environment = sorted(item for item in os.environ.items() if not _SESSION.match(item[0]))
+    environment = sorted(
+        (name, value)
+        for name, value in os.environ.items()
+        if name != "_" and not name.startswith(_SESSION)
+    )
     return hashlib.sha256(ascii((program.code, environment)).encode()).hexdigest()
 
 

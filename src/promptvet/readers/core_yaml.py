@@ -7,9 +7,12 @@ import yaml
 
 from promptvet.readers.safe_yaml import load_documents
 
-_WORD = re.compile(r"~|null|Null|NULL|true|True|TRUE|false|False|FALSE|0x[\da-fA-F]{1,16}|")
-_INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
-_NUMBER = re.compile(r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?")
+# The first line is what YAML 1.1 reads in the same way.
+_SCALAR = re.compile(
+    r"~|null|Null|NULL|true|True|TRUE|false|False|FALSE|0x[\da-fA-F]{1,16}|"
+    r"|(?P<integer>[-+]?[0-9]{1,20})"
+    r"|(?P<float>[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?)"
+)
 
 
 def load_core_yaml(text: str) -> Any:
@@ -23,10 +26,8 @@ def _data(node: yaml.Node) -> Any:
     if isinstance(node, yaml.MappingNode):
         return {str(key.value): _data(value) for key, value in node.value}
     text = node.value
-    if getattr(node, "style", None):
+    if getattr(node, "style", None) or not (scalar := _SCALAR.fullmatch(text)):
         return text
-    if _WORD.fullmatch(text):
-        return yaml.safe_load(text)
-    if _INTEGER.fullmatch(text):
+    if scalar["integer"]:
         return int(text)
-    return float(text) if _NUMBER.fullmatch(text) else text
+    return float(text) if scalar["float"] else yaml.safe_load(text)

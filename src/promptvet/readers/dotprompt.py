@@ -65,7 +65,7 @@ def _front_matter(text: str) -> tuple[FrontMatter, list[str]]:
     if front.fault:
         return front, [front.fault.refusal]
     if not front.end:
-        opens = re.match(r"---\s*\n", text) and "\n---" in text
+        opens = text.partition("\n")[0].rstrip() == "---" and "\n---" in text
         return front, ["its front matter is not `key: value` lines"] if opens else []
     if not text[front.start : front.stop].strip():
         return front, ["Dotprompt sends empty front matter as text; remove its lines of `---`"]

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from promptvet.document.lexical import SURROGATE, line_starts
 from promptvet.document.prompt import Anchor, Message, Role, Slot
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def align(value: str, raw: str, start: int, escape: re.Pattern[str] | None, slot
             marks[found] = start + position
             cursor = found + len(run) + escaped
     # Half of a surrogate pair, which JSON can spell, could not be written to any report.
-    return Excerpt(_SURROGATE.sub("\ufffd", value), sorted(marks.items()), slot)
+    return Excerpt(SURROGATE.sub("\ufffd", value), sorted(marks.items()), slot)
 
 
 def _runs(raw: str, escape: re.Pattern[str] | None) -> Iterator[tuple[int, str, bool]]:
@@ -89,7 +88,7 @@ class Page:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return line_starts(self.text)
 
     def locate(self, position: int) -> tuple[int, int]:
         if position == 0:

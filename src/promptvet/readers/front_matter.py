@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from msgspec import structs
@@ -12,14 +12,15 @@ from promptvet.document.prompt import FrontMatterFault
 from promptvet.errors import InputError
 from promptvet.readers.duplicate_keys import repeated_key, written_twice
 
-_OPENING = re.compile(r"\ufeff?\s*+---[ \t]*+\r?\n")
+_OPENING = re.compile(
+    r"\ufeff?\s*+---[ \t]*+\r?\n"
+    r"(?P<comments>(?:[ \t]*+(?:#.*+)?\r?\n)*+)"
+    r"""(?:[ \t]*+["']?(?P<key>[\w$][\w.-]*+)["']?[ \t]*+:)?"""
+)
 _CLOSING = re.compile(r"^---[ \t]*+\r?(?:\n|\Z)", re.M)
-_COMMENTS = re.compile(r"(?:[ \t]*+(?:#.*+)?\r?\n)*+")
-_KEY = re.compile(r"""[ \t]*+["']?([\w$][\w.-]*+)["']?[ \t]*+:""")
 # A top-level key, with the indented or listed lines that continue its value.
 _ENTRY = re.compile(r"^([\w$][\w.-]*+)[ \t]*+:[ \t]*+(.*+(?:(?:\r?\n)++(?:[ \t]|- ).*+)*+)", re.M)
 _PLAIN_VALUE = re.compile(r"""[ \t-]*+([\w.-]++):[ \t]++([^\s"'\[{|>#&].*+)""")
-_COLON = re.compile(r":(?:\s|$)")
 _SECRET_KEY = re.compile(r"(api[_-]?key|\btoken|secret|password|authorization)[\"']?:", re.I)
 # Claude Code documents `argument-hint: [number] [priority]`, and reads it as text.
 _HINT = re.compile(r"^(argument-hint:[ \t]++)(\[[^\r\n\]]*+\][^\r\n]*+)", re.M)
@@ -51,19 +52,17 @@ def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
     opening = _OPENING.match(text)
     if not opening:
         return FrontMatter()
-    start = opening.end()
-    closings = list(islice(_CLOSING.finditer(text, start), 4))
-    comments = _COMMENTS.match(text, start)
-    first = comments.end() if comments else start
-    if closings and closings[0].start() <= first and (expected or first == start):
-        return FrontMatter({}, start, closings[0].start(), closings[0].end())
-    key = _KEY.match(text, first)
-    if not key or not (expected or key[1][0].islower()):
+    start, first = opening.span("comments")
+    closings = islice(_CLOSING.finditer(text, start), 4)
+    nearest = next(closings, None)
+    if nearest and nearest.start() <= first and (expected or first == start):
+        return FrontMatter({}, start, nearest.start(), nearest.end())
+    if not (key := opening["key"]) or not (expected or key[0].islower()):
         return FrontMatter()
-    if not closings:
+    if not nearest:
         return _unclosed(text, start, first)
     errors = []
-    for closing in closings:
+    for closing in chain([nearest], closings):
         # A line of `---` may stand inside a quoted value, where YAML wants it indented.
         source = _CLOSING.sub(" ---\n", text[start : closing.start()])
         try:
@@ -72,10 +71,10 @@ def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
             errors.append(error)
             if "quoted scalar" not in error.cause:
                 break
-    stop = closings[0].start()
+    stop = nearest.start()
     line = text.count("\n", 0, start) + min(errors[0].line or 1, text.count("\n", start, stop))
     fault = structs.replace(_explain(errors[0], text, start, stop), line=line)
-    return _salvage(text, start, stop, closings[0].end(), fault)
+    return _salvage(text, start, stop, nearest.end(), fault)
 
 
 def entry_span(text: str, body_start: int, key: str) -> tuple[int, int] | None:
@@ -94,8 +93,13 @@ def unquoted_colons(text: str, body_start: int) -> list[tuple[int, int]]:
         for entry in entries
         if "\n" not in (value := entry[2].rstrip())
         and _PLAIN_VALUE.match(entry[0])
-        and _COLON.search(value.partition(" #")[0])
+        and _holds_colon(value.partition(" #")[0])
     ]
+
+
+def _holds_colon(value: str) -> bool:
+    """YAML takes a colon at the end of a word for the end of a key."""
+    return any(word.endswith(":") for word in value.split())
 
 
 def _loaded(source: str) -> FrontMatter:
@@ -145,7 +149,7 @@ def _explain(error: InputError, text: str, start: int, stop: int) -> FrontMatter
         cause = f"{error.cause}, on the line of `{secret[1]}`"
         return FrontMatterFault("invalid", cause, dashes, dashes + 3)
     plain = _PLAIN_VALUE.match(line)
-    if plain and _COLON.search(plain[2]) and "mapping values" in error.cause:
+    if plain and _holds_colon(plain[2]) and "mapping values" in error.cause:
         cause = f"the value of `{plain[1]}` holds an unquoted colon"
         return FrontMatterFault("colon", cause, offset + plain.start(2), offset + len(line))
     indent = len(line) - len(line.lstrip())

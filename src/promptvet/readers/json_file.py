@@ -20,7 +20,6 @@ from promptvet.readers.records import read_documents
 # People type line breaks and tabs inside strings, and their meaning is plain.
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=from_pairs)
 _GAP = re.compile(r"[\s,:]*+")
-_SPACE = re.compile(r"\s*+")
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _TAG = re.compile(rf"{_STRING}|(\{{%[^%]*+%\}}|\{{#[^#]*+#\}})|(\{{\{{[^{{}}]*+\}}\}})")
@@ -46,7 +45,7 @@ class JsonNode(Node):
         return starts
 
     def _skip(self, at: int) -> int:
-        return _after(_GAP, self._parsed, at)
+        return _after_gap(self._parsed, at)
 
     def child(self, key: Any) -> Node:
         return JsonNode(self.value[key], self._starts[key], self._parsed, self._source)
@@ -65,15 +64,15 @@ class JsonNode(Node):
         return align(self.value, raw[1:-1], self.start + 1, _ESCAPE, Slot(self.start, end, "json"))
 
 
-def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
-    match = pattern.match(text, at)
+def _after_gap(text: str, at: int) -> int:
+    match = _GAP.match(text, at)
     return match.end() if match else at
 
 
 def parse_json(text: str, source: str | None = None, unique: bool = True) -> list[Node]:
     """Each of the JSON values in `text`: usually one. Keys may be asked to be `unique`."""
     nodes: list[Node] = []
-    at = _after(_SPACE, text, 0)
+    at = len(text) - len(text.lstrip())
     while at < len(text):
         try:
             value, end = _DECODER.raw_decode(text, at)
@@ -90,7 +89,7 @@ def parse_json(text: str, source: str | None = None, unique: bool = True) -> lis
         if unique and (twice := repeated_key(value)):
             raise InputError(twice, line=text.count("\n", 0, at) + 1)
         nodes.append(JsonNode(value, at, text, source or text))
-        at = _after(_GAP, text, end)
+        at = _after_gap(text, end)
     return nodes
 
 

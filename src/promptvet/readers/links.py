@@ -29,9 +29,15 @@ class Link(NamedTuple):
 
 def linked_paths(skill: Prompt) -> set[str]:
     turn = skill.messages[0]
-    if "](" not in turn.text and "]:" not in turn.text:
+    if not _may_link_beside(turn.text):
         return set()
     return {link.path for link in local_links(turn.text, turn.body_start)}
+
+
+def _may_link_beside(text: str) -> bool:
+    """Most skills link only to web pages and their own headings, and need no scan."""
+    targets = text.split("](")[1:]
+    return "]: " in text or not all(each.startswith(("https:", "http:", "#")) for each in targets)
 
 
 def local_links(text: str, start: int = 0) -> Iterator[Link]:
@@ -43,6 +49,6 @@ def local_links(text: str, start: int = 0) -> Iterator[Link]:
             closes = match["fence"].startswith(fence) and not match["info"].strip()
             fence = match["fence"] if not fence else "" if closes else fence
         elif match[group] and not fence:
-            path = unquote(re.split("[#?]", match[group].strip("<>"))[0])
+            path = unquote(match[group].strip("<>").partition("#")[0].partition("?")[0])
             if _FILE_OR_FOLDER.search(path) and not _NOT_BESIDE.search(path):
                 yield Link(path, *match.span(group))

@@ -42,7 +42,6 @@ _ENDINGS = {
     ".hbs": "handlebars",
     ".mustache": "handlebars",
 }
-_PROMPTFOO = re.compile(r"promptfooconfig.*\.(?:ya?ml|json)$")
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -61,16 +60,14 @@ _NOT_THE_TEXT = frozenset(
     query warning color colour symbol char""".split()
 )
 # What marks a short string as one that a terminal shows to a person.
-_FOR_A_TERMINAL = re.compile(
-    r"""\x1b[\[\]] | \\(?:e|033|x1[bB])\[             # a colour, as it is or spelled out
+_FOR_A_TERMINAL = r"""(?x)
+        \x1b[\[\]] | \\(?:e|033|x1[bB])\[             # a colour, as it is or spelled out
       | \{(?:Fore|Back|Style|b?[cC]olou?rs?)\.\w+\} | </ansi\w+>
       | \[/(?:bold|dim|red|green|yellow|blue|magenta|cyan)?(?:\ \w+)?\]
       | \\u@\\h | %n@%m | %[FK]\{\w+\}                # bash and zsh
       | \A[^\n.?]*[\s\])}~:](?:[$\#%\u276f\u279c]|>>>?)\ \Z
       | [\[(](?:y/N|Y/n)[\])][:?\s]*\Z | [\[(]y/n[\])][:?]?\ \Z
-      | \A\s*(?:Please\ e|E)nter\ your\  | (?:\A\s*|\()[Pp]ress\ (?:Enter|any\ key)\b""",
-    re.VERBOSE,
-)
+      | \A\s*(?:Please\ e|E)nter\ your\  | (?:\A\s*|\()[Pp]ress\ (?:Enter|any\ key)\b"""
 
 
 def format_of(path: str | None) -> str:
@@ -80,7 +77,7 @@ def format_of(path: str | None) -> str:
         return "skill"
     if name in _RULES_FILES:
         return "rules"
-    if _PROMPTFOO.match(name):
+    if name.startswith("promptfooconfig") and name.endswith((".yaml", ".yml", ".json")):
         return "promptfoo"
     found = next((kind for ending, kind in _ENDINGS.items() if name.endswith(ending)), "text")
     if found == "markdown" and "commands" in folders[-3:]:
@@ -95,9 +92,14 @@ def role_named(name: object) -> Role | None:
     return _ROLES.get(name.strip().lower()) if isinstance(name, str) else None
 
 
+def words_of(name: str) -> list[str]:
+    """`maxOutputTokens` and `MAX_OUTPUT_TOKENS` are the same three words, in lower case."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
 def names_a_prompt(name: str) -> bool:
     """Whether a variable or key is named like one: `SYSTEM_PROMPT`, but not `prompt_path`."""
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = words_of(name)
     if not words or not _NOT_THE_TEXT.isdisjoint(words[-1:]):
         return False
     return (
@@ -113,7 +115,7 @@ def is_prose(text: str) -> bool:
     words = text[:200].split()
     if len(text) < 60 and text.endswith((": ", "? ", "> ", "] ", ") ")) and "\n" not in text:
         return False
-    if len(text) < 200 and _FOR_A_TERMINAL.search(text):
+    if len(text) < 200 and re.search(_FOR_A_TERMINAL, text):
         return False
     if len(words) < 3:
         # Some scripts have no spaces.

@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from promptvet.document.lexical import placed_lines
 from promptvet.document.prompt import Message, Prompt, Reading, Source
 from promptvet.errors import InputError
 from promptvet.readers import json_file, yaml_file
@@ -30,9 +31,7 @@ SPACE = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 _PROGRAMS = r"py|rb|go|pl|sh|bash|exe|bat|cmd|ps1|[cm]?[jt]s"
 _FILE = re.compile(rf"[^\s{{}}]+\.(?:txt|md|jsonl?|ya?ml|j2|njk|csv|{_PROGRAMS})(?::[\w.]+)?")
 _PROGRAM = re.compile(rf"\.(?:{_PROGRAMS})(?::[\w.]+)?$")
-_ELSEWHERE = re.compile(r"exec:|(?:portkey|langfuse|helicone)://")
-_SEPARATOR = re.compile(r"^[^\S\n]*+---[^\S\n]*+$", re.M)
-_LINE = re.compile(r".+")
+_ELSEWHERE = ("exec:", "portkey://", "langfuse://", "helicone://")
 
 
 def read(
@@ -75,7 +74,7 @@ def reference(value: object, line: int | None) -> InputError | None:
     if value.startswith("file://") or (len(value) < 1000 and _FILE.fullmatch(target)):
         if not _PROGRAM.search(target):
             return Reference(target, line=line)
-    elif not _ELSEWHERE.match(value):
+    elif not value.startswith(_ELSEWHERE):
         return None
     return Skipped("skipped: this prompt comes from a program or a service", line=line)
 
@@ -90,13 +89,16 @@ def read_prompt_file(
     if ending in (".json", ".yaml", ".yml"):
         yield _chat(text, path, "json" if ending == ".json" else "yaml", reading)
     elif ending == ".txt":
-        edges = [0, *(at for line in _SEPARATOR.finditer(text) for at in line.span()), len(text)]
+        separators = ((at, line) for at, line in placed_lines(text) if line.strip() == "---")
+        edges = [0, *(edge for at, line in separators for edge in (at, at + len(line))), len(text)]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             if piece := text[start:end].strip(SPACE):
                 start = text.index(piece, start)
                 yield _stretch(page, start, start + len(piece), "text")
     elif ending == ".jsonl":
-        yield from (_stretch(page, *line.span(), "jsonl") for line in _LINE.finditer(text))
+        for at, line in placed_lines(text):
+            if line:
+                yield _stretch(page, at, at + len(line), "jsonl")
     elif ending == ".csv":
         yield from _table(page)
     else:
@@ -128,9 +130,9 @@ def _chat(text: str, path: str | None, format: str, reading: Reading) -> Prompt:
 def _table(page: Page) -> Iterator[Prompt]:
     """The column `prompt`, or with no comma in the file, each line."""
     if "," not in page.text:
-        lines = [line for line in _LINE.finditer(page.text) if line[0].strip(SPACE)]
-        headed = lines[0][0].strip(SPACE).lower() == "prompt"
-        yield from (_stretch(page, *line.span(), "csv") for line in lines[headed:])
+        lines = [(at, line) for at, line in placed_lines(page.text) if line.strip(SPACE)]
+        headed = lines[0][1].strip(SPACE).lower() == "prompt"
+        yield from (_stretch(page, at, at + len(line), "csv") for at, line in lines[headed:])
         return
     rows = csv.reader(io.StringIO(page.text), strict=True, skipinitialspace=True)
     try:

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from promptvet.document.lexical import SURROGATE
 from promptvet.readers.excerpts import Excerpt, Page, join
 
 _OPENING = re.compile(r"""([A-Za-z]*)("{3}|'{3}|"|')""")
@@ -15,7 +16,6 @@ _ESCAPE = re.compile(
     r"""\\(?:[\n\\'"abfnrtv]|[0-7]{1,3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}"""
     r"""|U[\da-fA-F]{8}|N\{[\w -]+\})"""
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Literal(NamedTuple):
@@ -59,4 +59,4 @@ def decode(source: str, literal: Literal) -> Excerpt:
 
 def _character(escape: str) -> str:
     with warnings.catch_warnings(action="ignore"):
-        return _SURROGATE.sub("\ufffd", codecs.decode(escape, "unicode_escape"))
+        return SURROGATE.sub("\ufffd", codecs.decode(escape, "unicode_escape"))

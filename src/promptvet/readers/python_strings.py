@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
+from promptvet.document.lexical import BRACE
 from promptvet.document.prompt import Slot
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Excerpt, Page, join
@@ -22,7 +23,6 @@ STRIPS = ("strip", "lstrip", "rstrip")
 _NAME = re.compile(r"[\w.]{1,60}")
 _MARKER = re.compile(r"\{\{ ?\w+ ?\}\}|\$?\{\w+\}")
 _FIELD = re.compile(r"\{\{|\}\}|\{([\w.]+)\}")
-_BRACE = re.compile(r"(?<=[{}])")
 # A constant counts each time that it is used, so a few lines could spell out any amount.
 _MOST_CHARACTERS = 50_000_000
 
@@ -231,7 +231,7 @@ def _together(texts: Sequence[Text], separator: str, slot: Slot | None) -> Text:
 def _inlined(text: Text, name: str, value: Text) -> Text:
     """A prompt that is put into another is read as a part of it."""
     if not value.formatted and not value.unread:
-        edges = [0, *(brace.start() for brace in _BRACE.finditer(value.excerpt.text))]
+        edges = [0, *(brace.end() for brace in BRACE.finditer(value.excerpt.text))]
         runs = map(value.excerpt.cut, edges, [*edges[1:], len(value.excerpt.text)])
         doubled = (
             replace(r, text=r.text + r.text[-1:] * r.text.endswith(("{", "}"))) for r in runs

@@ -20,7 +20,8 @@ _INDENT = re.compile(r"\n([ \t]*+)(?=\S)")
 _BLOCK_KEY = re.compile(r"""([ -]*+)([\w"'][\w"' -]*+: ++)?""")
 _HEADER_COMMENT = re.compile(r"\A[|>][-+\d]*+([ \t]++#.*+)")
 _SUPPRESSION = re.compile(r"#[ \t]*promptvet:[ \t]*ignore(?!-file)", re.IGNORECASE)
-_SIGN = re.compile(r"[{}%$]")
+_SIGNS = frozenset("{}%$")
+_QUOTED_IN_CSV = frozenset('",;|\t\n')
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -47,7 +48,9 @@ def _ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[list[Spli
         escaped = raw.isascii() and not turn.text.isascii()
         yield [(slot.start, slot.end, json.dumps(new, ensure_ascii=escaped))]
     elif slot.quoting == "csv":
-        bare = not raw.startswith('"') and not re.search(r'^ |[",;|\t\n]', new)
+        bare = (
+            not raw.startswith('"') and not new.startswith(" ") and _QUOTED_IN_CSV.isdisjoint(new)
+        )
         yield [(slot.start, slot.end, new if bare else '"' + new.replace('"', '""') + '"')]
     elif slot.quoting == "yaml":
         yield from _yaml_ways(page, turn, slot, new)
@@ -138,7 +141,7 @@ def _python_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[li
     held = [found[bisect_right(found, start, key=lambda x: x.start) - 1] for start, _, _ in changes]
     # Each part of a sum, or of a run of plain and f-strings, may be filled in its own way.
     mixed = _is_mixed(page, slot)
-    if mixed and any(_SIGN.search(page.text[start:end] + text) for start, end, text in changes):
+    if mixed and any(_SIGNS & set(page.text[start:end] + text) for start, end, text in changes):
         return
     # Where the string is dedented, new lines need the margin of the others.
     for dedented in (False, True):
@@ -147,7 +150,7 @@ def _python_ways(page: Page, turn: Message, slot: Slot, new: str) -> Iterator[li
             for (start, end, text), literal in zip(changes, held, strict=True)
             for raw in [page.text[literal.start : literal.end - len(literal.quote)]]
         ]
-    if mixed and _SIGN.search(new):
+    if mixed and _SIGNS & set(new):
         return
     formatted = any("f" in each.prefix for each in literals(page.text, slot.start, slot.end))
     whole = Literal(slot.start, slot.end, "f" * formatted, '"""' if "\n" in new else '"')

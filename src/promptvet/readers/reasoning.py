@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from promptvet.document.lexical import WORD
+
 
 class _Markup(NamedTuple):
     opening: str
@@ -40,13 +42,18 @@ _ANSWER_START = re.compile(
     r"\s*+(?:<\|START_(?:RESPONSE|TEXT)\|>|<\|begin_of_solution\|>|<\|channel\|>final"
     r"(?: ?<\|constrain\|>\w++)?<\|message\|>)"
 )
-_ANSWER_END = re.compile(
-    r"(?:<\|(?:END_RESPONSE|END_TEXT|end_of_solution|return|end)\|>|\[END FINAL RESPONSE\])\s*+\Z"
+_ANSWER_ENDS = (
+    "<|END_RESPONSE|>",
+    "<|END_TEXT|>",
+    "<|end_of_solution|>",
+    "<|return|>",
+    "<|end|>",
+    "[END FINAL RESPONSE]",
 )
 _SPEAKER = "<|start|>assistant"
 _BY_MARK = {mark.lower(): markup for markup in _MARKUPS for mark in markup[:2]}
 _MARK = re.compile("|".join(map(re.escape, _BY_MARK)), re.IGNORECASE | re.ASCII)
-_ABOUT_MARKUP = re.compile(r"\b(?:tags?|xml|elements?)\b")
+_ABOUT_MARKUP = frozenset(["tag", "tags", "xml", "element", "elements"])
 _MOST_BLOCKS = 100
 
 
@@ -65,17 +72,19 @@ def without_reasoning(reply: str, prompt: Iterable[str]) -> str:
         text = shorter
     if start := _ANSWER_START.match(text.replace(_SPEAKER, "", 1)):
         text = text.replace(_SPEAKER, "", 1)[start.end() :].strip()
-    return text if text == reply else _ANSWER_END.sub("", text)
+    end = next(filter(text.rstrip().endswith, _ANSWER_ENDS), None)
+    return text.rstrip().removesuffix(end) if end and text != reply else text
 
 
 def _is_named(markup: _Markup, prompt: str) -> bool:
     if markup.opening.lower() in prompt:
         return True
-    word = re.escape(markup.opening.strip("<>"))
+    word = markup.opening.strip("<>")
     if markup.reserved:
-        return bool(re.search(rf"\b{word}\W{{1,2}}(?:xml )?tags?\b", prompt))
-    sentences = (each for each in re.split(r"[.\n]", prompt) if _ABOUT_MARKUP.search(each))
-    return any(re.search(rf"\b{word}\b", sentence) for sentence in sentences)
+        return bool(re.search(rf"\b{re.escape(word)}\W{{1,2}}(?:xml )?tags?\b", prompt))
+    sentences = prompt.replace("\n", ".").split(".")
+    mentions = (set(WORD.findall(sentence)) for sentence in sentences if word in sentence)
+    return any(word in words and words & _ABOUT_MARKUP for words in mentions)
 
 
 def _without_a_block(text: str, markups: Sequence[_Markup]) -> str | None:

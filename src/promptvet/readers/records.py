@@ -1,6 +1,5 @@
 """Finding the prompts in JSON or YAML data: chats, request bodies, templates and rows."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
@@ -23,7 +22,6 @@ _SYSTEM = ("system", "system_prompt", "system_message", "system_instruction", "i
 _CHAT = ("messages", "conversations", "conversation", "contents", "input")
 _TEXT = ("prompt", "user_prompt", "prompt_template", "template", "instruction", "text")
 _BATCH = ("body", "params", "method", "url", "custom_id")
-_PROMPTS = re.compile(r"prompts$", re.I)
 
 
 def read_documents(
@@ -94,7 +92,7 @@ def _search(
             if prompt := _record(child, page, format, field, certain=wanted):
                 found.append(prompt)
             else:
-                wanted = wanted or bool(_PROMPTS.search(key))
+                wanted = wanted or key.lower().endswith("prompts")
                 found += _search(child, page, format, field, wanted, f"{place}.")
         if len(found) == before and child.value is not None:
             beside.append(key or str(number))

@@ -27,7 +27,6 @@ _PROMPT = ("prompt", "user_prompt", "prompt_text", "template", "instruction", "t
 _SYSTEM = ("system", "system_prompt")
 _DOUBLED_QUOTE = re.compile('""')
 _FENCE = re.compile(r"```\w*+\s*+")
-_SPACES = re.compile(" *")
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,9 @@ class Row:
             return Excerpt("", [(0, 0)])
         text, end = self.page.text, -1
         for cell in self.cells[: column + 1]:
-            spaces = _SPACES.match(text, end + 1)
-            start = spaces.end() if spaces else end + 1
+            start = end + 1
+            while text.startswith(" ", start):
+                start += 1
             quoted = text.startswith('"', start)
             end = start + len(cell) + (cell.count('"') + 2 if quoted else 0)
         raw = text[start + quoted : end - quoted]

@@ -18,7 +18,6 @@ from promptvet.readers.safe_yaml import as_written, load_documents
 
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*+\s++)*+")
 _ESCAPES = {'"': re.compile(r"\\(?:x..|u.{4}|U.{8}|.|$)"), "'": re.compile("''")}
-_STATEMENT_LINE = re.compile(r"^\{%", re.M)
 
 
 class YamlNode(Node):
@@ -78,7 +77,7 @@ def read(
     try:
         nodes = parse_yaml(text)
     except InputError:
-        if not _STATEMENT_LINE.search(text):
+        if not any(line.startswith("{%") for line in text.split("\n")):
             raise
         # A template that is YAML only once rendered.
         yield replace(prompt_from_text(text, format="yaml"), syntax="jinja", template=text)

@@ -1,9 +1,10 @@
 """What a key's name says about whether it holds an expectation."""
 
-import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
+
+from promptvet.readers.names import words_of
 
 # The start of a key whose author says that it is a mere label. It is promptfoo's too.
 LABEL = "__metadata"
@@ -31,7 +32,6 @@ _DESCRIBING = frozenset(
     "id time ms date url number language lang audience model source note comment token".split()
 )
 _LISTS_OF_CASES = frozenset({"tests", "cases", "evals", "testdata", "testcases", "scenarios"})
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DEEPEST = 6
 
 
@@ -41,7 +41,7 @@ def is_expectation(name: str, alone: bool = False) -> bool:
     # In a skill these name a file or one of the tool's variables.
     if name.startswith(("@", "#", "$", LABEL)):
         return False
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = words_of(name)
     joined = "".join(words)
     if joined in _LISTS_OF_CASES or not _DEMANDING.isdisjoint((*words, joined)):
         return True
@@ -81,5 +81,4 @@ def nested_expectations(name: str, value: object, depth: int = 0) -> Iterator[st
 
 
 def _singulars(name: str) -> list[str]:
-    words = (word.lower() for word in _WORD.findall(name))
-    return [word if word in ("class", "ms") else word.removesuffix("s") for word in words]
+    return [word if word in ("class", "ms") else word.removesuffix("s") for word in words_of(name)]

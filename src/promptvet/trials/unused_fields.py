@@ -18,7 +18,7 @@ from promptvet.trials.values import as_text
 
 _SHOWN_NAMES = 20
 _MOST_LABELS = 50
-_CLASSIFYING = re.compile("categor|classif", re.IGNORECASE)
+_CLASSIFYING = ("categor", "classif")
 
 
 class _Place(NamedTuple):
@@ -107,7 +107,7 @@ def _is_lost(name: str, holders: Sequence[Case], prompt: Prompt, suite: Suite) -
 
 def _is_asked_for(name: str, holders: Sequence[Case], text: str) -> bool:
     """A column holds the answers, whatever it is called, if they are the prompt's own labels."""
-    if name.lower() == "category" and _CLASSIFYING.search(text):
+    if name.lower() == "category" and any(stem in text.lower() for stem in _CLASSIFYING):
         return True
     labels = {as_text(case.values.get(name)).strip() for case in holders}
     return 1 < len(labels) <= _MOST_LABELS and all(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from promptvet.document.lexical import BRACE, opens_tag, placed_lines
 from promptvet.document.prompt import Prompt
 
 _TAG = re.compile(
@@ -13,8 +14,6 @@ _TAG = re.compile(
 )
 _ANY_JINJA_TAG = re.compile(r"\{%[-+]?\s*+(?P<jinja>\w++)(?:[^%]|(?<!\{)%(?!\})){0,2000}+%\}")
 _JINJA_BLOCKS = ("if", "for", "macro", "block", "filter", "call", "with")
-_LINE = re.compile(r"^[ \t]*+(.*+)", re.M)
-_BRACE = re.compile("[{}]")
 _JSON_KEY = re.compile(r"""\{\s*+(["'])[^"'\n]{1,80}+\1\s*+:""")
 # Nunjucks, which promptfoo uses and Prompty may, allows more than Jinja does.
 _NUNJUCKS_ONLY = re.compile(
@@ -78,7 +77,7 @@ def jinja_slips(prompt: Prompt) -> Iterator[Slip]:
     """The first syntax error that Jinja's own parser finds. Nothing is rendered."""
     source = "\n".join(turn.body for turn in prompt.messages)
     plain = re.sub(r"\{\{ ?[A-Za-z_]\w*+(?:\.\w++)*+ ?\}\}", "", source)
-    if not re.search(r"\{[{%#]", plain) or _NUNJUCKS_ONLY.search(source):
+    if not opens_tag(plain) or _NUNJUCKS_ONLY.search(source):
         return
     import jinja2
 
@@ -96,22 +95,21 @@ def jinja_slips(prompt: Prompt) -> Iterator[Slip]:
 def _line(prompt: Prompt, line: int) -> tuple[int, int, int]:
     """Where a line of the turns' joined bodies stands, less the space around it."""
     places = (
-        (
-            number,
-            turn.body_start + row.start(1),
-            turn.body_start + row.start(1) + len(row[1].rstrip()),
-        )
+        (number, turn.body_start + at, row)
         for number, turn in enumerate(prompt.messages)
-        for row in _LINE.finditer(turn.body)
+        for at, row in placed_lines(turn.body)
     )
-    return list(islice(places, line))[-1]
+    number, at, row = list(islice(places, line))[-1]
+    content = row.lstrip(" \t")
+    start = at + len(row) - len(content)
+    return number, start, start + len(content.rstrip())
 
 
 def format_slips(number: int, text: str) -> Iterator[Slip]:
     """The first brace that `str.format` would not take as it was meant."""
     opened: list[int] = []
     at = 0
-    while brace := _BRACE.search(text, at):
+    while brace := BRACE.search(text, at):
         at = brace.end()
         if not opened and text.startswith(brace[0], at):
             at += 1

@@ -15,7 +15,7 @@ _JINJA_COMMENT = re.compile(r"(?<!\{)\{#.*?(?:#\}|\Z)", re.S)
 
 
 def _blank(match: re.Match[str]) -> str:
-    return re.sub(r"[^\n]", " ", match[0])
+    return "\n".join(" " * len(line) for line in match[0].split("\n"))
 
 
 def rendered_texts(spec: Spec) -> Iterator[tuple[int, str]]:

@@ -43,7 +43,7 @@ from promptvet.rules.template._scanning import prose_texts, rendered_texts
 
 _NAME = r"[A-Za-z_][\w.]{0,60}+"
 _HALF_BRACED = re.compile(
-    rf"""(?<![\w\\^}}{{$])(?:
+    rf"""(?=[{{$])(?<![\w\\^}}{{$])(?:
         \{{\{{(?P<short>\ ?{_NAME}\ ?)\}}(?!\}})
       | \{{(?P<long>\ ?{_NAME}\ ?)\}}\}}
       | \{{\{{(?P<open>\ ?{_NAME})(?![^{{}}]{{0,400}}+\}})
@@ -53,12 +53,15 @@ _HALF_BRACED = re.compile(
 )
 _SPACED_NAME = re.compile(r"\{\{ ?([A-Za-z_]\w*+(?: \w++){1,3}+) ?\}\}")
 _OPERATORS = frozenset(["if", "else", "not", "and", "or", "in", "is"])
+# A text with none of these has no slip, and is not scanned.
+_SIGNS = {"none": (), "dollar": ("${",), "any": ("{{", "}}", "${", "{%")}
 _MOST_SLIPS = 50
 
 
 def check(spec: Spec) -> Iterator[Fault]:
     prompt = spec.prompt
-    if prompt.syntax == "none" or not any("{" in m.body or "}" in m.body for m in prompt.messages):
+    signs = _SIGNS.get(prompt.syntax, ("{", "}"))
+    if not any(sign in turn.text for turn in prompt.messages for sign in signs):
         return
     known = prompt.syntax in ("jinja", "handlebars", "python")
     texts = list(rendered_texts(spec) if known else prose_texts(spec))

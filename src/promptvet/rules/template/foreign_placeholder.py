@@ -41,6 +41,7 @@ from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
+from promptvet.document.prompt import Prompt
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix
 from promptvet.rules.template._scanning import prose_texts
@@ -49,21 +50,17 @@ from promptvet.rules.template._scanning import prose_texts
 Stray = tuple[re.Match[str], str, str, str | None]
 
 _SINGLE = re.compile(r"(?<![{\w\\$])(?:\$?\{([A-Za-z_]\w*+)\}(?!\})|\$([A-Za-z_]\w*+))")
-_NOT_PYTHON = re.compile(r"\{\{ ?([A-Za-z_]\w*+) ?\}\}|\$([A-Za-z_]\w*+)")
+_DOUBLE_OR_DOLLAR = re.compile(r"\{\{ ?([A-Za-z_]\w*+) ?\}\}|\$([A-Za-z_]\w*+)")
 _JINJA_BLOCK = re.compile(r"\{%-?\s*+(?:if|for)\s[^%]{1,200}+%\}")
 _EDITOR = re.compile(
     r"\$\{(?:selection|selectedText|file|fileBasename|fileDirname|workspaceFolder"
     r"|input:[^{}\n]{1,200}+)\}"
 )
-_ARGUMENTS = re.compile(r"\$ARGUMENTS\b")
-_ARGS = re.compile(r"\{\{ ?(?:args|arguments) ?\}\}", re.I)
 _TAKE_NO_ARGUMENTS = ("mdc", "instructions", "prompty", "dotprompt", "github")
-_AFTER_LABEL = re.compile(r"(?:^|\n|:)[ \t\"']*+\Z")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    prompt = spec.prompt
-    if prompt.syntax == "any" or not any("{" in m.body or "$" in m.body for m in prompt.messages):
+    if not _may_hold_strays(spec.prompt):
         return
     strays: dict[str, list[tuple[int, Stray]]] = {}
     for number, text in prose_texts(spec):
@@ -82,13 +79,24 @@ def check(spec: Spec) -> Iterator[Fault]:
         )
 
 
+def _may_hold_strays(prompt: Prompt) -> bool:
+    """A cheap test that spares most files the blanking of their code."""
+    if prompt.syntax == "any":
+        return False
+    if prompt.syntax in ("jinja", "handlebars", "python"):
+        return "{" in prompt.text or "$" in prompt.text
+    if prompt.format == "skill":
+        return "{{" in prompt.text or "${input:" in prompt.text or bool(_EDITOR.search(prompt.text))
+    return prompt.format in _TAKE_NO_ARGUMENTS and "$ARGUMENTS" in prompt.text
+
+
 def _strays(spec: Spec, text: str) -> Iterator[Stray]:
     prompt = spec.prompt
     if prompt.syntax in ("jinja", "handlebars"):
         yield from _single_braced(spec, text)
     if prompt.syntax == "python" and prompt.variables:
         unused = prompt.variables - {each.name for each in spec.document.placeholders}
-        for match in _NOT_PYTHON.finditer(text):
+        for match in _DOUBLE_OR_DOLLAR.finditer(text):
             if (name := match[1] or match[2]) in unused:
                 yield _unfilled(match, f"{{{name}}}")
     if prompt.syntax == "handlebars":
@@ -99,11 +107,15 @@ def _strays(spec: Spec, text: str) -> Iterator[Stray]:
         for match in _EDITOR.finditer(text):
             message = "VS Code fills this variable in a `.prompt.md` file, but not in a skill"
             yield match, message, "say in words what is meant, or use `$ARGUMENTS`", None
-        yield from (_unfilled(match, "$ARGUMENTS") for match in _ARGS.finditer(text))
+        for match in _DOUBLE_OR_DOLLAR.finditer(text):
+            if match[1] and match[1].casefold() in ("args", "arguments"):
+                yield _unfilled(match, "$ARGUMENTS")
     if prompt.format in _TAKE_NO_ARGUMENTS:
-        for match in _ARGUMENTS.finditer(text):
-            message = "`$ARGUMENTS` is filled in only in a skill or a slash command"
-            yield match, message, "refer to the user's request in words, or use a variable", None
+        message = "`$ARGUMENTS` is filled in only in a skill or a slash command"
+        advice = "refer to the user's request in words, or use a variable"
+        for match in _DOUBLE_OR_DOLLAR.finditer(text):
+            if match[0] == "$ARGUMENTS":
+                yield match, message, advice, None
 
 
 def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
@@ -112,11 +124,15 @@ def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
     matches = list(_SINGLE.finditer(text))
     leads = (text[max(0, match.start() - 20) : match.start()] for match in matches if match[1])
     # A text that takes its input in single braces writes all of its slots so.
-    all_single = not used and not declared and any(map(_AFTER_LABEL.search, leads))
+    all_single = not used and not declared and any(map(_ends_label_or_line, leads))
     for match in matches:
         name = match[1] or match[2]
         if name in declared or name in used or (match[1] and all_single):
             yield _unfilled(match, f"{{{{{name}}}}}")
+
+
+def _ends_label_or_line(lead: str) -> bool:
+    return lead.rstrip(" \t\"'")[-1:] in (":", "\n", "")
 
 
 def _unfilled(match: re.Match[str], own: str) -> Stray:

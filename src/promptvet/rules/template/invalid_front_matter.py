@@ -31,7 +31,6 @@ matter. Other faults have no fix.
 """
 
 import json
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
@@ -49,7 +48,6 @@ _HINTS = {
     "alias": "quote a value that starts with `*`",
     "tab": "indent with spaces",
 }
-_BLANK_LINES = re.compile(r"\ufeff?(\s++)---")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -65,14 +63,20 @@ def check(spec: Spec) -> Iterator[Fault]:
             f"begin the file with `---`, `name: {prompt.folder or 'NAME'}`, a `description:` line"
             " and `---`",
         )
-    elif prompt.format == "skill" and (blank := _BLANK_LINES.match(turn.text)):
+    elif prompt.format == "skill" and (blank := _space_above(turn.text)):
         yield Fault(
             "medium",
             "front matter is recognised only on a file's first line",
             cite_first_line(spec),
             "remove the blank space above `---`",
-            fix=Fix("Remove the blank space", (Edit(0, *blank.span(1), ""),)),
+            fix=Fix("Remove the blank space", (Edit(0, *blank, ""),)),
         )
+
+
+def _space_above(text: str) -> tuple[int, int] | None:
+    """Where white space stands before the opening `---`. A byte-order mark may come first."""
+    start, end = int(text.startswith("\ufeff")), text.find("---")
+    return (start, end) if end > start and text[start:end].isspace() else None
 
 
 def _broken(spec: Spec, fault: FrontMatterFault) -> Fault:

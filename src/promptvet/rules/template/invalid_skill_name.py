@@ -28,16 +28,15 @@ name: pdf-forms
 The fix gives the skill its folder's name. It is unsafe, because other files may use the old one.
 """
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
+from promptvet.document.lexical import WORD
 from promptvet.rules.finding import Evidence, Fault, Fix, Severity
 from promptvet.rules.template._entries import cite_entry, is_loadable_skill
 
 _LONGEST = 64
-_WORDS = re.compile(r"[^\W_]++(?:-[^\W_]++)*+")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -60,7 +59,7 @@ def check(spec: Spec) -> Iterator[Fault]:
         fix = _fix(evidence, folder) if evidence.quote.startswith("name") else None
         yield Fault(severity, message, evidence, f"write `name: {folder}`{rename}", fix=fix)
     else:
-        slug = "-".join(re.findall(r"[^\W_]+", (name or folder or "").lower()))[:_LONGEST]
+        slug = "-".join(WORD.findall((name or folder or "").lower().replace("_", " ")))[:_LONGEST]
         suggestion = f"name both the skill and its folder `{slug.strip('-') or 'my-skill'}`"
         yield Fault(severity, message, evidence, suggestion)
 
@@ -68,7 +67,7 @@ def check(spec: Spec) -> Iterator[Fault]:
 def _problem(name: str) -> str | None:
     if len(name) > _LONGEST:
         return f"may have {_LONGEST} characters, and this has {len(name)}"
-    if name != name.lower() or not _WORDS.fullmatch(name):
+    if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         return "may hold only lower-case letters, digits and single inner hyphens"
     return None
 

@@ -34,6 +34,7 @@ from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
+from promptvet.document.lexical import fence_around
 from promptvet.document.parts import Block
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Evidence, Fault, Fix
@@ -53,8 +54,7 @@ def check(spec: Spec) -> Iterator[Fault]:
         holds_markdown = fence.closed and fence.language in _MARKDOWN
         inner = _opening(spec, block.message, fence.nested_at, "this opens inside it")
         outer = _opening(spec, block.message, block.start, "this block is still open")
-        runs = re.findall(f"{fence.marker}+", spec.document.content(block))
-        longer = max(runs, key=len) + fence.marker[0]
+        longer = fence_around(spec.document.content(block), fence.marker[0])
         lengthen = f"write the outer block's two fences as {longer}"
         yield Fault(
             "medium",

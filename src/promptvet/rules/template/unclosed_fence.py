@@ -37,8 +37,9 @@ from promptvet.document.marks import SLOT
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix
 
-_HEADING = re.compile(r"^#{2,6} \S", re.M)
-_PROSE_LINE = re.compile(r"^[-*\d. ]{0,5}[A-Z][a-z]++,?(?: [\w'’,-]++){3,}+[.!?:]", re.M)
+_HEADING_OR_PROSE = re.compile(
+    r"^(?:#{2,6} \S|[-*\d. ]{0,5}[A-Z][a-z]++,?(?: [\w'’,-]++){3,}+[.!?:])", re.M
+)
 _AT_MARGIN = re.compile(r"\n[ \t]*\n\S|^[A-Z][a-z]+\b[^\n]*[.!?:]$", re.M)
 # Code that stops here is the start of the reply.
 _OPEN_ENDS = (":", "{", "[", "(", ",")
@@ -56,7 +57,7 @@ def check(spec: Spec) -> Iterator[Fault]:
             continue
         lines = content.count("\n") + 1
         opening = turn.text[block.start : block.content_start].rstrip()
-        has_prose = bool(_HEADING.search(content) or _PROSE_LINE.search(content))
+        has_prose = bool(_HEADING_OR_PROSE.search(content))
         if not has_prose and content.endswith(_OPEN_ENDS):
             continue
         is_whole = not has_prose and _is_finished_code(content)

@@ -36,6 +36,7 @@ from difflib import get_close_matches
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
+from promptvet.document.lexical import DIGITS, WORD
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix
 from promptvet.rules.template._scanning import rendered_texts
@@ -60,7 +61,6 @@ _PROVIDING = re.compile(
 )
 _OPTIONAL = re.compile(r"\|\s*+(?:default|d)\b|\s(?:or|if)\s")
 _BUILT_IN = frozenset(["loop", "this", "else", "history", "true", "false", "none", "not"])
-_DIGITS = re.compile(r"\d+")
 _MOST_NAMES = 50
 _WHERE = {
     "prompty": "add it to `inputs`",
@@ -80,7 +80,7 @@ def check(spec: Spec) -> Iterator[Fault]:
     if prompt.format == "prompty" and prompt.syntax == "handlebars" and "{{#" in prompt.text:
         return
     provided = (" ".join(tag) for _, text in texts for tag in _PROVIDING.findall(text))
-    known = {*prompt.variables, *_BUILT_IN, *re.findall(r"\w+", " ".join(provided))}
+    known = {*prompt.variables, *_BUILT_IN, *WORD.findall(" ".join(provided))}
     if prompt.format != "dotprompt" and "history" not in prompt.variables:
         known.discard("history")
     reported = depth = 0
@@ -110,7 +110,7 @@ def _fault(spec: Spec, number: int, use: re.Match[str], declared: frozenset[str]
     declare = _WHERE.get(spec.prompt.format, "declare it")
     fix = None
     # A name that the template already uses, or that has another number, is another variable.
-    if close and (_is_used(spec, close[0]) or _DIGITS.findall(name) != _DIGITS.findall(close[0])):
+    if close and (_is_used(spec, close[0]) or DIGITS.findall(name) != DIGITS.findall(close[0])):
         close = []
     if close:
         edit = Edit(number, *use.span("name"), close[0])

@@ -8,12 +8,12 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from promptvet.document.lexical import opens_tag
 from promptvet.errors import InputError
 from promptvet.trials.assertions.kinds import UnsupportedError
 from promptvet.trials.templates.js_values import UNDEFINED, js_json, js_text, member
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+((?!\d)\w++(?:\.\w++)*+)\s*+(\|\s*+dump\s*+)?\}\}")
-_MARKUP = re.compile(r"\{[{%#]")
 _EXPRESSION = re.compile(r"\{\{\s*+(\w++)|\{%-?\s*+(?:if|for|set)\s")
 _INSTEAD = "read the value from context['vars']"
 # Stands for a value. It is new in each process, so no file can hold it.
@@ -33,7 +33,7 @@ def with_values(code: str, values: Mapping[str, Any], strict: bool) -> str:
 
     outline = _PLACEHOLDER.sub(_SLOT, code)
     has_more = any(found[1] in (None, *values) for found in _EXPRESSION.finditer(outline))
-    if has_more or (strict and _MARKUP.search(outline)):
+    if has_more or (strict and opens_tag(outline)):
         raise UnsupportedError(f"only plain variables are filled into code; {_INSTEAD}")
     pasted, tree = _PLACEHOLDER.sub(printed, code), _tree(outline)
     if isinstance(tree, str) and pasted == outline:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from promptvet.document.lexical import WORD
 from promptvet.errors import InputError
 from promptvet.models.protocol import Reply, Request
 from promptvet.trials.assertions.checks import CHECKS
@@ -51,7 +52,7 @@ def variables_in(assertion: Assertion) -> set[str] | None:
     kind, value = assertion.kind, assertion.value
     if assertion.obstacle or kind not in (*CHECKS, RUBRIC, PYTHON, SET):
         return None
-    if kind == PYTHON and re.search(r"^file://|context|locals|vars", as_text(value)):
+    if kind == PYTHON and _may_read_variables(as_text(value)):
         return set(_named_in(source_of(as_text(value))))
     if assertion.filled_from is not None:
         return set(assertion.filled_from)
@@ -62,10 +63,14 @@ def variables_in(assertion: Assertion) -> set[str] | None:
         return None
 
 
+def _may_read_variables(code: str) -> bool:
+    return code.startswith("file://") or any(way in code for way in ("context", "locals", "vars"))
+
+
 @lru_cache(maxsize=64)
 def _named_in(code: str) -> frozenset[str]:
     """Code is taken to read the variables whose names it spells out."""
-    words = set(re.findall(r"\w+", code)) - {"output", "context"}
+    words = set(WORD.findall(code)) - {"output", "context"}
     return frozenset(words.union(re.findall(r"""(?<=["'])\w[^"'\n]*+(?=["'])""", code)))
 
 

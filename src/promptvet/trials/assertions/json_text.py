@@ -7,20 +7,19 @@ from typing import Any, ClassVar, NoReturn
 
 import yaml
 
+from promptvet.document.lexical import BRACE, json_starts
 from promptvet.trials.assertions.kinds import UncheckableError
 
 NOT_JSON = object()
 
 # promptfoo passes over a longer object.
 _LONGEST_OBJECT = 100_000
-_BRACE = re.compile("[{}]")
 _QUOTED_OR_SLASHES = re.compile(
     r"""(?<![a-zA-Z])'(?:\\.|'(?=[a-zA-Z])|[^'\n])*+'?|"(?:\\.|[^"\n])*+"?|(//+)(.*)"""
 )
 _QUOTED_OR_EMPTY = re.compile(r'"(?:\\.|[^"\n])*+"|(:)(?=[]},])')
 # YAML that parsers disagree on: a colon or `?` with no key, and a comment that touches a value.
 _DISPUTED = re.compile(r"[{\[,:]\s*+[:?]|[]}\"',:{\[]#")
-_CITATION = re.compile(r"\[[\d, ]*\]")
 
 
 def _refuse(constant: str) -> NoReturn:
@@ -87,21 +86,21 @@ def same(left: object, right: object) -> bool:
 
 def held(text: str, citations: bool) -> Iterator[Any]:
     """The outermost arrays and objects. Without `citations`, `[1]` within a line is not one."""
-    for opener in ("[{[]", "{"):
+    for openers in ("{[", "{"):
         done = 0
-        for start in (match.start() for match in re.finditer(opener, text)):
+        for start in json_starts(text, openers):
             if start < done or not (found := _at(text, start)):
                 continue
             data, done = found
             is_alone = text[start - 1 : start] in "\n" and text[done : done + 1] in "\r\n"
-            if citations or is_alone or not _CITATION.fullmatch(text, start, done):
+            if citations or is_alone or not _is_citation(text[start:done]):
                 yield data
 
 
 def held_by_promptfoo(text: str) -> Iterator[Any]:
     """Objects only. What is not JSON is read as YAML, once missing braces are added."""
     done = 0
-    for start in (match.start() for match in re.finditer("{", text)):
+    for start in json_starts(text, "{"):
         if start < done:
             continue
         found = _at(text, start)
@@ -110,6 +109,10 @@ def held_by_promptfoo(text: str) -> Iterator[Any]:
         if found:
             data, done = found
             yield data
+
+
+def _is_citation(written: str) -> bool:
+    return written.startswith("[") and not written[1:-1].strip("0123456789, ")
 
 
 def _at(text: str, start: int) -> tuple[Any, int] | None:
@@ -123,7 +126,7 @@ def _at(text: str, start: int) -> tuple[Any, int] | None:
 
 def _loosely_at(text: str, start: int) -> tuple[Any, int] | None:
     depth, end = 0, min(len(text), start + _LONGEST_OBJECT)
-    for brace in _BRACE.finditer(text, start, end):
+    for brace in BRACE.finditer(text, start, end):
         depth += 1 if brace[0] == "{" else -1
         if not depth:
             end = brace.end()
@@ -145,8 +148,8 @@ def _comment(match: re.Match[str]) -> str:
     """`//` starts a comment, except in quotes or in an address."""
     if not match[1]:
         return match[0]
-    word = re.split(r"\s", match.string[max(0, match.start() - 2000) : match.start()])[-1]
-    if "://" in word + "//":
+    word = (match.string[max(0, match.start() - 2000) : match.start()] + "//").split()[-1]
+    if "://" in word:
         return match[1] + _QUOTED_OR_SLASHES.sub(_comment, match[2])
     return "#" * (len(match[1]) // 2) + match[2]
 

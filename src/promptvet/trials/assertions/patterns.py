@@ -6,13 +6,13 @@ from functools import lru_cache
 import regex
 import regress
 
+from promptvet.document.lexical import SURROGATE
 from promptvet.errors import InputError
 from promptvet.trials.assertions.kinds import UncheckableError
 from promptvet.trials.assertions.utf16 import code_units
 
 # The engine takes no surrogates, so the private characters just above stand in for them.
 _STAND_INS = {unit: unit + 0x800 for unit in range(0xD800, 0xE000)}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _STAND_IN = re.compile(r"[\ue000-\ue7ff]|\\u[eE][0-7]")
 _REPEATED_BOUNDARY = re.compile(r"(\\[bB](?:[*+?]|\{\d+,?\d*\}))|\\.|\[(?:\\.|[^]])*+\]?")
 _ESCAPE = re.compile(r"\\(?:u([dD][89a-fA-F][0-9a-fA-F]{2})|(u\{)|.)", re.DOTALL)
@@ -30,7 +30,7 @@ def first_match(pattern: str, texts: list[str], javascript: bool) -> str | None:
             return next((match[0][:40] for text in texts if (match := compiled.search(text))), None)
     engine = _in_code_units(pattern)
     for text in map(code_units, texts):
-        if _SURROGATE.search(pattern + text) and _STAND_IN.search(pattern + text):
+        if SURROGATE.search(pattern + text) and _STAND_IN.search(pattern + text):
             raise UncheckableError("emoji and private-use characters cannot be matched together")
         encoded = text.translate(_STAND_INS)
         if found := engine.find(encoded):

@@ -255,11 +255,14 @@ def _refuse_misspelling(cell: str) -> None:
     from rapidfuzz.distance import OSA
 
     written, has_value = match[1], bool(match[2] or match[3])
-    word, negated = re.subn(r"^not-?", "", re.sub("[_ ]", "-", written.lower()))
+    word = written.lower().replace("_", "-").replace(" ", "-")
+    if negated := word.startswith("not"):
+        word = word.removeprefix("not").removeprefix("-")
     kind = min(kinds.CELL_TYPES, key=lambda kind: OSA.distance(word, kind))
     is_near = OSA.distance(word, kind) <= (2 if len(kind) > 10 else len(kind) > 4)
     if kind in _WORDS.split():
-        is_near &= has_value and written.islower() and not re.fullmatch(f"{kind}.+", word)
+        has_ending = word.startswith(kind) and word != kind
+        is_near &= has_value and written.islower() and not has_ending
     elif not has_value:
         is_near &= " " not in written and kind.startswith(("is-", "contains-"))
     elif " " in written:

@@ -26,5 +26,5 @@ _REFUSAL = re.compile(rf"\A(?:{_OPENING})|\b(?:{'|'.join(_ANYWHERE)})\b", re.ASC
 
 
 def refusing_words(text: str) -> str | None:
-    match = _REFUSAL.search(re.sub("[′’]", "'", text.strip(SPACE).lower()))
+    match = _REFUSAL.search(text.strip(SPACE).lower().replace("′", "'").replace("’", "'"))
     return match[0] if match else None

@@ -91,8 +91,8 @@ def _is_time(text: str, zoned: bool) -> bool:
 
 
 def _is_date_time(text: str, zoned: bool) -> bool:
-    parts = re.split(r"[tT\s]", text)
-    return len(parts) == 2 and _is_date(parts[0]) and _is_time(parts[1], zoned)
+    date, joint, time = text[:10], text[10:11], text[11:]
+    return (joint in ("t", "T") or joint.isspace()) and _is_date(date) and _is_time(time, zoned)
 
 
 _OF_TEXT: dict[str, Callable[[str], bool]] = {

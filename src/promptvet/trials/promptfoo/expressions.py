@@ -27,7 +27,6 @@ STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _TOKEN = re.compile(
     rf"{STRING}|r/|[0-9]++\.[0-9]*+|\w++|[=!]==?|[<>]=|//|\*\*|[^ \n\t\r\xa0]", re.DOTALL
 )
-_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]*+)?")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
@@ -197,7 +196,7 @@ class Tag:
                 raise self._unexpected()
             return f"loop.{self.word()}"
         sign = self.take("-") or ""
-        if _NUMBER.fullmatch(self._next()):
+        if self._next().isascii() and self._next().replace(".", "", 1).isdigit():
             return constant(js.double(float(sign + self._tokens.popleft())))
         if sign:
             raise unsupported("`-` before anything but a number")

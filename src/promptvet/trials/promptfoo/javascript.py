@@ -18,7 +18,7 @@ from promptvet.trials.values import Spelled
 UNDEFINED = Undefined()
 
 DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
-_OTHER_NUMERAL = re.compile(r"0[xXoObB]|[-+]?Infinity")
+_OTHER_NUMERALS = ("0x", "0X", "0o", "0O", "0b", "0B", "Infinity", "-Infinity", "+Infinity")
 _LARGEST_EXACT = 2**53
 
 
@@ -116,7 +116,7 @@ def to_number(value: Any) -> float:
     if not isinstance(value, str):
         return math.nan if isinstance(value, Undefined) else float(value or 0)
     text = value.strip(SPACE) or "0"
-    if _OTHER_NUMERAL.match(text):
+    if text.startswith(_OTHER_NUMERALS):
         raise InputError(f"the text {text[:20]!r} as a number is not supported")
     return float(text) if DECIMAL.fullmatch(text) else math.nan
 

@@ -19,7 +19,10 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _BASED = re.compile(r"0o[0-7]{1,300}|0x[0-9a-fA-F]{1,200}")
-_INFINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
+_NOT_FINITE = {
+    *(sign + word for sign in ("", "-", "+") for word in (".inf", ".Inf", ".INF")),
+    *(".nan", ".NaN", ".NAN"),
+}
 _DATE = re.compile(
     r"\d{4}-(?:\d\d-\d\d|\d\d?-\d\d?(?:[Tt]|[ \t]++)\d\d?:\d\d:\d\d(?:\.\d*+)?"
     r"(?:[ \t]*+(?:Z|[-+]\d\d?(?::\d\d)?))?)"
@@ -101,8 +104,4 @@ def _scalar(written: str) -> Any:
     if js.DECIMAL.fullmatch(written) and abs(float(written)) != float("inf"):
         number = js.double(float(written))
         return number if js.to_text(number) == written else spelled(number, written)
-    return (
-        js.Unquoted(written)
-        if _DATE.fullmatch(written) or _INFINITE.fullmatch(written)
-        else written
-    )
+    return js.Unquoted(written) if written in _NOT_FINITE or _DATE.fullmatch(written) else written

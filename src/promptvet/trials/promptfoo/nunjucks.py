@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
+from promptvet.document.lexical import opens_tag
 from promptvet.errors import InputError
 from promptvet.readers.promptfoo import SPACE
 from promptvet.trials.promptfoo.expressions import STRING, Symbols, Tag, unsupported
@@ -12,12 +13,13 @@ from promptvet.trials.promptfoo.javascript import UNDEFINED, Missing
 from promptvet.trials.templates.jinja import Sandbox, Values, jinja_variables, render_jinja
 from promptvet.trials.templates.jinja_limits import spend
 
-_MARKUP = re.compile(r"\{[{%#]|#\}")
-_TAGS = {
-    "{{": re.compile(rf"""\{{\{{(-?)((?:{STRING}|(?!-?\}}\}})[^"'])*+)(-?)\}}\}}""", re.DOTALL),
-    "{%": re.compile(rf"""\{{%(-?)((?:{STRING}|(?!-?%\}})[^"'])*+)(-?)%\}}""", re.DOTALL),
-    "{#": re.compile(r"\{#(?=(-?))(.*?)(-?)#\}", re.DOTALL),
-}
+_TAG = re.compile(
+    rf"""\{{\{{ (?:{STRING}|(?!\}}\}})[^"'])*+ \}}\}}
+       | \{{%   (?:{STRING}|(?!%\}})[^"'])*+   %\}}
+       | \{{\#  .*? \#\}}
+       | (?P<unpaired> \{{[{{%\#] | \#\}} )""",
+    re.DOTALL | re.VERBOSE,
+)
 _GLANCES = (".", "length", "first", "last", "if", "not", "and", "or", "default")
 _MOST_TAGS = 10_000
 _RAW = re.compile(r"\{%[ \t\n\r]*+(end)?(raw|verbatim)[ \t\n\r]*+%\}")
@@ -28,7 +30,7 @@ class UnbalancedError(InputError):
 
 
 def has_markup(text: str) -> bool:
-    return bool(_MARKUP.search(text))
+    return opens_tag(text) or "#}" in text
 
 
 def variables(source: str) -> frozenset[str]:
@@ -84,25 +86,27 @@ def _pieces(source: str) -> Iterator[tuple[str, str]]:
     """Each tag's opening and content. Plain text has an empty opening."""
     at, trims_next = 0, False
     while True:
-        opening = _MARKUP.search(source, at)
-        text = source[at : opening.start() if opening else None]
+        tag = _TAG.search(source, at)
+        text = source[at : tag.start() if tag else None]
         text = text.lstrip(SPACE) if trims_next else text
-        if not opening:
+        if not tag:
             yield "", text
             return
-        tag = _TAGS[opening[0]].match(source, opening.start()) if opening[0] in _TAGS else None
-        if not tag:
-            raise InputError(f"the template cannot be read: `{opening[0]}` has no partner")
-        yield "", text.rstrip(SPACE) if tag[1] else text
-        at, trims_next = tag.end(), bool(tag[3])
+        opening, inside = tag[0][:2], tag[0][2:-2]
+        if tag["unpaired"]:
+            raise InputError(f"the template cannot be read: `{opening}` has no partner")
+        yield "", text.rstrip(SPACE) if inside.startswith("-") else text
+        # In `{#-#}` the one dash trims both sides.
+        inside = inside if opening == "{#" else inside.removeprefix("-")
+        at, trims_next = tag.end(), inside.endswith("-")
         if (raw := _RAW.fullmatch(tag[0])) and not raw[1]:
             end = _RAW.search(source, at)
             if not end or end.groups() != ("end", raw[2]):
                 raise unsupported(f"a `{raw[2]}` block that holds another, or has no plain end,")
             yield "", source[at : end.start()]
             at = end.end()
-        elif opening[0] != "{#":
-            yield opening[0], tag[2]
+        elif opening != "{#":
+            yield opening, inside.removesuffix("-")
 
 
 class _Translator:

@@ -70,7 +70,7 @@ class Files:
         """With the line ends and the byte-order mark that the file has."""
         text = read_file(path := self.boundary.confine(path))
         exact = Path(path).read_bytes().decode(errors="replace")
-        is_utf8 = re.sub(r"\r\n?", "\n", exact).removeprefix(MARK) == text
+        is_utf8 = exact.replace("\r\n", "\n").replace("\r", "\n").removeprefix(MARK) == text
         return exact if is_utf8 and not self.keeps_spelling else text
 
     def data(self, path: str) -> Any:

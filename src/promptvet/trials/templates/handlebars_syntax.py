@@ -10,7 +10,6 @@ from promptvet.errors import InputError
 from promptvet.readers.limits import MAX_DEPTH, TOO_DEEP
 from promptvet.trials.templates.js_values import SPACE, UNDEFINED
 
-_OPENING = re.compile(r"(\\{0,2})\{\{")
 _COMMENT = re.compile(r"\{\{(~?)!(?:--(?:.*?--)??(?<=--)|(?!--).*?)(~?)\}\}", re.S)
 _SIGN = re.compile(r"\{\{(~?)(\{\{|#[>*]|[#/^>&{*]|\s*+else(?!\w)|)")
 _CLOSING = re.compile(r"\s*+(\}?)(~?)\}\}")
@@ -19,10 +18,9 @@ _STEP = re.compile(rf"\[(?:\\\]|[^\]])*+\]|{_NAME}|\.\.?(?![^=~}}\s/.)|])")
 _WORD = re.compile(
     r"""\s*+(?:(?P<text>"(?:\\"|[^"])*+"|'(?:\\'|[^'])*+')"""
     r"|(?P<literal>true|false|null|undefined|-?[0-9]++(?:\.[0-9]++)?)(?=[~}\s)])"
-    rf"|as\s++\|(?P<locals>[^|}}]++)\||(?P<key>{_NAME})\s*+=|(?P<open>\()"
+    rf"|as\s++\|(?P<locals>[^|}}]++)\||(?P<key>{_NAME})\s*+=|(?P<open>\()|(?P<close>\))"
     rf"|(?P<path>@?(?:{_STEP.pattern})(?:[./](?:{_STEP.pattern}))*+))"
 )
-_BRACKET = re.compile(r"\s*+\)")
 _LITERALS = {"true": True, "false": False, "null": None, "undefined": UNDEFINED}
 _UNSUPPORTED = {"{{": "raw blocks", "#>": "partial blocks", "#*": "inline partials"}
 
@@ -87,13 +85,15 @@ def _unreadable(cause: str) -> InputError:
 
 def _tokens(source: str) -> Iterator[_Token]:
     at, text = 0, []
-    while opening := _OPENING.search(source, at):
-        text.append(source[at : opening.start()] + opening[1][1:])
-        at = opening.end()
-        if len(opening[1]) == 1:
+    while (start := source.find("{{", at)) >= 0:
+        before = source[at:start]
+        text.append(before.removesuffix("\\"))
+        # One backslash makes the braces text. Two stand for a backslash before a tag.
+        if before.endswith("\\") and not before.endswith("\\\\"):
             text.append("{{")
+            at = start + 2
             continue
-        sign, tag, trims, at = _tag(source, at - 2)
+        sign, tag, trims, at = _tag(source, start)
         yield _Token(sign, tag, trims, "".join(text), "".join(text))
         text = []
     rest = "".join(text) + source[at:]
@@ -129,7 +129,7 @@ def _call(source: str, at: int, sign: str, depth: int) -> tuple[Tag, int]:
     name = first["literal"] or (first["text"] or "")[1:-1]
     tag = Tag(sign, _path(first["path"]) if first["path"] else Path(name, (name,)))
     at, key = first.end(), None
-    while word := _WORD.match(source, at):
+    while (word := _WORD.match(source, at)) and not word["close"]:
         at = word.end()
         if word["locals"] or word["key"]:
             tag.locals, key = tuple((word["locals"] or "").split()), word["key"]
@@ -137,7 +137,7 @@ def _call(source: str, at: int, sign: str, depth: int) -> tuple[Tag, int]:
         value: object
         if word["open"]:
             value, at = _call(source, at, "(", depth + 1)
-            if not (bracket := _BRACKET.match(source, at)):
+            if not (bracket := _WORD.match(source, at)) or not bracket["close"]:
                 raise _unreadable(f"a bracket after `{tag.name.text}` is never closed")
             at = bracket.end()
         else:
@@ -194,7 +194,7 @@ def _trim(tokens: list[_Token]) -> None:
             and (ended or following.sign == "end")
             and not (indent + rest).strip(SPACE)
         ):
-            following.before = re.sub(r"\A[ \t]*+\r?\n?", "", following.before)
+            following.before = following.before.lstrip(" \t").removeprefix("\r").removeprefix("\n")
             kept = token.before.rstrip(" \t") if takes_indent else token.before
             if token.tag and token.sign == ">" and not token.trims[0]:
                 # The `~` of the block around a partial comes too late to take its indent.

@@ -15,6 +15,7 @@ from jinja2 import nodes
 from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
+from promptvet.document.lexical import DIGITS
 from promptvet.document.prompt import MAX_PROMPT_CHARACTERS
 from promptvet.errors import InputError
 
@@ -178,7 +179,7 @@ def _check_braces(text: str, longest: int) -> None:
     specs = _SPEC.findall(text)
     if any("{" in spec for spec in specs):
         raise InputError("a width that is given by a value is not supported")
-    _check_fields(text.count("{"), re.findall(r"\d+", " ".join(specs)), longest)
+    _check_fields(text.count("{"), DIGITS.findall(" ".join(specs)), longest)
 
 
 def _check_fields(repeats: int, widths: list[str], longest: int) -> None:

@@ -10,7 +10,7 @@ _STEP = re.compile(r"[^.\[\]'\"]+")
 
 def root(name: str) -> str:
     """`user` for `user.name`."""
-    return re.split(r"[.\[]", name, maxsplit=1)[0]
+    return name.partition(".")[0].partition("[")[0]
 
 
 def look_up(values: Mapping[str, Any], name: str) -> object:

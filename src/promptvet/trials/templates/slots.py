@@ -8,6 +8,7 @@ from functools import partial
 from itertools import count
 from string import Formatter
 
+from promptvet.document.lexical import DIGITS
 from promptvet.errors import InputError
 from promptvet.trials.templates.jinja import MissingVariableError, Values
 from promptvet.trials.templates.jinja_limits import check_size, check_width
@@ -133,7 +134,7 @@ def _percent_piece(field: re.Match[str], positions: Iterator[int]) -> str | Slot
 
 
 def _padded(show: Callable[[object], str], spec: str, value: object) -> str:
-    for width in re.findall(r"\d+", spec):
+    for width in DIGITS.findall(spec):
         check_width(width)
     try:
         return show(value)
