@@ -2,6 +2,8 @@
 
 import re
 
+from promptvet.document.lexical import fence_around
+
 # Control characters other than tab and line feed, marks that reorder or hide text, and surrogates.
 _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff"
@@ -28,5 +30,5 @@ def markdown_text(text: str, limit: int | None = None) -> str:
 
 def markdown_block(text: str, language: str = "text") -> str:
     """A fenced block that nothing in `text` can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    fence = fence_around(text)
     return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"

@@ -54,4 +54,5 @@ def _demote_headings(manual: str) -> Iterator[str]:
         if marker := _FENCE.match(line):
             closes = marker[1].startswith(fence) and not marker[2].strip()
             fence = marker[1] if not fence else "" if closes else fence
-        yield line if fence else re.sub(r"^#{1,2} ", "### ", line)
+        is_heading = not fence and line.startswith(("# ", "## "))
+        yield "###" + line.lstrip("#") if is_heading else line

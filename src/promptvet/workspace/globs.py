@@ -17,7 +17,7 @@ MAX_NAMES_SEARCHED = 200_000
 MAX_MATCHES = 10_000
 MAX_ALTERNATIVES = 100
 
-_WILDCARD = re.compile(r"[*?[]")
+_WILDCARDS = frozenset("*?[")
 _ALTERNATIVES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
 
 
@@ -51,7 +51,7 @@ class _Search:
 
     def files(self, folder: str, pattern: str) -> list[str]:
         parts = PurePath(os.path.normpath(pattern)).parts
-        fixed = next((at for at, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
+        fixed = next((at for at, part in enumerate(parts) if _WILDCARDS & set(part)), len(parts))
         paths = {self.boundary.confine(os.path.join(folder, *parts[:fixed]))}
         for part in [*parts[fixed:], *["*"] * (parts[-1:] == ("**",))]:
             paths = {match for path in paths for match in self._step(path, part)}

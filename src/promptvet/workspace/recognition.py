@@ -36,9 +36,10 @@ _PAPERWORK = re.compile(
     r"|acknowledge?ments|requirements|_?index|toc)(?:[-_.][a-z]{2,4})*\.\w+$"
 )
 # These are paperwork only when written in capitals.
-_CAPITAL_PAPERWORK = re.compile(
-    r"(?:SECURITY|SUPPORT|HISTORY|NEWS|TODO|ROADMAP|ARCHITECTURE|DESIGN|INSTALL(?:ATION)?|SETUP"
-    r"|QUICK_?START|USAGE|FAQ|MIGRATION|GOVERNANCE|DEVELOPMENT|TROUBLESHOOTING|VERSION)\.\w+$"
+_CAPITAL_PAPERWORK = frozenset(
+    """SECURITY SUPPORT HISTORY NEWS TODO ROADMAP ARCHITECTURE DESIGN INSTALL INSTALLATION SETUP
+    QUICKSTART QUICK_START USAGE FAQ MIGRATION GOVERNANCE DEVELOPMENT TROUBLESHOOTING
+    VERSION""".split()
 )
 _PROMPT_NAME = re.compile(
     r"^system\.md$|system[-_.]?(?:prompt|message|instruction).*\.md$|(?:^|[-_.])prompt\d*\.md$"
@@ -50,8 +51,8 @@ _TOOL_FOLDER = re.compile(
     r"(?:^|/)(?:\.\w+/(?:commands|rules|agents|prompts)|plugins/[^/]+/(?:commands|agents)"
     r"|\.clinerules)/"
 )
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---", re.DOTALL)
-_SITE_KEY = re.compile(r"^(?:layout|sidebar\w*|permalink|nav_order|slug|weight):", re.MULTILINE)
+_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
+_SITE_KEYS = frozenset(["layout", "permalink", "nav_order", "slug", "weight"])
 _FENCED = re.compile(r"^ *(`{3,}+|~{3,}+).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
 _ADDRESSES_A_MODEL = re.compile(
     r"(?:^[-*#\t ]*+|[.:] )(?:You(?: are|'re) (?:an? |the |now |acting |[A-Z*{])|Act as "
@@ -127,7 +128,7 @@ def _is_prompt_text(file: Path, relative: str) -> bool:
     loaded = bool(_TOOL_FOLDER.search(relative))
     if not (named or placed or loaded or _SYSTEM_NAME.search(name)):
         return False
-    if _PAPERWORK.search(name) or _CAPITAL_PAPERWORK.match(file.name):
+    if _PAPERWORK.search(name) or file.stem in _CAPITAL_PAPERWORK:
         doubtful = not (loaded and file.name.islower())
     elif loaded or not name.endswith((".md", ".markdown")):
         doubtful = False
@@ -146,16 +147,20 @@ def _opening(file: Path) -> str:
         return ""
 
 
+def _front_matter_keys(text: str) -> set[str]:
+    front, closed, _ = text.removeprefix("---\n").partition("\n---")
+    return set(_KEY.findall(front)) if closed and text.startswith("---\n") else set()
+
+
 def _is_for_a_site(file: Path) -> bool:
-    front = _FRONT_MATTER.match(_opening(file))
-    return bool(front and _SITE_KEY.search(front[1]))
+    keys = _front_matter_keys(_opening(file))
+    return any(key in _SITE_KEYS or (key.startswith("sidebar") and "-" not in key) for key in keys)
 
 
 def _speaks_to_a_model(file: Path) -> bool:
     """It has an agent's front matter, or says outside any quoted code who the reader is to be."""
     text = _opening(file)
-    front = _FRONT_MATTER.match(text)
-    keys = set(re.findall(r"^([\w-]+):", front[1], re.MULTILINE)) if front else set()
+    keys = _front_matter_keys(text)
     is_agent = {"name", "description"} <= keys or not keys.isdisjoint({"tools", "allowed-tools"})
     return is_agent or bool(_ADDRESSES_A_MODEL.search(_FENCED.sub("", text)))
 

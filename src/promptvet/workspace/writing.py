@@ -1,10 +1,10 @@
 """Saving changed prompts into the files that they were read from."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import unified_diff
+from io import StringIO
 from itertools import groupby
 from pathlib import Path
 
@@ -15,8 +15,6 @@ from promptvet.workspace.text_files import read_file, write_text_atomically
 
 # A prompt as it was read, and as it should be.
 Revision = tuple[Prompt, Prompt]
-
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,8 @@ class Draft:
     def diff(self) -> str:
         """The change as a unified diff, with LF line ends; empty if there is none."""
         name = self.path or "prompt"
-        lines = unified_diff(_LINE.findall(self.before), _LINE.findall(self.after), name, name)
+        before, after = (list(StringIO(text, newline="\n")) for text in (self.before, self.after))
+        lines = unified_diff(before, after, name, name)
         return "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
             for line in lines

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from promptvet.document.lexical import placed_lines
 from promptvet.document.prompt import Message, Role
 from promptvet.document.spans import Locator, Span
 
-_LINE = re.compile(r"^(.*?)\r?$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*\s+(?=\S)""")
 
 
@@ -91,8 +91,8 @@ def _lines(message: Message, marks: Sequence[Mark]) -> Iterator[Line]:
     cuts = sorted({*opens, *closes, *points})
     active: Counter[str] = Counter()
     previous = None
-    for match in _LINE.finditer(text):
-        first, last = match.span(1)
+    for first, row in placed_lines(text):
+        last = first + len(row.removesuffix("\r"))
         number = locator.locate(first)[0]
         line = Line(None if number == previous else number)
         inside = cuts[bisect_left(cuts, first) : bisect_left(cuts, last)]
