@@ -105,7 +105,7 @@ def scaling(skills: list[Path], rounds: int) -> float:
             promptvet.check(text)
         return (time.process_time() - started) / len(texts)
 
-    # The grammar is compiled on first use, which neither side should pay for.
+    # Rules and word lists are loaded on first use, which neither side should pay for.
     seconds(tenths[:10])
     pairs = [(seconds(["".join(tenths[:10])]), seconds(tenths[:10])) for _ in range(rounds)]
     return min(large for large, _ in pairs) / min(small for _, small in pairs)
@@ -130,16 +130,16 @@ def print_tables(timings: dict[str, Timing], growth: float) -> None:
     for name, each in timings.items():
         clock, processor = min(each.clock), min(each.processor)
         print(f"| {name} | {clock:.3f} | {processor:.3f} | {each.files / clock:,.0f} |")
-    print("\n| Ratio | Time | Processor time | Target |\n|---|---|---|---|")
-    for ours, theirs, target in (
-        ("promptvet, no cache", "promptdoctor", 1),
-        ("promptvet, cache", "agnix", 1),
-        ("promptvet, one file", "promptdoctor, one file", 2.5),
+    print("\n| Ratio | Time | Processor time |\n|---|---|---|")
+    for ours, theirs in (
+        ("promptvet, no cache", "promptdoctor"),
+        ("promptvet, cache", "agnix"),
+        ("promptvet, one file", "promptdoctor, one file"),
     ):
         clock = min(timings[ours].clock) / min(timings[theirs].clock)
         processor = min(timings[ours].processor) / min(timings[theirs].processor)
-        print(f"| {ours} / {theirs} | {clock:.2f} | {processor:.2f} | at most {target} |")
-    print(f"| a prompt ten times larger | | {growth:.1f} | at most 12 |")
+        print(f"| {ours} / {theirs} | {clock:.2f} | {processor:.2f} |")
+    print(f"| a prompt ten times larger | | {growth:.1f} |")
 
 
 def main() -> None:

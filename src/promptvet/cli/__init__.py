@@ -5,7 +5,6 @@ import gc
 import importlib
 import io
 import os
-import pkgutil
 import sys
 from functools import cache
 from typing import Any
@@ -18,10 +17,10 @@ from promptvet.errors import PromptvetError
 from promptvet.precompiled import keep_programs_in
 from promptvet.workspace.boundary import allowing
 from promptvet.workspace.grammar_cache import kept_programs
+from promptvet.workspace.parallel import COLLECT_AFTER_OBJECTS
 
 # What a shell reports for a program ended by SIGINT and by SIGPIPE.
 INTERRUPTED, PIPE_CLOSED = 130, 141
-COLLECT_AFTER_OBJECTS = 100_000
 
 _ALLOW_PATH = click.Option(
     ["--allow-path"],
@@ -95,14 +94,15 @@ def _prepare_streams() -> None:
 
 
 def _collect_less() -> None:
-    """The grammar is many objects that are never garbage, and searching them is wasted time."""
+    """Modules and word lists are never garbage, and searching them is wasted time."""
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
     atexit.register(gc.freeze)
 
 
 @cache
 def _module_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__)]
+    files = sorted(os.listdir(__path__[0]))  # noqa: PTH208
+    return [name[:-3] for name in files if name.endswith(".py") and name[0].isalpha()]
 
 
 @click.group("promptvet", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

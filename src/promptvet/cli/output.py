@@ -4,7 +4,6 @@ All output passes here, so that nothing it quotes becomes a command to a termina
 """
 
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
@@ -98,5 +97,7 @@ def screen() -> Screen:
     """What standard output can show."""
     if not sys.stdout.isatty():
         return Screen()
+    import shutil
+
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return Screen(shutil.get_terminal_size().columns, colour=not plain)

@@ -1,6 +1,5 @@
 """A progress bar on standard error, for runs that outlast a second on a terminal."""
 
-import shutil
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -35,6 +34,8 @@ class Bar:
 
 def draw_bar(line: str) -> None:
     """Show a line that the next one, or any other output, replaces."""
+    import shutil
+
     global _drawn
     sys.stderr.write(f"\x1b[K{line[: shutil.get_terminal_size().columns - 1]}\r")
     sys.stderr.flush()

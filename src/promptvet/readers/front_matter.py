@@ -1,6 +1,5 @@
 """The YAML between two lines of `---` at the top of a file."""
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -11,6 +10,7 @@ from msgspec import structs
 from promptvet.document.prompt import FrontMatterFault
 from promptvet.errors import InputError
 from promptvet.readers.duplicate_keys import repeated_key, written_twice
+from promptvet.readers.flat_yaml import flat_mapping
 
 _OPENING = re.compile(
     r"\ufeff?\s*+---[ \t]*+\r?\n"
@@ -103,6 +103,10 @@ def _holds_colon(value: str) -> bool:
 
 
 def _loaded(source: str) -> FrontMatter:
+    if flat := flat_mapping(source):
+        return FrontMatter(dict(flat), written=dict(flat))
+    import json
+
     from promptvet.readers.safe_yaml import as_written, load_documents
 
     source = _HINT.sub(lambda hint: hint[1] + json.dumps(hint[2], ensure_ascii=False), source)

@@ -1,6 +1,7 @@
 """The lines of a prompt that a finding points at, with its evidence underlined."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from promptvet.document.prompt import Message
@@ -39,9 +40,13 @@ def columns(text: str) -> int:
     """How wide a terminal draws `text`."""
     if text.isascii():
         return len(text)
-    from rich.cells import cell_len
+    return sum(map(_width, text))
 
-    return cell_len(text)
+
+def _width(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def _excerpt(text: str, start: int, end: int, locator: Locator, width: int) -> Excerpt:

@@ -5,13 +5,13 @@ docstring is its manual page; and its `check(spec)` yields Faults.
 """
 
 import importlib
-import pkgutil
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+
+from msgspec import Struct
 
 from promptvet.errors import SettingsError
 from promptvet.rules.finding import CATEGORIES, Category
@@ -19,8 +19,7 @@ from promptvet.rules.finding import CATEGORIES, Category
 DEFAULT_CATEGORIES = tuple(category for category in CATEGORIES if category != "advice")
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     name: str
     category: Category
 
@@ -42,10 +41,10 @@ def _import(category: str, name: str) -> ModuleType:
 @cache
 def all_rules() -> tuple[Rule, ...]:
     return tuple(
-        Rule(module.name.replace("_", "-"), category)
+        Rule(name.removesuffix(".py").replace("_", "-"), category)
         for category in CATEGORIES
-        for module in pkgutil.iter_modules([str(Path(__file__).parent / category)])
-        if not module.name.startswith("_")
+        for name in sorted(os.listdir(Path(__file__).parent / category))  # noqa: PTH208
+        if name.endswith(".py") and name[0].isalpha()
     )
 
 
@@ -55,6 +54,8 @@ def rules_named(selector: str) -> tuple[Rule, ...]:
     rules = tuple(rule for rule in all_rules() if wanted in ("all", rule.name, rule.category))
     if rules or wanted in CATEGORIES:
         return rules
+    from difflib import get_close_matches
+
     close = get_close_matches(wanted, [*CATEGORIES, *(rule.name for rule in all_rules())], n=1)
     hint = f"did you mean {close[0]}?" if close else "`promptvet explain` lists them"
     raise SettingsError(f"no rule or category is called {selector!r}; {hint}")

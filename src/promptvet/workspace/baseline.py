@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
@@ -39,6 +38,8 @@ class _Document(Struct):
 
 def fingerprint(finding: Finding) -> str:
     """The same while the rule and the words at both ends are, wherever they move."""
+    from hashlib import sha256
+
     ends = [finding.quote, *(end.quote for end in finding.related[:1])]
     quotes = sorted({" ".join(quote.split()) for quote in ends})
     return sha256(msgspec.json.encode([finding.rule, quotes])).hexdigest()[:16]

@@ -1,15 +1,16 @@
 """What a project's files refer to stays inside the project, unless the user allows a place."""
 
 # os.path takes odd names and denied access as "no", where pathlib raises.
-# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH120
+# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH118, PTH120
 
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from promptvet.errors import InputError
 
@@ -37,8 +38,7 @@ def allowing(places: Iterable[StrPath]) -> Iterator[None]:
         _allowed.reset(token)
 
 
-@dataclass(frozen=True)
-class Boundary:
+class Boundary(Struct, frozen=True):
     """A project's folder. Make one for the file that the user named, and pass it down."""
 
     root: Path
@@ -99,7 +99,8 @@ def confine_links(path: StrPath) -> None:
     name = os.fspath(path)
     if name == "-" or _DESCRIPTOR.fullmatch(name) or not _can_name_a_file(name):
         return
-    whole = str(Path(name))
+    # Path is slow, and changes nothing in a name that is already normal.
+    whole = name if name == os.path.normpath(name) else str(Path(name))
     steps = [whole]
     while (above := os.path.dirname(steps[-1])) not in ("", steps[-1]):
         steps.append(above)
@@ -121,7 +122,12 @@ def links_outside(path: StrPath) -> bool:
 
 def git_root(folder: Path) -> Path | None:
     """The top of the git repository around an absolute path."""
-    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
+    top = str(folder)
+    while not os.path.exists(os.path.join(top, ".git")):
+        top, below = os.path.dirname(top), top
+        if top == below:
+            return None
+    return Path(top)
 
 
 def _real(path: StrPath) -> Path:

@@ -4,7 +4,6 @@ import os
 import sys
 from contextlib import suppress
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from stat import S_ISREG
 from typing import Generic, TypeVar
@@ -19,6 +18,9 @@ DIGEST_BYTES = 16
 
 
 def digest(*parts: bytes) -> bytes:
+    # It loads OpenSSL, which a run without the cache does not need.
+    from hashlib import blake2b
+
     return blake2b(msgspec.msgpack.encode(parts), digest_size=DIGEST_BYTES).digest()
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
 from promptvet.document.prompt import Prompt
@@ -58,14 +57,13 @@ class Entry(Struct):
         yield from self.results
 
 
-@dataclass
-class _Start:
+class _Start(Struct):
     """Goes before a file's prompts. With a `key`, their results are gathered for the cache."""
 
     path: str
     key: bytes | None = None
     entry: Entry = field(default_factory=Entry)
-    reported: set[object] = field(default_factory=set)
+    reported: set[object] = set()
 
     def without_repeats(self, checked: Checked) -> Checked:
         """A constant is a part of each prompt that uses it, but has each fault only once."""
@@ -79,8 +77,7 @@ class _Start:
         return replace(checked, findings=new)
 
 
-@dataclass
-class Checker:
+class Checker(Struct):
     inputs: Inputs
     projects: Projects
     options: Selection
@@ -123,8 +120,8 @@ class Checker:
 
     def _file_items(self, path: str) -> Iterator[Prompt | InputError | Checked | _Start]:
         items: Iterable[Prompt | InputError] = read_file_prompts(path, self.inputs)
-        data, key = _small_content(path), None
-        if data is not None and self.cache:
+        key = None
+        if self.cache and (data := _small_content(path)) is not None:
             read = []
             if _refers_to_files(path, data):
                 items = read = list(items)

@@ -1,10 +1,8 @@
 """Mapping a function over prompts so that a repeated prompt is worked on once."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,8 +23,7 @@ MEMORY_SIZE = 4_000_000
 OVERHEAD = 500
 
 
-@dataclass(slots=True)
-class _Answer:
+class _Answer(Struct):
     size: int
     result: Any = None
 
@@ -53,20 +50,21 @@ def map_prompts(
             yield item, answer.result if fresh else _relocate(answer.result, item)
 
 
-def prompt_key(prompt: Prompt) -> bytes:
+def prompt_key(prompt: Prompt) -> Hashable:
     """Equal for prompts of one file that differ only in where they stand."""
     turns = tuple((turn.text, turn.role, turn.body_start) for turn in prompt.messages)
     # Where a comment beside a prompt can suppress its findings, its place matters.
     placed = has_line_comments(prompt.source.path or "")
     source = prompt.source if placed else Source(prompt.source.path)
     rest = replace(prompt, messages=(), source=source)
-    return blake2b(repr((turns, astuple(rest))).encode(), digest_size=16).digest()
+    # The rest may hold large schemas, which are not worth remembering.
+    return turns, hash(repr(astuple(rest)))
 
 
 def _jobs(
     function_for: Callable[[str | None], Callable[[Prompt], Result]], items: Iterable[object]
 ) -> Iterator[Job[tuple[Any, _Answer | None], Callable[[], Result]]]:
-    recent: OrderedDict[bytes, _Answer] = OrderedDict()
+    recent: OrderedDict[Hashable, _Answer] = OrderedDict()
     remembered = 0
     for item in items:
         if not isinstance(item, Prompt):

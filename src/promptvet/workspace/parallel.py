@@ -1,7 +1,7 @@
 """Mapping a function over a stream: in order, in bounded memory, on every core or a cluster."""
 
+import gc
 import os
-import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -21,11 +21,13 @@ Work = TypeVar("Work")
 Result = TypeVar("Result")
 
 # Sizes are in characters. Less than this is done sooner than a pool starts, and doing it first
-# lets forked workers inherit a grammar that is already compiled.
-SOLO_SIZE = 200_000
-BATCH_SIZE = 100_000
+# lets forked workers inherit the rules and word lists already loaded.
+SOLO_SIZE = 100_000
+BATCH_SIZE = 50_000
 BATCH_JOBS = 256
 BATCHES_PER_WORKER = 3
+# Reading a prompt makes many small objects and few cycles, so frequent collection is wasted.
+COLLECT_AFTER_OBJECTS = 100_000
 
 
 class Workers(Struct, frozen=True):
@@ -132,6 +134,7 @@ def _start_pool(processes: int, stack: ExitStack) -> "Executor":
 
 def _prepare_worker() -> None:
     """Leave Ctrl-C to the first process, and do not outlive it if it is killed."""
+    import signal
     from multiprocessing import parent_process
     from threading import Thread
 
@@ -140,5 +143,8 @@ def _prepare_worker() -> None:
             parent.join()
             os._exit(1)
 
+    # To search what a fork inherits for garbage would copy all of its pages.
+    gc.freeze()
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()

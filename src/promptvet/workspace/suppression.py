@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from promptvet.document.prompt import Message
 from promptvet.document.spans import Locator, Span
 from promptvet.rules.finding import Finding
 
-_MENTION = re.compile(r"promptvet:\s{0,99}ignore", re.IGNORECASE)
+# A search for a colon is many times faster than one for a letter in either case.
+_MENTION = re.compile(r":(?<=promptvet:)\s{0,99}ignore", re.IGNORECASE)
 _DIRECTIVE = re.compile(
     r"^[-~! \t]*+promptvet:\s{0,99}ignore(?P<file>-file)?"
     r"(?:[ \t]?\[(?P<names>[\w,\s-]{0,999})\]|(?![ \t]?\[|-?\w))",
@@ -27,11 +29,10 @@ _COMMENT = re.compile(
 _OPENS_STRING = re.compile(r"[|>(\\][-+\d]{0,2}\s*(?:#|$)")
 
 
-@dataclass
-class Comments:
+class Comments(Struct):
     """The names that one text's comments suppress, by line."""
 
-    everywhere: set[str] = field(default_factory=set)
+    everywhere: set[str] = set()
     lines: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def __repr__(self) -> str:

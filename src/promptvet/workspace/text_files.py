@@ -1,6 +1,6 @@
 """Bytes to text and back: encodings, line ends, gzip and standard input."""
 
-import gzip
+import codecs
 import io
 import os
 import re
@@ -9,12 +9,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from difflib import SequenceMatcher
-from functools import partial
 from pathlib import Path
-from typing import IO
-
-import webencodings
+from typing import IO, cast
 
 from promptvet.errors import InputError
 from promptvet.readers import streams
@@ -24,6 +20,11 @@ from promptvet.workspace.boundary import confine_links
 
 _CHUNK_BYTES = 1 << 18
 _GZIP = b"\x1f\x8b"
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _FAILURES = (OSError, EOFError, zlib.error, ValueError)
 
@@ -33,11 +34,8 @@ def text_chunks(path: str) -> Iterator[str]:
     confine_links(path)
     try:
         with ExitStack() as stack:
-            stream = _open(path, stack)
-            blocks = iter(partial(stream.read, _CHUNK_BYTES), b"")
             newlines = io.IncrementalNewlineDecoder(None, translate=True)
-            decoded = webencodings.iter_decode(blocks, "utf-8", "surrogateescape")[0]
-            for number, chunk in enumerate(decoded):
+            for number, chunk in enumerate(filter(None, _decoded(_open(path, stack)))):
                 if not number and ("\0" in chunk[:8000] or chunk.startswith("%PDF-")):
                     cause = "not text: it is binary, holds a null byte, or is UTF-16 with no mark"
                     raise InputError(cause, path)
@@ -47,10 +45,27 @@ def text_chunks(path: str) -> Iterator[str]:
         raise InputError(f"cannot be read: {_reason(error)}", path) from None
 
 
-def _open(path: str, stack: ExitStack) -> IO[bytes] | gzip.GzipFile:
+def _decoded(stream: IO[bytes]) -> Iterator[str]:
+    block = stream.read(_CHUNK_BYTES)
+    mark, encoding = _marked_encoding(block)
+    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
+    yield decoder.decode(block[len(mark) :])
+    while block and (block := stream.read(_CHUNK_BYTES)):
+        yield decoder.decode(block)
+    yield decoder.decode(b"", final=True)
+
+
+def _marked_encoding(data: bytes) -> tuple[bytes, str]:
+    """The byte-order mark that `data` starts with, if any, and the encoding."""
+    return next((pair for pair in _MARKS.items() if data.startswith(pair[0])), (b"", "utf-8"))
+
+
+def _open(path: str, stack: ExitStack) -> IO[bytes]:
     stream = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
     if isinstance(stream, io.BufferedReader) and stream.peek(2).startswith(_GZIP):
-        return stack.enter_context(gzip.GzipFile(fileobj=stream))
+        import gzip
+
+        return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
     return stream
 
 
@@ -82,10 +97,11 @@ def write_text_atomically(path: StrPath, text: str) -> None:
 
 def _encoded_like(original: bytes, text: str) -> bytes:
     if original.startswith(_GZIP):
+        import gzip
+
         return gzip.compress(_encoded_like(gzip.decompress(original), text))
-    old, encoding = webencodings.decode(original, "utf-8", "strict")
-    mark = "\ufeff" if original.startswith(webencodings.encode("\ufeff", encoding)) else ""
-    return bytes(webencodings.encode(mark + _with_line_ends(old, text), encoding))
+    mark, encoding = _marked_encoding(original)
+    return mark + _with_line_ends(original[len(mark) :].decode(encoding), text).encode(encoding)
 
 
 def _with_line_ends(old: str, new: str) -> str:
@@ -98,6 +114,8 @@ def _with_line_ends(old: str, new: str) -> str:
     if len(kinds) > 1 and len(old_ends) == len(ends):
         ends = old_ends
     elif len(kinds) > 1:
+        from difflib import SequenceMatcher
+
         for a, b, size in SequenceMatcher(None, old_lines[:-1], lines[:-1]).get_matching_blocks():
             ends[b : b + size] = old_ends[a : a + size]
     return "".join(line + end for line, end in zip(lines, [*ends, ""], strict=True))
