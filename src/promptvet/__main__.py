@@ -1,6 +1,15 @@
-"""`python -m promptvet`."""
+"""`promptvet` and `python -m promptvet`."""
 
-from promptvet.cli import main
+import gc
+
+
+def run() -> None:
+    # Imports make no garbage. The command line turns collection on again once it has loaded.
+    gc.disable()
+    from promptvet.cli import main
+
+    main(prog_name="promptvet")
+
 
 if __name__ == "__main__":
-    main(prog_name="promptvet")
+    run()

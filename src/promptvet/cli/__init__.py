@@ -96,6 +96,7 @@ def _prepare_streams() -> None:
 def _collect_less() -> None:
     """Modules and word lists are never garbage, and searching them is wasted time."""
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    gc.enable()
     atexit.register(gc.freeze)
 
 

@@ -1,12 +1,10 @@
 """The terminal that a text report is drawn for."""
 
-from dataclasses import dataclass
-
 from click import style
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(Struct, frozen=True):
     width: int = 100
     colour: bool = False
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 
 from promptvet.constraints import Spec
-from promptvet.document.fidelity import breach_nearby
 from promptvet.rules.catalogue import Rule, select_rules
 from promptvet.rules.finding import Finding, Fix
-from promptvet.rules.verbatim import is_own_order
 
 
 def run_rules(spec: Spec, rules: Iterable[Rule] | None = None) -> list[Finding]:
@@ -35,6 +33,9 @@ def _faithful(spec: Spec, rule: Rule, fix: Fix | None) -> Fix | None:
     """Editors and other programs make a finding's fix as it is, so a harmful one is not offered."""
     if fix is None or rule.category == "template":
         return fix
+    from promptvet.document.fidelity import breach_nearby
+    from promptvet.rules.verbatim import is_own_order
+
     rewords = rule.category != "redundancy"
     if rewords and not all(is_own_order(spec, edit.message, edit.start) for edit in fix.edits):
         return None

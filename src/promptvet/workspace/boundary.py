@@ -131,9 +131,11 @@ def git_root(folder: Path) -> Path | None:
 
 
 def _real(path: StrPath) -> Path:
-    real = os.path.realpath(path)
-    # At a loop of links `realpath` gives up, and leaves the links after it unresolved.
-    return Path(os.path.realpath(real))
+    try:
+        return Path(os.path.realpath(path, strict=True))
+    except OSError:
+        # At a loop of links `realpath` gives up, and leaves the links after it unresolved.
+        return Path(os.path.realpath(os.path.realpath(path)))
 
 
 def _can_name_a_file(name: str) -> bool:

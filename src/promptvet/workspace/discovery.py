@@ -83,8 +83,8 @@ def _in_folder(folder: str, only: Container[str] | None = None) -> Iterator[str]
     # Folders above the project, such as a home folder called `agents`, say nothing about it.
     base = repository or (Path.cwd() if Path.cwd() in start.parents else start.parent)
     for file in _walk(start, ignores, only):
-        if is_prompt_file(file, file.relative_to(base).as_posix().lower()):
-            yield os.path.normpath(Path(folder, file.relative_to(start)))
+        if is_prompt_file(file, "/".join(file.parts[len(base.parts) :]).lower()):
+            yield os.path.normpath(os.path.join(folder, *file.parts[len(start.parts) :]))
 
 
 def _walk(start: Path, ignores: Ignores, only: Container[str] | None) -> Iterator[Path]:

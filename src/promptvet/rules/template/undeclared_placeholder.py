@@ -32,7 +32,6 @@ That is unsafe, because a second variable may have been meant.
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
@@ -104,6 +103,8 @@ def _is_used(spec: Spec, name: str) -> bool:
 
 
 def _fault(spec: Spec, number: int, use: re.Match[str], declared: frozenset[str]) -> Fault:
+    from difflib import get_close_matches
+
     name = use["name"]
     by_lower = {variable.lower(): variable for variable in sorted(declared)}
     close = [by_lower[key] for key in get_close_matches(name.lower(), by_lower, n=1, cutoff=0.8)]
