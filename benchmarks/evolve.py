@@ -26,7 +26,7 @@ from simulation import (  # noqa: E402
     tickets,
 )
 
-from promptvet.evolution.running import evolve  # noqa: E402
+from promptvet import evolve  # noqa: E402
 from promptvet.trials.statistics import wilson  # noqa: E402
 
 CASES, BUDGET = 150, 300

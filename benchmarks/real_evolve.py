@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import msgspec
 from real_evolve_tasks import SEED, TASKS, Row, Task
 
-from promptvet.evolution.running import Experiment, Options
+from promptvet.evolution.experiment import Conditions, Experiment
 from promptvet.models.protocol import Model, Request, Turn
 from promptvet.models.runner import Runner
 from promptvet.models.selection import open_model
@@ -104,7 +104,7 @@ def run_evolve(task: Task, rows: list[Row], model: Model, runs: Path) -> dict[st
     runner = open_runner(runs, BUDGET)
     prompt = msgspec.structs.replace(as_prompt(task.prompt), parameters=task.parameters)
     experiment = Experiment(
-        prompt, read_cases(rows), runner, Options(model, model, model, seed=SEED)
+        prompt, read_cases(rows), runner, Conditions(model, model, model, seed=SEED)
     )
     result, _ = experiment.run(
         report=lambda step: print(step.number, step.focus, step.decision, step.reason, flush=True)

@@ -1,14 +1,15 @@
-"""The public functions. Each imports what it needs when it is called, and reads no settings."""
+"""The public functions. Each turns its arguments into a command's options, and imports it then."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Literal, get_args
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
 
+from promptvet.commands import Listener
 from promptvet.document.prompt import Prompt
-from promptvet.errors import SettingsError
 from promptvet.readers import as_prompt
 from promptvet.workspace.boundary import allowing
 from promptvet.workspace.frozen import frozen
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from promptvet.analysis.model import Analysis
     from promptvet.analysis.verification import Verification
     from promptvet.auditing.model import Audit
-    from promptvet.constraints import Spec
+    from promptvet.commands.calls import Calls
     from promptvet.evolution.results import Evolution
     from promptvet.models.selection import ModelChoice
     from promptvet.rewriting.model import Rewrite, Target
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from promptvet.trials.case_files import Rows
     from promptvet.trials.rendering import SendAs
     from promptvet.trials.results import Trial
-    from promptvet.workspace.policy import Policy
     from promptvet.workspace.text_files import StrPath
 
     Places = StrPath | Iterable[StrPath]
@@ -50,7 +50,7 @@ def load(
 
 
 def check(
-    text: str | Prompt,
+    text: str | Prompt | Sequence[Prompt],
     *,
     select: str | Iterable[str] | None = None,
     ignore: str | Iterable[str] = (),
@@ -58,13 +58,18 @@ def check(
     """A prompt's contradictions, vague instructions and broken templates, in the text's order.
 
     `select` and `ignore` take rules, categories or "all". The default is all but "advice".
+    Given all that `load` returns, it reports once a fault in a constant that they share.
     """
-    from promptvet.rules.catalogue import DEFAULT_CATEGORIES, select_rules
-    from promptvet.workspace.checking import check_prompt
+    from promptvet.commands import check
 
-    rules = select_rules(DEFAULT_CATEGORIES if select is None else _names(select), _names(ignore))
-    prompt = as_prompt(text)
-    return list(check_prompt(rules, prompt, _policy(prompt).keep).findings)
+    options = check.Options(
+        **_batch(_one_or_more(text)),
+        select=None if select is None else _names(select),
+        ignore=_names(ignore),
+        no_cache=True,
+    )
+    run = check.run(options, Listener())
+    return [finding for checked in run.results for finding in checked.findings]
 
 
 def analyze(
@@ -75,12 +80,11 @@ def analyze(
     `history` holds the earlier turns, as strings or as `{"role": ..., "content": ...}`.
     `risk_for` names the model whose measured rates give the risk.
     """
-    from promptvet import analysis
+    from promptvet.commands import analyze
 
-    spec = _spec(text)
-    return frozen(
-        analysis.analyze(spec, history=history, keep=_policy(spec.prompt).keep, risk_for=risk_for)
-    )
+    options = analyze.Options(**_batch(_one(text)), history=history, risk_for=risk_for)
+    [(_, analysis)] = analyze.run(options, Listener()).results
+    return frozen(analysis)
 
 
 def audit(
@@ -94,32 +98,33 @@ def audit(
 
     `waive` names sub-checks or dimensions to leave out; `all_sections` lifts the scope cap.
     """
-    from promptvet import auditing
+    from promptvet.commands import audit
 
-    if target not in (None, *get_args(AuditTarget)):
-        raise SettingsError(f"the target must be claude, gpt or gemini, not {target!r}")
-    spec = _spec(text)
-    keep = _policy(spec.prompt).keep_in_audit
-    return frozen(
-        auditing.audit(
-            spec, target=target, keep=keep, waive=_names(waive), all_sections=all_sections
-        )
+    options = audit.Options(
+        **_batch(_one(text)), target=target, waive=_names(waive), all_sections=all_sections
     )
+    [(_, result)] = audit.run(options, Listener()).results
+    return frozen(result)
 
 
 def rewrite(text: str | Prompt, target: Target | Sequence[Target] = "claude") -> Rewrite:
     """Rewrite for "claude", "gpt", "small" or "any" model; a doubtful edit is withheld."""
-    from promptvet import rewriting
+    from promptvet.commands import rewrite
 
-    spec = _spec(text)
-    return frozen(rewriting.rewrite(spec, target, keep=_policy(spec.prompt).keep))
+    targets = (target,) if isinstance(target, str) else tuple(target)
+    options = rewrite.Options(**_batch(_one(text)), targets=targets)
+    [(_, result)] = rewrite.run(options, Listener()).results
+    return frozen(result)
 
 
 def verify(text: str | Prompt, reply: str) -> Verification:
     """Check a reply against its prompt's own instructions. A repeated prompt is parsed once."""
-    from promptvet.analysis import verification
+    from promptvet.commands import verify
 
-    return verification.verify(text, reply)
+    if not isinstance(reply, str):
+        raise TypeError(f"expected the reply as a str, not {type(reply).__name__}")
+    [result] = verify.run(verify.Options(**_batch(_one(text)), reply=reply), Listener()).results
+    return result
 
 
 def test(
@@ -140,32 +145,30 @@ def test(
 ) -> Trial:
     """Run a prompt on a model, and measure how well it obeys each instruction.
 
-    `cases` is a file or a list of dicts; without any, the model writes some if the prompt takes
-    input. `model` is a name, or a function from a request to the reply's text. `judge` defaults
-    to the same model, unless that is the embedded one; "none" leaves unchecked what code cannot
-    decide. A case with an assertion that did not run counts as not passed, unless
-    `allow_unchecked` leaves it out. No more than `budget` calls are sent.
+    `cases` is a file or a list of dicts; without any, they are found or written as the command
+    does it, but not saved. `model` is a name, or a function from a request to the reply's text.
+    `judge` defaults to the same model, unless that is the embedded one; "none" leaves unchecked
+    what code cannot decide. A case with an assertion that did not run counts as not passed,
+    unless `allow_unchecked` leaves it out. No more than `budget` calls are sent.
     Replies are kept between calls only in the SQLite file `store`, and those of your own
     program are taken from it only with `reuse`.
     """
-    from promptvet.trials import running
+    from promptvet.commands import test
 
+    options = test.Options(
+        **_one(text),
+        cases=cases,
+        models=(model,),
+        judge=judge,
+        calls=_calls(base_url, budget, store, reuse),
+        repeat=repeat,
+        send_as=send_as,
+        allow_code=allow_code,
+        allow_unchecked=allow_unchecked,
+        keep_files=False,
+    )
     with _allowing(allow_path):
-        trial = running.run_test(
-            text,
-            cases,
-            model,
-            judge=judge,
-            repeat=repeat,
-            budget=budget,
-            send_as=send_as,
-            base_url=base_url,
-            allow_code=allow_code,
-            allow_unchecked=allow_unchecked,
-            store=store,
-            reuse=reuse,
-        )
-    return frozen(trial)
+        return frozen(cast("Trial", test.run(options, Listener()).result))
 
 
 # Or a user's pytest would collect it.
@@ -199,46 +202,56 @@ def evolve(
     to the same model, and "none" leaves only the refinements that need no model. With a `store`,
     an interrupted run resumes. The prompt's file is not changed.
     """
-    from promptvet.evolution import running
+    from promptvet.commands import evolve
 
+    options = evolve.Options(
+        **_one(text),
+        cases=cases,
+        models=(model,),
+        judge=judge,
+        calls=_calls(base_url, budget, store, reuse),
+        repeat=repeat,
+        send_as=send_as,
+        allow_code=allow_code,
+        allow_unchecked=allow_unchecked,
+        keep_files=False,
+        proposer=proposer,
+        seed=seed,
+        target_seconds=target_seconds,
+        target_tokens=target_tokens,
+        max_prompt_tokens=max_prompt_tokens,
+    )
     with _allowing(allow_path):
-        evolution = running.evolve(
-            text,
-            cases,
-            model,
-            judge=judge,
-            proposer=proposer,
-            repeat=repeat,
-            budget=budget,
-            seed=seed,
-            target_seconds=target_seconds,
-            target_tokens=target_tokens,
-            max_prompt_tokens=max_prompt_tokens,
-            send_as=send_as,
-            base_url=base_url,
-            allow_code=allow_code,
-            allow_unchecked=allow_unchecked,
-            store=store,
-            reuse=reuse,
-        )
-    return frozen(evolution)
+        return frozen(cast("Evolution", evolve.run(options, Listener()).result))
 
 
 def _allowing(places: Places) -> AbstractContextManager[None]:
     return allowing([places] if isinstance(places, str | os.PathLike) else places)
 
 
-def _policy(prompt: Prompt) -> Policy:
-    from promptvet.workspace.policy import policy_of
-
-    return policy_of(prompt)
-
-
-def _spec(text: str | Prompt) -> Spec:
-    from promptvet.constraints import Spec
-
-    return Spec(as_prompt(text))
+def _one(text: str | Prompt) -> dict[str, Any]:
+    """The option that carries the prompt."""
+    return {"text": text} if isinstance(text, str) else {"prompts": (as_prompt(text),)}
 
 
-def _names(names: str | Iterable[str]) -> list[str]:
-    return names.replace(",", " ").split() if isinstance(names, str) else list(names)
+def _one_or_more(text: str | Prompt | Sequence[Prompt]) -> dict[str, Any]:
+    if isinstance(text, list | tuple) and all(isinstance(each, Prompt) for each in text):
+        return {"prompts": tuple(text)}
+    return _one(cast("str | Prompt", text))
+
+
+def _batch(given: dict[str, Any]) -> dict[str, Any]:
+    """Only a file belongs to a project: a string means the same in any working folder."""
+    in_project = any(prompt.source.path for prompt in given.get("prompts", ()))
+    return {**given, "in_project": in_project, "jobs": 1}
+
+
+def _calls(base_url: str | None, budget: int | None, store: StrPath | None, reuse: bool) -> Calls:
+    from promptvet.commands.calls import Calls
+
+    path = Path(store) if store else None
+    return Calls(base_url=base_url, budget=budget, store=path, reuse=reuse)
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(names.replace(",", " ").split() if isinstance(names, str) else names)

@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 from evolution.simulation import tickets
 
-from promptvet import load
+from promptvet import evolve, load
 from promptvet.errors import InputError
-from promptvet.evolution.running import evolve
 from promptvet.models.protocol import CallError, Reply
 
 TEMPLATE = "Sort the ticket. Use at most 3 words.\n\nTicket: {{input}}"

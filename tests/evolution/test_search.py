@@ -3,11 +3,11 @@
 import pytest
 from evolution.simulation import LABELS, PROMPT, Simulated, states_labels, tickets
 
+from promptvet import evolve
 from promptvet.constraints import Spec
 from promptvet.evolution.measures import Targets, assess
 from promptvet.evolution.mending import mended
 from promptvet.evolution.results import Measures
-from promptvet.evolution.running import evolve
 from promptvet.evolution.wording import own_text
 from promptvet.models.protocol import Reply
 from promptvet.readers import as_prompt

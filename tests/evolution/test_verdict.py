@@ -3,8 +3,8 @@
 import pytest
 from evolution.simulation import PROMPT, Simulated, shows_examples, states_labels, tickets
 
+from promptvet import evolve
 from promptvet.errors import SettingsError
-from promptvet.evolution.running import evolve
 from promptvet.evolution.verdict import cases_needed, compare
 from promptvet.models.protocol import CallError, Reply
 from promptvet.trials.verdicts import Graded

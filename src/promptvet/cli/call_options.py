@@ -1,17 +1,15 @@
-"""The options of every command that calls a model. No model code is imported until one is used."""
+"""The options of every command that calls a model."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from promptvet.workspace.settings import Project
-from promptvet.workspace.state import store_file
-
-if TYPE_CHECKING:
-    from promptvet.models.protocol import Model
-    from promptvet.models.runner import Runner
+from promptvet.cli.options import with_options
+from promptvet.commands.calls import Calls
 
 CALL_OPTIONS = (
     click.option("--base-url", metavar="URL", help="A Chat Completions server."),
@@ -46,40 +44,33 @@ CALL_OPTIONS = (
 )
 
 
-@dataclass
-class Calls:
-    """Where calls go, and within which limits."""
+_SECOND_READER = click.option(
+    "--model",
+    "-m",
+    metavar="MODEL",
+    help="Add this model's second reading: local, openai:NAME, anthropic:NAME, google:NAME, "
+    "ollama:NAME, exec:COMMAND, or a NAME with --base-url.",
+)
 
-    base_url: str | None
-    key_variable: str | None
-    budget: int | None
-    concurrency: int | None
-    timeout: float | None
-    retries: int
-    store: Path | None
-    no_cache: bool
-    reuse: bool
 
-    def open(self, name: str) -> "Model":
-        from promptvet.models.selection import open_model
+def take_calls(given: dict[str, Any]) -> Calls:
+    """Take the values of CALL_OPTIONS out of `given`."""
+    calls = Calls(**{name: given.pop(name) for name in Calls.__struct_fields__})
+    if calls.no_cache and calls.reuse:
+        raise click.UsageError("--no-cache and --reuse exclude each other.")
+    return calls
 
-        return open_model(name, base_url=self.base_url, key_variable=self.key_variable)
 
-    def runner_for(self, project: Project, dry_run: bool = False) -> "Runner":
-        from promptvet.models.runner import Runner
+def second_reading_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add `--model` and its options; `function` receives them as `model` and `calls`."""
 
-        if self.no_cache and self.reuse:
-            raise click.UsageError("--no-cache and --reuse exclude each other.")
-        return Runner(
-            self._store_path(project.root, dry_run),
-            budget=self.budget,
-            concurrency=self.concurrency,
-            timeout=self.timeout,
-            retries=self.retries,
-            fresh=self.no_cache,
-            reuse=self.reuse,
-        )
+    @wraps(function)
+    def with_calls(**given: Any) -> None:
+        context = click.get_current_context()
+        for name in Calls.__struct_fields__ if given["model"] is None else ():
+            if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+                raise click.UsageError(f"--{name.replace('_', '-')} needs --model.")
+        calls = take_calls(given)
+        function(calls=calls, **given)
 
-    def _store_path(self, root: Path, dry_run: bool) -> Path | None:
-        path = self.store or store_file(root, create=not dry_run)
-        return None if dry_run and not path.exists() else path
+    return with_options(with_calls, (_SECOND_READER, *CALL_OPTIONS))

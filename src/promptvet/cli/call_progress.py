@@ -5,7 +5,7 @@ from collections.abc import Callable
 from math import ceil
 from time import monotonic
 
-from promptvet.cli.output import warn
+from promptvet.cli.output import Console, warn
 from promptvet.cli.progress import WIDTH, draw_bar, erase_bar
 
 # A log gets a line this often; a terminal's line is drawn again at each call.
@@ -36,6 +36,16 @@ class CallProgress:
         elif done > stored and now - self._logged >= LOG_SECONDS:
             self._logged = now
             warn(line)
+
+
+class CallConsole(Console):
+    """A console that also shows the progress of model calls."""
+
+    def __init__(self) -> None:
+        self._progress = CallProgress()
+
+    def has_called(self, stage: str, done: int, total: int) -> None:
+        self._progress(stage, done, total)
 
 
 def _about(seconds: float) -> str:

@@ -1,17 +1,23 @@
 """`promptvet check`."""
 
-import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
-from msgspec.structs import replace
 
-from promptvet.cli.options import format_option, input_options, only_prompts_option
+from promptvet.cli.options import (
+    finish,
+    format_option,
+    input_options,
+    only_prompts_option,
+    require_files,
+)
 from promptvet.cli.output import (
     JSON_FORMATS,
+    Console,
     screen,
     warn,
     write,
@@ -19,15 +25,11 @@ from promptvet.cli.output import (
     write_json,
     write_workflow_command,
 )
-from promptvet.cli.pipeline import Run
+from promptvet.commands import check
 from promptvet.reports.check.text import summary_text, text_report
 from promptvet.rules.finding import SEVERITIES
-from promptvet.workspace.baseline import DEFAULT_BASELINE, open_baseline
-from promptvet.workspace.cache import Cache
-from promptvet.workspace.checker import Checker, Entry
 from promptvet.workspace.checking import Checked, Summary
-from promptvet.workspace.settings import FailOn, Selection
-from promptvet.workspace.state import cache_folder
+from promptvet.workspace.settings import DEFAULT_BASELINE
 
 
 def _names(_ctx: object, _option: object, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -57,72 +59,28 @@ rules_option = partial(click.option, multiple=True, metavar="RULES", callback=_n
 @click.option("--all", "show_all", is_flag=True, help="Show every repeat of a rule.")
 @click.option(
     "--baseline",
-    "baseline_file",
     type=click.Path(dir_okay=False, path_type=Path),
     help=f"Hide the findings that this file lists (default: {DEFAULT_BASELINE}, if there).",
 )
 @click.option("--update-baseline", is_flag=True, help="Accept the present findings into it.")
 @click.option("--no-baseline", is_flag=True, help="Show the accepted findings too.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached results.")
-def command(
-    run: Run,
-    output_format: str,
-    select: tuple[str, ...],
-    extend_select: tuple[str, ...],
-    ignore: tuple[str, ...],
-    fail_on: FailOn | None,
-    fix: bool,
-    unsafe_fixes: bool,
-    diff: bool,
-    only_prompts: bool,
-    show_all: bool,
-    baseline_file: Path | None,
-    update_baseline: bool,
-    no_baseline: bool,
-    no_cache: bool,
-) -> None:
+def command(output_format: str, show_all: bool, select: tuple[str, ...], **given: Any) -> None:
     """Find contradictions, vague instructions and broken templates.
 
     PATH is a file, a folder, or - for standard input. The default is the working folder.
     """
-    if no_baseline and update_baseline:
+    options = check.Options(select=select or None, **given)
+    if options.no_baseline and options.update_baseline:
         raise click.UsageError("--no-baseline and --update-baseline exclude each other.")
-    if diff and output_format != "text":
+    if options.diff and output_format != "text":
         raise click.UsageError("--diff and --format exclude each other.")
-    options = Selection(select or None, extend_select, ignore)
-    if only_prompts:
-        run.inputs = replace(run.inputs, only_prompts=True)
-    checker = Checker(
-        run.inputs, run.projects, options, run.workers, None if no_cache else _cache(run)
-    )
-    if fix or unsafe_fixes or diff:
-        from promptvet.cli.fixing import fix_files
-
-        fixes = fix_files(run, options, unsafe=unsafe_fixes, diff=diff)
-        if diff:
-            run.exit(failed=fixes > 0)
-    results = run.track(checker.check(run.files), lambda checked: checked.source)
-    baseline = None if no_baseline else open_baseline(run.project, baseline_file, update_baseline)
-    if baseline:
-        results = map(baseline.accept if update_baseline else baseline.filter, results)
-    summary = Summary()
-    _print(_counted(results, run, summary), summary, output_format, show_all)
-    if baseline and update_baseline:
-        baseline.save(run.paths)
-        warn(f"wrote {os.path.relpath(baseline.file)}")
-    run.exit(failed=summary.fails(fail_on or run.settings.fail_on))
-
-
-def _cache(run: Run) -> Cache[Entry] | None:
-    folder = cache_folder(run.project.root)
-    return Cache(folder, Entry) if folder else None
-
-
-def _counted(results: Iterable[Checked], run: Run, summary: Summary) -> Iterator[Checked]:
-    for checked in results:
-        summary.add(checked)
-        yield checked
-    summary.files, summary.prompts, summary.errors = len(run.paths), run.prompts, run.errors
+    if (options.fix or options.unsafe_fixes) and not options.diff:
+        require_files(options, "--fix")
+    run = check.run(options, Console())
+    if not options.diff:
+        _print(run.results, run.totals, output_format, show_all)
+    finish(run)
 
 
 def _print(

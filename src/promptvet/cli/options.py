@@ -1,16 +1,15 @@
-"""The options that several commands share."""
+"""The options that several commands share, and how those that read prompts end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import click
 
-from promptvet.cli.pipeline import Run
-from promptvet.workspace.inputs import Inputs
-from promptvet.workspace.parallel import Workers
-from promptvet.workspace.settings import Projects
+from promptvet.cli.output import warn
+from promptvet.commands.batch import BatchOptions, Run
+from promptvet.reports.escaping import one_line
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -55,33 +54,44 @@ _INPUT_OPTIONS = (
 )
 
 
+def with_options(function: Callable[..., None], options: Sequence[Any]) -> Callable[..., None]:
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
 def input_options(function: Callable[..., None], default: str | None = None) -> Callable[..., None]:
-    """Add PATH... and the options about reading it; `function` receives them as `run`."""
+    """Add PATH... and the options about reading it, named as in `BatchOptions`."""
 
     @wraps(function)
-    def with_run(
-        paths: tuple[str, ...],
-        text: str | None,
-        field: str | None,
-        split: bool | None,
-        config: Path | None,
-        jobs: int | None,
-        scheduler: str | None,
-        **rest: Any,
-    ) -> None:
+    def checked(paths: tuple[str, ...], text: str | None, **rest: Any) -> None:
         if not paths and text is None:
             if default is None:
                 raise click.UsageError("Give a PATH, - for standard input, or --text.")
             paths = (default,)
-        # Bytes that the locale could not decode arrive as surrogates, which JSON cannot hold.
-        text = text and text.encode(errors="replace").decode()
-        inputs = Inputs(paths, text, field, split)
-        function(run=Run(inputs, Projects(config), Workers(jobs, scheduler)), **rest)
+        function(paths=paths, text=text and decodable(text), **rest)
 
-    decorated: Callable[..., None] = with_run
-    for option in reversed(_INPUT_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(checked, _INPUT_OPTIONS)
+
+
+def decodable(argument: str) -> str:
+    """Bytes that the locale could not decode arrive as surrogates, which JSON cannot hold."""
+    return argument.encode(errors="replace").decode()
+
+
+def require_files(
+    options: BatchOptions, option: str, instead: str = "--diff shows the change to any prompt"
+) -> None:
+    if options.text is not None or "-" in options.paths:
+        raise click.UsageError(f"{option} needs a file; {instead}.")
+
+
+def finish(run: Run[Any, Any]) -> NoReturn:
+    """Exit with 2 if an input could not be read, else 1 if the run failed, else 0."""
+    batch = run.batch
+    if not batch.prompts and not batch.errors:
+        warn(f"no prompts found in {one_line(', '.join(batch.inputs.paths), 200)}")
+    raise click.exceptions.Exit(2 if batch.errors else int(run.failed()))
 
 
 def format_option(*more: str) -> Callable[[Function], Function]:

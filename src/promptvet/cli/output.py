@@ -7,9 +7,10 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 
-from promptvet.cli.progress import erase_bar
+from promptvet.cli.progress import Bar, erase_bar
+from promptvet.commands import Listener
+from promptvet.errors import InputError
 from promptvet.reports.escaping import one_line, printable
-from promptvet.reports.json import json_document, json_lines
 from promptvet.reports.screen import Screen
 from promptvet.reports.workflow_commands import (
     inert_json,
@@ -79,6 +80,8 @@ def write_json(
     output_format: str, results: Iterable[object], summary: Callable[[], object]
 ) -> None:
     """Stream `json` or `jsonl`. `summary` is called after the last result."""
+    from promptvet.reports.json import json_document, json_lines
+
     lines = output_format == "jsonl"
     write_bytes(json_lines(results) if lines else json_document(results, summary))
 
@@ -101,3 +104,28 @@ def screen() -> Screen:
 
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return Screen(shutil.get_terminal_size().columns, colour=not plain)
+
+
+class Console(Listener):
+    """Shows a command's work as it goes, and lets it go on after an error."""
+
+    def error(self, error: InputError) -> None:
+        warn(f"error: {error}")
+
+    def note(self, text: str) -> None:
+        warn(text)
+
+    def diff(self, text: str) -> None:
+        if sys.stdout.isatty():
+            write(printable(text).removesuffix("\n"))
+        else:
+            write_bytes([text.encode(errors="surrogateescape")])
+
+    def start_reading(self, total: Callable[[], int | None]) -> None:
+        self._bar = Bar(total)
+
+    def has_read(self, prompts: int) -> None:
+        self._bar.show(prompts)
+
+    def stop_reading(self) -> None:
+        erase_bar()

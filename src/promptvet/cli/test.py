@@ -1,21 +1,18 @@
 """`promptvet test`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec.json import encode
 
-from promptvet.cli.call_progress import CallProgress
-from promptvet.cli.model_options import Setup, model_options
+from promptvet.cli.call_progress import CallConsole
+from promptvet.cli.model_options import model_options
 from promptvet.cli.options import format_option, given_once
 from promptvet.cli.output import JSON_FORMATS, screen, warn, write, write_bytes
-from promptvet.errors import InputError
-from promptvet.reports.wording import counted
+from promptvet.document.prompt import Prompt
 
 if TYPE_CHECKING:
-    from promptvet.models.runner import Runner
-    from promptvet.trials.cases import Suite
-    from promptvet.trials.harness import Harness
     from promptvet.trials.plans import Plan
     from promptvet.trials.results import Trial
 
@@ -44,66 +41,22 @@ def _share(ctx: object, option: click.Parameter, given: tuple[str, ...]) -> floa
     callback=_share,
     help="Exit with 1 if a smaller share of the cases pass.",
 )
-def command(setup: Setup, output_format: str, min_pass: float) -> None:
+def command(output_format: str, **given: Any) -> None:
     """Run a prompt on a model and show which instructions it obeys.
 
     Several prompts, or --model given several times, are compared case by case with the first.
     """
-    from promptvet.trials.gate import gate
-    from promptvet.trials.plans import plan_run
-    from promptvet.trials.running import run_harnesses
+    from promptvet.commands import test
+    from promptvet.trials.plans import Plan
 
-    suite = setup.find_suite()
-    progress = CallProgress()
-    with setup.open_runner() as runner:
-        if not suite and setup.dry_run:
-            return _print_plan(_writing_plan(setup, runner), output_format)
-        suite = suite or setup.write_suite(runner, progress)
-        harnesses = _harnesses(setup, suite, runner)
-        for obstacle in dict.fromkeys(
-            each for harness in harnesses for each in harness.obstacles()
-        ):
-            warn(f"warning: {obstacle}")
-        plan = plan_run(harnesses, setup.repeat, [*suite.notes, *setup.unread_notes])
-        if setup.dry_run:
-            _print_plan(plan, output_format)
-            raise click.exceptions.Exit(2 if setup.unread else 0)
-        _announce(plan, runner, len(suite.cases))
-        trial = run_harnesses(harnesses, setup.repeat, suite.notes, progress, setup.unread)
-    _print(trial, harnesses, output_format)
-    status, reason = gate(trial, min_pass)
-    if reason:
-        warn(f"error: {reason}")
-    raise click.exceptions.Exit(status)
-
-
-def _harnesses(setup: Setup, suite: "Suite", runner: "Runner") -> "list[Harness]":
-    """Every prompt on every model. One that cannot be sent is reported before any call."""
-    harnesses: list[Harness] = []
-    for prompt in setup.prompts:
-        try:
-            harnesses += [setup.harness(prompt, suite, runner, model) for model in setup.models]
-        except InputError as error:
-            setup.report([InputError(error.cause, error.path or prompt.source.path)])
-    if not harnesses:
-        raise click.exceptions.Exit(2)
-    return harnesses
-
-
-def _writing_plan(setup: Setup, runner: "Runner") -> "Plan":
-    from promptvet.trials.generation import writing_requests
-    from promptvet.trials.plans import plan_writing
-
-    first, variables = setup.prompts[0], setup.variables() or ["input"]
-    asked = writing_requests(first, variables, setup.writer, setup.generate)
-    requests = [request for _, request in asked]
-    return plan_writing(first.source, requests, runner.estimate(setup.writer, requests))
-
-
-def _announce(plan: "Plan", runner: "Runner", cases: int) -> None:
-    warn(f"running {counted(cases, 'case')}: up to {counted(plan.planned_calls, 'call')}")
-    if runner.remaining is not None and runner.remaining < plan.planned_calls:
-        warn(f"the budget leaves {counted(runner.remaining, 'call')}; cases beyond it will err")
+    outcome = test.run(test.Options(**given), CallConsole())
+    if isinstance(outcome.result, Plan):
+        _print_plan(outcome.result, output_format)
+    else:
+        _print(outcome.result, outcome.prompts, output_format)
+    if outcome.gate.reason:
+        warn(f"error: {outcome.gate.reason}")
+    raise click.exceptions.Exit(outcome.gate.status)
 
 
 def _print_plan(plan: "Plan", output_format: str) -> None:
@@ -115,7 +68,7 @@ def _print_plan(plan: "Plan", output_format: str) -> None:
         write(plan_text(plan))
 
 
-def _print(trial: "Trial", harnesses: "list[Harness]", output_format: str) -> None:
+def _print(trial: "Trial", prompts: Sequence[Prompt], output_format: str) -> None:
     if output_format in JSON_FORMATS:
         write_bytes([encode(trial), b"\n"])
     elif output_format == "junit":
@@ -125,7 +78,7 @@ def _print(trial: "Trial", harnesses: "list[Harness]", output_format: str) -> No
     elif output_format == "html":
         from promptvet.reports.test.html import trial_html
 
-        write_bytes(trial_html(trial, [harness.prompt for harness in harnesses]))
+        write_bytes(trial_html(trial, prompts))
     elif output_format == "markdown":
         from promptvet.reports.test.markdown import trial_markdown
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from promptvet.commands import Listener, check
 from promptvet.constraints import Spec
 from promptvet.document.edits import apply_edits
 from promptvet.document.prompt import Prompt, Reading
@@ -19,12 +20,9 @@ from promptvet.readers import NoPromptError, Skipped, read_text, replace_text
 from promptvet.readers.limits import Reference
 from promptvet.reports.regions import Region, Regions
 from promptvet.rules.finding import Fix
-from promptvet.workspace.baseline import open_baseline
 from promptvet.workspace.boundary import Boundary
-from promptvet.workspace.checking import check_prompt
 from promptvet.workspace.inputs import plainly_prompts
 from promptvet.workspace.neighbours import with_neighbours
-from promptvet.workspace.policy import Policy
 from promptvet.workspace.settings import Projects
 
 
@@ -100,18 +98,28 @@ class Buffer:
             return
         if self.only_prompts and not (Path(path).is_file() and plainly_prompts([path], projects)):
             return
-        policy, baseline = Policy(project, path, self.page.text), open_baseline(project)
         for item in read_text(self.page.text, path, Reading()):
             if isinstance(item, InputError):
                 if not isinstance(item, NoPromptError | Reference | Skipped):
                     cause = f"not checked: {item.cause}"
                     yield self._notice(cause, item.line or 1, types.DiagnosticSeverity.Warning)
                 continue
-            prompt = with_neighbours(item, Path(path).parent, Boundary.around(path))
-            self._prompts.append(prompt)
-            checked = check_prompt(policy.rules(), prompt, policy.keep)
+            self._prompts.append(with_neighbours(item, Path(path).parent, Boundary.around(path)))
+        if self._prompts:
+            yield from self._findings()
+
+    def _findings(self) -> Iterator[_Marked]:
+        options = check.Options(
+            prompts=tuple(self._prompts),
+            unsaved=self.page.text,
+            config=self.config,
+            jobs=1,
+            no_cache=True,
+        )
+        results = check.run(options, Listener()).results
+        for prompt, checked in zip(self._prompts, results, strict=True):
             regions = Regions(prompt.messages)
-            for finding in (baseline.filter(checked) if baseline else checked).findings:
+            for finding in checked.findings:
                 spans = [finding.span, *(end.span for end in finding.related)]
                 ranges = [self.page.range(regions.of(span)) for span in spans]
                 fix = (prompt, finding.fix) if finding.fix else None

@@ -14,7 +14,7 @@ from pygls.workspace import TextDocument
 from promptvet import __version__
 from promptvet.lsp.buffer import Buffer
 from promptvet.lsp.positions import Page
-from promptvet.workspace.baseline import DEFAULT_BASELINE
+from promptvet.workspace.settings import DEFAULT_BASELINE
 
 # Checking waits until typing has paused for this long.
 PAUSE_SECONDS = 0.15

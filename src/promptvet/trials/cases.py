@@ -49,7 +49,7 @@ class Case(Struct, frozen=True):
     suffix: str = ""
     # A reply that is graded in place of calling the model.
     recorded: str | None = None
-    # The keys that its file gives it and that nothing uses, by name: see `trials.accounting`.
+    # The keys that its file gives it and that nothing uses, by name: see `trials.unused_fields`.
     unused: tuple[str, ...] = ()
 
 

@@ -15,9 +15,8 @@ from promptvet.errors import InputError, SettingsError
 from promptvet.rules.finding import Finding
 from promptvet.workspace.boundary import Boundary, confine_links
 from promptvet.workspace.checking import Checked
-from promptvet.workspace.settings import Project
+from promptvet.workspace.settings import DEFAULT_BASELINE, Project
 
-DEFAULT_BASELINE = "promptvet-baseline.json"
 QUOTE_LIMIT = 80
 
 
@@ -107,14 +106,10 @@ class Baseline:
         ).as_posix()
 
 
-def open_baseline(
-    project: Project, named: Path | None = None, updating: bool = False
-) -> Baseline | None:
+def open_baseline(project: Project, named: Path | None = None, updating: bool = False) -> Baseline:
     """The baseline that is named, or set, or lies under its usual name in the project's root."""
     boundary = Boundary.of_folder(project.root)
     file = named or project.root / (project.settings.baseline or DEFAULT_BASELINE)
-    if not (named or updating or project.settings.baseline or os.path.lexists(file)):
-        return None
     try:
         confine_links(file)
         file = named or Path(boundary.confine(file))

@@ -68,7 +68,11 @@ class _Start(Struct):
     def without_repeats(self, checked: Checked) -> Checked:
         """A constant is a part of each prompt that uses it, but has each fault only once."""
         places = [
-            (each.rule, *((s.line, s.column) for s in (each.span, *(e.span for e in each.related))))
+            (
+                each.rule,
+                each.source.path,
+                *((s.line, s.column) for s in (each.span, *(e.span for e in each.related))),
+            )
             for each in checked.findings
         ]
         pairs = zip(checked.findings, places, strict=True)
@@ -110,7 +114,7 @@ class Checker(Struct):
         return partial(check_prompt, self._rules(path), keep=self._policy(path).keep)
 
     def _policy(self, path: str | None) -> Policy:
-        return Policy(self.projects.of(path), path, None if path else self.inputs.text)
+        return Policy(self.projects.of(path), path, self.inputs.text_of(path))
 
     def _items(self, files: Iterable[str]) -> Iterator[Prompt | InputError | Checked | _Start]:
         yield from read_given_text(self.inputs)

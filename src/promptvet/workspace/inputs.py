@@ -24,13 +24,20 @@ class Inputs(Struct, frozen=True):
     split: bool | None = None
     # Whether a named file counts only if the search of its folder would find it.
     only_prompts: bool = False
+    # Prompts that have been read already, and the text of their file if an editor holds it.
+    prompts: tuple[Prompt, ...] = ()
+    unsaved: str | None = None
+
+    def text_of(self, path: str | None) -> str | None:
+        """The text that holds a prompt, where it is not what is on disk."""
+        return self.unsaved if path else self.text
 
 
 def list_files(inputs: Inputs, projects: Projects) -> list[str]:
     """The named files and the prompt files of the named folders, each once, in order."""
     named = {path for path in inputs.paths if not is_folder(path)}
     # Bad settings are reported before any result is printed.
-    for path in inputs.paths or ["."]:
+    for path in inputs.paths or ([] if inputs.prompts else ["."]):
         projects.of(path)
     files = list(named)
     if len(inputs.paths) > 1 or named != set(inputs.paths):
@@ -70,6 +77,7 @@ def read_file_prompts(path: str, inputs: Inputs) -> Iterator[Prompt | InputError
 
 
 def read_given_text(inputs: Inputs) -> Iterator[Prompt | InputError]:
+    yield from inputs.prompts
     if inputs.text is None:
         return
     from promptvet.readers import prompt_from_text, read_text

@@ -3,11 +3,10 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from promptvet.document.prompt import Message, Prompt
+from promptvet.document.prompt import Message
 from promptvet.errors import InputError
 from promptvet.rules.catalogue import Rule
 from promptvet.rules.finding import Finding
@@ -61,11 +60,6 @@ class Policy:
             if finding.category == "injection"
             or (id(finding) in kept and finding.rule not in ignored)
         ]
-
-
-def policy_of(prompt: Prompt) -> Policy:
-    """For the Python API, which obeys the comments of a prompt's file but reads no settings."""
-    return Policy(Project(Path()), prompt.source.path)
 
 
 def _host(path: str, text: str | None) -> Comments | None:

@@ -17,6 +17,8 @@ from promptvet.rules.catalogue import DEFAULT_CATEGORIES, Rule, rules_named, sel
 from promptvet.rules.finding import SEVERITIES, Finding, Severity
 from promptvet.workspace.boundary import confine_links, git_root, links_outside
 
+DEFAULT_BASELINE = "promptvet-baseline.json"
+
 FailOn = Severity | Literal["never"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -83,6 +85,9 @@ class Project(Struct, frozen=True):
     root: Path
     settings: Settings = Settings()
 
+    def has_baseline(self) -> bool:
+        return bool(self.settings.baseline) or os.path.lexists(self.root / DEFAULT_BASELINE)
+
     def excludes(self, path: str) -> bool:
         return self._matches(self.settings.exclude, path)
 
@@ -114,12 +119,18 @@ class Project(Struct, frozen=True):
         return _matcher(patterns)(os.path.relpath(path, self.root))
 
 
-class Projects:
-    """Finds each path's project, reading every settings file once. `config` replaces the search."""
+_NO_PROJECT = Project(Path())
 
-    def __init__(self, config: Path | None = None) -> None:
+
+class Projects:
+    """Finds each path's project, reading every settings file once.
+
+    `config` replaces the search. With neither, every path has the default settings.
+    """
+
+    def __init__(self, config: Path | None = None, search: bool = True) -> None:
         self._known: dict[str, Project] = {}
-        self._fixed = _read(config.absolute()) if config else None
+        self._fixed = _read(config.absolute()) if config else None if search else _NO_PROJECT
         if config and not self._fixed:
             raise SettingsError(f"{config}: it has no [tool.promptvet] table")
 

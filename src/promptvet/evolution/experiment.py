@@ -1,9 +1,8 @@
-"""A whole `evolve` run, for the command line and for Python."""
+"""The search on one half of the cases, and the verdict on the other."""
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil, inf
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,7 +12,7 @@ from promptvet.evolution import cautions
 from promptvet.evolution.candidates import difference
 from promptvet.evolution.guards import Guard, default_limit
 from promptvet.evolution.measures import Targets
-from promptvet.evolution.planning import RETRY_SHARE, divide, require_budget
+from promptvet.evolution.planning import RETRY_SHARE, divide
 from promptvet.evolution.results import Evolution, HeldOut, Iteration
 from promptvet.evolution.scoring import Scorer
 from promptvet.evolution.search import Search, settle_judge
@@ -21,21 +20,15 @@ from promptvet.evolution.verdict import ALPHA, compare, joined, never_run, why_n
 from promptvet.models.protocol import Model
 from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Runner
-from promptvet.models.selection import DEFAULT_MODEL, ModelChoice, open_model
-from promptvet.readers import as_prompt
 from promptvet.trials.assertions.evaluation import judged
-from promptvet.trials.case_files import Rows
 from promptvet.trials.cases import Case, Suite
 from promptvet.trials.harness import Harness, Progress
-from promptvet.trials.prompt_files import configured
 from promptvet.trials.rendering import SendAs
-from promptvet.trials.running import MAX_REPEAT, open_aide, open_judge, suite_for
 from promptvet.trials.verdicts import Graded
-from promptvet.workspace.text_files import StrPath
 
 
 @dataclass(frozen=True)
-class Options:
+class Conditions:
     """All but the prompt, the cases and the budget, which is the runner's."""
 
     model: Model
@@ -50,80 +43,39 @@ class Options:
     allow_unchecked: bool = False
 
     def __post_init__(self) -> None:
-        if not 1 <= self.repeat <= MAX_REPEAT:
-            raise SettingsError(f"repeat must be from 1 to {MAX_REPEAT}")
-        if self.send_as not in (None, "system", "user"):
-            raise SettingsError('send_as must be "system" or "user"')
         limits = self.targets.seconds, self.targets.tokens, self.max_prompt_tokens
         if not all(limit is None or 0 < limit < inf for limit in limits):
             raise SettingsError("a target or a limit on tokens must be a number above 0")
 
 
-def evolve(
-    text: str | Prompt,
-    cases: StrPath | Rows | None = None,
-    model: ModelChoice = DEFAULT_MODEL,
-    *,
-    judge: ModelChoice | None = None,
-    proposer: ModelChoice | None = None,
-    repeat: int = 1,
-    budget: int | None = None,
-    seed: int = 0,
-    target_seconds: float | None = None,
-    target_tokens: int | None = None,
-    max_prompt_tokens: int | None = None,
-    send_as: SendAs | None = None,
-    base_url: str | None = None,
-    allow_code: bool = False,
-    allow_unchecked: bool = False,
-    store: StrPath | None = None,
-    reuse: bool = False,
-) -> Evolution:
-    """Improve a prompt on half of the cases, and test the result once on the other half.
-
-    The arguments are those of `test`. `proposer` suggests changes from the failures; it defaults
-    to the same model, and "none" leaves only the refinements that need no model. No more than
-    `budget` calls are sent. With a `store`, an interrupted run resumes. No file is changed.
-    """
-    (prompt, config), tested = configured(as_prompt(text)), open_model(model, base_url=base_url)
-    options = Options(
-        tested,
-        open_judge(judge, tested, base_url=base_url),
-        open_aide(proposer, tested, base_url=base_url),
-        repeat,
-        seed,
-        Targets(target_seconds, target_tokens),
-        max_prompt_tokens,
-        send_as,
-        allow_code,
-        allow_unchecked,
-    )
-    with Runner(Path(store) if store else None, budget=budget, reuse=reuse) as runner:
-        if cases is None and not prompt.cases and not config:
-            require_budget(budget)
-        suite = suite_for(prompt, cases, runner, tested, send_as, config)
-        return Experiment(prompt, suite, runner, options).run()[0]
-
-
 class Experiment:
     """Making one checks the cases and divides them and the budget. It calls no model."""
 
-    def __init__(self, prompt: Prompt, suite: Suite, runner: Runner, options: Options) -> None:
-        self._prompt, self._suite, self._runner, self._options = prompt, suite, runner, options
+    def __init__(
+        self, prompt: Prompt, suite: Suite, runner: Runner, conditions: Conditions
+    ) -> None:
+        self._prompt, self._suite, self._runner, self._conditions = (
+            prompt,
+            suite,
+            runner,
+            conditions,
+        )
         if suite.errors:
             raise InputError("evolve needs all of the cases; mend those that cannot be read")
         # A reply that equals the expected answer is right, so it need not grade itself.
         self._decided = not prompt.evaluators and all(map(_has_one_answer, suite.cases))
-        self._judge = None if self._decided and options.judge is options.model else options.judge
+        self._judge = (
+            None if self._decided and conditions.judge is conditions.model else conditions.judge
+        )
         whole = self._harness(suite.cases, part=False)
         obstacles = whole.obstacles()
         self._said = (*suite.notes, *whole.notes, *whole.unsent(), *obstacles)
         # Or a prompt could be called better while it breaks what was never checked.
-        if obstacles and not options.allow_unchecked:
+        if obstacles and not conditions.allow_unchecked:
             raise InputError(f"{obstacles[0]}; --allow-unchecked leaves such cases out")
         # By `asked`, as calls that wrote cases are free when the run is resumed.
         budget = None if runner.budget is None else max(0, runner.budget - runner.asked)
-        self._split = divide(whole, budget, options.repeat, options.seed)
+        self._split = divide(whole, budget, conditions.repeat, conditions.seed)
         self.plan = self._split.plan
         self.search_harness = self._harness([suite.cases[n] for n in self._split.search])
         self._held_out = [suite.cases[n] for group in self._split.held_out for n in group]
@@ -147,13 +99,13 @@ class Experiment:
         searched = never_run(search.original.samples, search.best.samples if best else ())
         held = never_run(before, after or ())
         unrun = [*searched.values(), *held.values()]
-        not_run = 0 if self._options.allow_unchecked else len(unrun)
+        not_run = 0 if self._conditions.allow_unchecked else len(unrun)
         held_out = self._compare(before, after, held)
         winner = candidate if held_out.p_value <= ALPHA and not not_run else None
         result = Evolution(
             source=original.source,
-            model=self._options.model.name,
-            caveat=self._options.model.caveat,
+            model=self._conditions.model.name,
+            caveat=self._conditions.model.caveat,
             verdict="improved" if winner else "not_demonstrated",
             converged=stopped == "converged",
             stopped=stopped,
@@ -174,7 +126,7 @@ class Experiment:
     def _require_all_run(self, baseline: list[Graded]) -> None:
         """No verdict could follow, so the search is not paid for."""
         unrun = next((graded for graded in baseline if graded.not_run), None)
-        if unrun and not self._options.allow_unchecked:
+        if unrun and not self._conditions.allow_unchecked:
             cause = hide_keys(why_not_run(unrun))
             raise InputError(f"{cause}; --allow-unchecked leaves such cases out")
 
@@ -189,37 +141,37 @@ class Experiment:
         return compare(old, None if after is None else new)
 
     def _harness(self, cases: Sequence[Case], part: bool = True) -> Harness:
-        options = self._options
+        conditions = self._conditions
         return Harness(
             self._prompt,
             replace(self._suite, cases=tuple(cases)),
             self._runner,
-            options.model,
+            conditions.model,
             self._judge,
-            send_as=options.send_as,
-            allow_code=options.allow_code,
+            send_as=conditions.send_as,
+            allow_code=conditions.allow_code,
             # What is unused has been judged on the whole suite.
-            allow_unchecked=options.allow_unchecked or part,
+            allow_unchecked=conditions.allow_unchecked or part,
             # A judge that was chosen for the job rates every reply.
-            quality=self._judge is not options.model,
+            quality=self._judge is not conditions.model,
         )
 
     def _search(
         self, progress: Progress | None, report: Callable[[Iteration], None] | None
     ) -> Search:
-        options, harness = self._options, self.search_harness
+        conditions, harness = self._conditions, self.search_harness
         requests = ceil(self.plan.search_calls * (1 - RETRY_SHARE))
         scorer = Scorer(
-            harness, self._split.search, requests, options.repeat, options.targets, progress
+            harness, self._split.search, requests, conditions.repeat, conditions.targets, progress
         )
         guard = Guard(harness, harness.cases, self._held_out)
-        limit = options.max_prompt_tokens or default_limit(self._prompt)
-        return Search(scorer, guard, options.proposer, limit, report)
+        limit = conditions.max_prompt_tokens or default_limit(self._prompt)
+        return Search(scorer, guard, conditions.proposer, limit, report)
 
     def _hold_out(
         self, candidate: Prompt | None, progress: Progress | None
     ) -> tuple[list[Graded], list[Graded] | None]:
-        harness, samples = self._harness(self._held_out), range(self._options.repeat)
+        harness, samples = self._harness(self._held_out), range(self._conditions.repeat)
         harness.judge, harness.trust_judge = (
             self.search_harness.judge,
             self.search_harness.trust_judge,

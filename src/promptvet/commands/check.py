@@ -1,0 +1,71 @@
+"""`check`: the findings of each prompt, after any fixes, without those that are accepted."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from promptvet.commands import Listener
+from promptvet.commands.batch import Batch, BatchOptions, Run
+from promptvet.workspace.cache import Cache
+from promptvet.workspace.checker import Checker, Entry
+from promptvet.workspace.checking import Checked, Summary
+from promptvet.workspace.settings import FailOn, Selection
+from promptvet.workspace.state import cache_folder
+
+
+class Options(BatchOptions, frozen=True, kw_only=True):
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    fail_on: FailOn | None = None
+    fix: bool = False
+    unsafe_fixes: bool = False
+    diff: bool = False
+    baseline: Path | None = None
+    update_baseline: bool = False
+    no_baseline: bool = False
+    no_cache: bool = False
+
+
+def run(options: Options, listener: Listener) -> Run[Checked, Summary]:
+    """With `diff` there are no results: the listener is shown the fixes, and any fails the run."""
+    batch, summary = Batch(options, listener), Summary()
+    selection = Selection(options.select, options.extend_select, options.ignore)
+    if options.fix or options.unsafe_fixes or options.diff:
+        from promptvet.commands.fixing import fix_files
+
+        fixes = fix_files(batch, selection, unsafe=options.unsafe_fixes, diff=options.diff)
+        if options.diff:
+            return Run(batch, iter(()), summary, lambda: fixes > 0)
+    folder = None if options.no_cache else cache_folder(batch.project.root)
+    cache = Cache(folder, Entry) if folder else None
+    checker = Checker(options, batch.projects, selection, batch.workers, cache)
+    results = batch.track(checker.check(batch.files), lambda checked: checked.source)
+    results = _counted(_unaccepted(results, batch, options), batch, summary)
+    floor = options.fail_on or batch.project.settings.fail_on
+    return Run(batch, results, summary, lambda: summary.fails(floor))
+
+
+def _unaccepted(results: Iterator[Checked], batch: Batch, options: Options) -> Iterator[Checked]:
+    """A bad baseline is raised at once, before any result is printed."""
+    if options.no_baseline or not options.in_project:
+        return results
+    if not (options.baseline or options.update_baseline or batch.project.has_baseline()):
+        return results
+    from promptvet.workspace.baseline import open_baseline
+
+    baseline = open_baseline(batch.project, options.baseline, options.update_baseline)
+
+    def accepted() -> Iterator[Checked]:
+        yield from map(baseline.accept, results)
+        baseline.save(batch.paths)
+        batch.listener.note(f"wrote {os.path.relpath(baseline.file)}")
+
+    return accepted() if options.update_baseline else map(baseline.filter, results)
+
+
+def _counted(results: Iterator[Checked], batch: Batch, summary: Summary) -> Iterator[Checked]:
+    for checked in results:
+        summary.add(checked)
+        yield checked
+    summary.files, summary.prompts, summary.errors = len(batch.paths), batch.prompts, batch.errors
