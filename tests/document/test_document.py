@@ -5,7 +5,7 @@ import random
 import pytest
 
 from promptvet.document import Document
-from promptvet.document.masking import mask
+from promptvet.english.masking import mask
 from promptvet.readers import prompt_from_text
 
 

@@ -10,7 +10,7 @@ from promptvet.auditing.subject import Subject
 from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import Pattern, words
 from promptvet.document.edits import apply_edits
-from promptvet.document.masking import SLOT, mask
+from promptvet.english.masking import SLOT, mask
 from promptvet.readers import prompt_from_text
 from promptvet.rules.advice import blocked_word
 from promptvet.rules.advice.blocked_word import holds_blocked_word

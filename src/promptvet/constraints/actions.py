@@ -17,7 +17,7 @@ from promptvet.constraints.model import REPLY, Constraint, Mention
 from promptvet.constraints.phrasing import ruling_clauses
 from promptvet.constraints.reading import Reader
 from promptvet.constraints.vocabulary import Pattern, triggers
-from promptvet.document.masking import FILL
+from promptvet.english.masking import FILL
 from promptvet.document.parts import Sentence
 from promptvet.document.sentences import WORD
 

@@ -11,7 +11,7 @@ from promptvet.constraints.kinds.action import NOT, Action, Order
 from promptvet.constraints.lexicon import links, terms
 from promptvet.constraints.phrasing import Phrase, main_phrase
 from promptvet.constraints.vocabulary import Pattern, define, meaning
-from promptvet.document.masking import mask
+from promptvet.english.masking import mask
 
 define("keeping", r"(?:keep|leave|let|stay|remain|treat|kept|left|be|is|are)s?\b")
 define(

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from promptvet.constraints.concepts import stem
 from promptvet.constraints.vocabulary import table, words
-from promptvet.document.masking import FILL, SLOT
+from promptvet.english.masking import FILL, SLOT
 from promptvet.document.sentences import WORD
 
 _TOKEN = re.compile(r"[\"`]\x01*[\"`]|\x02+|,|(?:--)?\w(?:[\w./+#'-]*[\w+#])?")

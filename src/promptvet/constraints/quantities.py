@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from promptvet.constraints.clauses import Clause
 from promptvet.constraints.polarity import negation
 from promptvet.constraints.vocabulary import Pattern, define, meaning, table, triggers
-from promptvet.document.masking import SLOT
+from promptvet.english.masking import SLOT
 
 TOLERANCE = 0.1
 TRIGGERS = triggers("numbers") | {"once", "twice", "thrice"}

@@ -13,7 +13,7 @@ from promptvet.constraints.noun_phrases import (
     scope_of_phrase,
 )
 from promptvet.constraints.vocabulary import Pattern, table, words
-from promptvet.document.masking import FILL
+from promptvet.english.masking import FILL
 
 _PER = Pattern(
     r"(?: (?:long|max|maximum|or \w+))?(?: (?:per|a(?= @parts)|(?:for|in|on) (?=each|every)"

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from promptvet.document.masking import LITERAL, SLOT
+from promptvet.english.masking import LITERAL, SLOT
 from promptvet.precompiled import compiled
 
 _REFERENCE = re.compile(r"@([a-z_]+)(~?)")

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from promptvet.document.blocks import scan_blocks
 from promptvet.document.language import is_foreign
-from promptvet.document.masking import mask
+from promptvet.english.masking import mask
 from promptvet.document.parts import Block, Placeholder, Section, Sentence
 from promptvet.document.prompt import Prompt
 from promptvet.document.sentences import WORD, split_sentences

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from promptvet.document import cues
-from promptvet.document.masking import FILL
+from promptvet.english.masking import FILL
 
 # Longer stretches are cut at a space, which keeps all work on a sentence bounded.
 MAX_SENTENCE = 700

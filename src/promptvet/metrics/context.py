@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from promptvet.document import Document
-from promptvet.document.masking import FILL
+from promptvet.english.masking import FILL
 from promptvet.document.parts import Sentence
 from promptvet.metrics.intent import Intent
 from promptvet.metrics.mentions import Mention, first_mention

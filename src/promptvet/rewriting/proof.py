@@ -11,7 +11,7 @@ from promptvet.constraints import Spec
 from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
-from promptvet.document.masking import FILL, mask
+from promptvet.english.masking import FILL, mask
 from promptvet.document.parts import Block, Sentence
 from promptvet.rewriting.wording import CODE_LINE, direct
 

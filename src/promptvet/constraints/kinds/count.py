@@ -14,7 +14,7 @@ from promptvet.constraints.quantities import Bounds, find_frequency
 from promptvet.constraints.reply import Passage
 from promptvet.constraints.vocabulary import Pattern, table, words
 from promptvet.document import Document
-from promptvet.document.masking import SLOT
+from promptvet.english.masking import SLOT
 
 TRIGGERS = quantities.TRIGGERS | {"#", SLOT}
 CUE = Pattern(

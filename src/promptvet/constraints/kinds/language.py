@@ -12,7 +12,7 @@ from promptvet.constraints.reply import Passage
 from promptvet.constraints.vocabulary import Pattern, meaning, table, triggers
 from promptvet.document import Document
 from promptvet.document.language import identify_language
-from promptvet.document.masking import SLOT
+from promptvet.english.masking import SLOT
 
 TRIGGERS = triggers("languages") | {"language", SLOT}
 CUE = Pattern(r"language|\x02|\b@languages")

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import words
-from promptvet.document.masking import SLOT
+from promptvet.english.masking import SLOT
 from promptvet.document.parts import Sentence
 from promptvet.rules.ambiguity._mentions import Mention
 

@@ -9,7 +9,7 @@ from functools import cache
 from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import triggers, words
 from promptvet.document.edits import Edit
-from promptvet.document.masking import ADDRESS, LITERAL, SLOT
+from promptvet.english.masking import ADDRESS, LITERAL, SLOT
 from promptvet.document.parts import Sentence
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Evidence

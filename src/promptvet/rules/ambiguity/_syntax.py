@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from promptvet.constraints.vocabulary import words
-from promptvet.document.masking import SLOT
+from promptvet.english.masking import SLOT
 from promptvet.rules.ambiguity._mentions import Mention, any_of
 
 # Word lists that are used together.

@@ -30,7 +30,7 @@ from collections.abc import Iterator
 from promptvet.constraints import Spec
 from promptvet.constraints.noun_phrases import singular
 from promptvet.constraints.vocabulary import table, words
-from promptvet.document.masking import SLOT
+from promptvet.english.masking import SLOT
 from promptvet.rules.ambiguity._context import is_compact, is_glossed, is_terse, neighbours
 from promptvet.rules.ambiguity._mentions import Mention, any_of, mentions, tokenise
 from promptvet.rules.ambiguity._syntax import (

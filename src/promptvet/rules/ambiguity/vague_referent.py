@@ -31,7 +31,7 @@ from collections.abc import Iterator
 from promptvet.constraints import Spec
 from promptvet.constraints.noun_phrases import singular
 from promptvet.constraints.vocabulary import words
-from promptvet.document.masking import ADDRESS, FILL
+from promptvet.english.masking import ADDRESS, FILL
 from promptvet.rules.ambiguity._context import is_compact, is_glossed, is_terse
 from promptvet.rules.ambiguity._mentions import Mention, any_of, mentions, tokenise
 from promptvet.rules.ambiguity._syntax import (

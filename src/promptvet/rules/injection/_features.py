@@ -7,7 +7,7 @@ from functools import cache
 from itertools import combinations, pairwise
 
 from promptvet.constraints.vocabulary import inflections, table, words
-from promptvet.document.masking import LITERAL, SLOT
+from promptvet.english.masking import LITERAL, SLOT
 from promptvet.rules.injection import _cues
 
 _TOKEN = re.compile(

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from promptvet.constraints.vocabulary import words
 from promptvet.document import Document
-from promptvet.document.masking import mask
+from promptvet.english.masking import mask
 from promptvet.document.parts import Block
 from promptvet.document.prompt import Message
 from promptvet.document.sentences import split_sentences

@@ -1,0 +1,63 @@
+"""Whether a word of a clause is asked for or ruled out."""
+
+from promptvet.english.clauses import Clause
+from promptvet.english.matcher import Matcher
+from promptvet.english.phrases import Phrase
+
+NEGATIVE_IDIOM = Matcher("@negative_idioms")
+_TURN = Matcher(
+    "idiom=@negative_idioms | lack=@lackers"
+    ' | contrast=( @contrasts | "(" | — | – | -- | <!NUM - | , ( with | using | keeping ) )'
+)
+# "No" and "without" reach over a list of nouns, and stop at the next phrase.
+_NEXT_PHRASE = Matcher(
+    "( in | with | as | for | at | under | within | using | MODAL | AUX )"
+    " | and ( a | an | the | at | GERUND | NUM | under ) | , ( a | an | the | at | max | under | NUM )"
+)
+_FREE = Matcher("_ free !( of | from | to )")
+
+
+def negator(clause: Clause, at: int) -> int | None:
+    """The index of what rules out token `at`, or None if nothing does.
+
+    Two negations cancel: "never answer without a source" asks for a source. Under the clause's own
+    negation, the index is that of its start.
+    """
+    part = clause.rest if at in clause.rest else clause.subject
+    if at not in part:
+        return clause.phrase.start if clause.negated else None
+    outer = clause.phrase.start if clause.negated else None
+    inner: Phrase | None = None
+    for turn in _TURN.finditer(part):
+        if turn.end > at:
+            break
+        if turn["lack"]:
+            inner = turn
+        elif turn["contrast"] and not _is_closed_aside(part, turn, at) and turn.start > part.start:
+            outer = inner = None
+    if inner and not _reaches(part, inner, at):
+        inner = None
+    local = inner.start if inner else at if _FREE.match(part, at) else None
+    if local is None or outer is None:
+        return outer if local is None else local
+    # "No tables, no lists" and "never bold, not even titles" ban both.
+    return None if inner is None or inner.first.word in ("without", "free") else local
+
+
+def is_negated(clause: Clause, at: int) -> bool:
+    return negator(clause, at) is not None
+
+
+def _is_closed_aside(part: Phrase, turn: Phrase, at: int) -> bool:
+    """Brackets end a negation only for what is in them, and not where they list examples."""
+    if turn.first.word != "(":
+        return False
+    inside = part.cut(turn.end, at + 1).words
+    return ")" in inside or inside[0] in ("e.g", "eg", "i.e", "like", "such", "including")
+
+
+def _reaches(part: Phrase, lacker: Phrase, at: int) -> bool:
+    between = part.cut(lacker.end, at + 1)
+    opens_phrase = between.first.tag in ("GERUND", "PREP", "VERB") or lacker.last.tag == "GERUND"
+    stop = _NEXT_PHRASE.search(between)
+    return ")" not in between.words and (opens_phrase or stop is None)

@@ -1,0 +1,208 @@
+"""Dividing a sentence into clauses."""
+
+from functools import cached_property
+
+from promptvet.english.clauses import Clause, Condition
+from promptvet.english.conditions import fronted, trailing
+from promptvet.english.matcher import Matcher, meaning
+from promptvet.english.phrases import Phrase, Text
+from promptvet.english.predicates import parse_predicate
+from promptvet.english.tagger import FINITE
+
+_LONGEST_LABEL = 7
+_DASHES = ("—", "–", "-", "--")
+_MARKS = frozenset({";", ":", ",", "(", ".", "!", "?", "->", "=>", "→", *_DASHES})
+_JOINTS = frozenset({"and", "or", "but", "nor", "yet", "then", "so", "while", "whereas", "otherwise"})
+
+_OPENER = Matcher("@openers")
+_NEUTRAL_OPENERS = Matcher("( @openers.neutral | PUNCT | EMOJI )+")
+_ORDER = Matcher(
+    "( @openers.neutral | @openers.hedge | ADV | , )* ( VERB | be | do | have"
+    " | ( @openers.order | @openers.prefer | @openers.permit | @openers.ban ) ADV* ( VERB | AUX )"
+    " | @openers.ensure )"
+)
+_SUBJECT = Matcher(
+    "ADV* ( PRON | ( DET | ADJ | NUM | POSS | NOUN | NAME | LITERAL | SLOT | of ){1,7} )"
+    " ( ADV | NOT )* verb=( MODAL | AUX | VERB )"
+)
+_BAN_LABEL = Matcher("@rulings.ban | not allowed | not permitted | do not~ | donts | to avoid | never")
+
+
+class Reading(Text):
+    """A sentence as every rule sees it. Each step is taken once, and only when it is asked for."""
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return _Parser(self.whole).run()
+
+    def clause_at(self, index: int) -> Clause | None:
+        """The clause whose own words hold this token; none for a label, condition or reason."""
+        return next((clause for clause in self.clauses if index in clause.phrase), None)
+
+
+class _Parser:
+    def __init__(self, whole: Phrase) -> None:
+        self.whole = whole
+        self.tokens = whole.source.tokens
+        self.nothing = whole.cut(end=0)
+        self.label = self.nothing
+        self.clauses: list[Clause] = []
+        # Those before a clause hold for the later ones too, until others replace them.
+        self.standing: tuple[Condition, ...] = ()
+
+    def run(self) -> list[Clause]:
+        at, joint = self._after_label(), ""
+        while at < self.whole.end:
+            at, joint = self._read_clause(at, joint)
+        for clause, following in reversed(list(zip(self.clauses, self.clauses[1:], strict=False))):
+            _share_ending(clause, following)
+        if self.clauses and self.whole.last.word == "?":
+            last = self.clauses[-1]
+            if last.phrase.words[:1] not in (("can",), ("could",), ("would",), ("will",), ("please",)):
+                last.mood, last.modality = "question", "none"
+        return self.clauses
+
+    def _after_label(self) -> int:
+        tokens, written = self.tokens, self.whole.source.written
+        for at, token in enumerate(tokens[: _LONGEST_LABEL + 1]):
+            if at and token.word in (":", *_DASHES) and at + 1 < len(tokens):
+                emphasised = written[tokens[at - 1].end : token.start].strip() in ("**", "*", "`")
+                name = self.whole.cut(end=at)
+                is_name = emphasised or token.word == ":" or (at == 1 and name.first.tag == "CODE")
+                if is_name and _is_label(name):
+                    self.label = name
+                    return at + 1
+                break
+        return 0
+
+    def _read_clause(self, at: int, joint: str) -> tuple[int, str]:
+        own: tuple[Condition, ...] = ()
+        reason = self.nothing
+        while adverbial := self._fronted(at):
+            condition, words, at = adverbial
+            own, reason = ((*own, condition), reason) if condition else (own, words)
+        if joint == "otherwise" and not own:
+            own = (Condition("otherwise", self.whole.cut(at - 1, at), True),)
+        self.standing = own or self.standing
+        end, resume, next_joint = self._boundary(at)
+        phrase = self.whole.cut(at, end).trimmed()
+        after = trailing(phrase, phrase.start + 1)
+        phrase = phrase.cut(end=after[0].resume).trimmed() if after else phrase
+        reason = next((each.phrase for each in after if not each.condition), reason)
+        if phrase or own:
+            clause = Clause(phrase, self.nothing, self.nothing, self.nothing, self.label, reason)
+            clause.conditions = (*self.standing, *(c for c, _, _ in after if c))
+            clause.joint = joint
+            parse_predicate(clause)
+            self._inherit(clause)
+            self.clauses.append(clause)
+        return resume, next_joint
+
+    def _fronted(self, at: int) -> tuple[Condition | None, Phrase, int] | None:
+        rest = self.whole.cut(at)
+        if skipped := _NEUTRAL_OPENERS.match(rest):
+            # "Only" is a part of "only if".
+            rest = rest.cut(skipped.end - (skipped.last.word == "only"))
+        if not rest or ((opener := _OPENER.match(rest)) and len(opener) > 1):
+            return None
+        return fronted(rest)
+
+    def _boundary(self, start: int) -> tuple[int, int, str]:
+        """Where the clause ends, where the next starts, and what joins them."""
+        tokens, end = self.tokens, self.whole.end
+        opener = _ORDER.match(self.whole.cut(start))
+        has_verb = embedded = False
+        depth = 0
+        for at in range(start, end):
+            token = tokens[at]
+            is_joint = token.word in _JOINTS or token.word in _MARKS
+            if is_joint and not depth and at >= (opener.end if opener else start + 1):
+                resume = at + 1
+                while resume < end and tokens[resume].word in _JOINTS and tokens[at].word != "(":
+                    resume += 1
+                joints = [each.word for each in tokens[at:resume]]
+                if self._starts_clause(joints, self.whole.cut(resume), has_verb, embedded):
+                    named = [word for word in joints if word in _JOINTS]
+                    return at, resume, "otherwise" if "otherwise" in named else (named or joints)[0]
+            depth = max(0, depth + (token.word == "(") - (token.word == ")"))
+            if token.tag in ("WH", "SUB") or (token.tag == "TO" and self._is_verb(at + 1)):
+                embedded = embedded or (has_verb and at >= (opener.end if opener else 0))
+            has_verb = has_verb or token.tag in FINITE
+        return end, end, ""
+
+    def _is_verb(self, at: int) -> bool:
+        return at < len(self.tokens) and self.tokens[at].tag in ("VERB", "AUX")
+
+    def _starts_clause(self, joints: list[str], rest: Phrase, has_verb: bool, embedded: bool) -> bool:
+        mark = joints[0]
+        if not rest.trimmed():
+            return False
+        if mark in (";", ".", "!", "?") or "otherwise" in joints:
+            return True
+        if mark == "(" and any(token.word == ")" for token in rest.trimmed()):
+            return False
+        if order := _ORDER.match(rest):
+            verb = order.last
+            if verb.tag == "VERB" and verb.word != verb.verb:
+                return has_verb and not embedded and mark != "("
+            # In "ask them to wait and call back", both verbs belong to "to".
+            is_plain = len(order) == 1 and mark in ("and", "or") and "then" not in joints
+            return not (embedded and (is_plain or joints == [",", "or"]))
+        if rest.first.tag in ("MODAL", "AUX") and has_verb:
+            return not embedded and joints[-1] in _JOINTS
+        if mark in _DASHES and rest.first.word == "no":
+            return True
+        if joints[-1] in ("and", "but", "so", ":", *_DASHES) or joints == [","]:
+            adverbial = fronted(rest) if has_verb else None
+            if adverbial and adverbial.condition and _ORDER.match(rest.cut(adverbial.resume)):
+                return rest.first.tag == "SUB" or rest.first.word in ("for", "in") and mark == ","
+        subject = _SUBJECT.match(rest)
+        if not subject or (not has_verb and mark in (",", "and", "or")):
+            return False
+        if embedded and mark not in _MARKS:
+            return subject["verb"].first.tag == "MODAL"
+        return joints != [","] or rest.first.tag in ("PRON", "DET")
+
+    def _inherit(self, clause: Clause) -> None:
+        if not self.clauses:
+            if self.label and _BAN_LABEL.search(self.label) and not clause.negated:
+                clause.negated, clause.mood, clause.modality = True, "command", "must"
+                clause.verb = clause.verb or "use"
+            return
+        previous = self.clauses[-1]
+        if clause.subject or clause.joint not in ("and", "or", "nor", "but", ",", "then"):
+            return
+        opener = _OPENER.match(clause.phrase)
+        has_own_mood = opener is not None and meaning("openers", opener) not in ("neutral", "hedge")
+        if previous.subject and not has_own_mood and (clause.joint != "," or previous.is_order):
+            is_imperative = previous.mood == "statement" and previous.verb == "be"
+            if not (is_imperative and clause.mood == "command"):
+                clause.subject = previous.subject
+                if not clause.phrase or clause.phrase.first.tag != "MODAL":
+                    clause.mood, clause.modality = previous.mood, previous.modality
+        # "Do not joke, swear or guess": a bare verb in a list stays under the negation.
+        later = self.whole.cut(clause.phrase.start).words
+        listed = clause.joint in ("or", "nor") or (clause.joint == "," and "or" in later)
+        is_pair = clause.joint == "and" and not previous.rest
+        if (listed or is_pair) and clause.verb_at == clause.phrase.start:
+            clause.negated = clause.negated or previous.negated or clause.joint == "nor"
+            clause.modality = previous.modality if previous.mood == "command" else clause.modality
+
+
+def _is_label(name: Phrase) -> bool:
+    if name.first.tag in ("SUB", "NOT") or name.first.word in ("for", "no"):
+        return False
+    finite = [at for at, token in enumerate(name) if token.tag in FINITE]
+    return all(at and name.words[at - 1] == "to" for at in finite)
+
+
+def _share_ending(clause: Clause, following: Clause) -> None:
+    """What ends a list of verbs may belong to each of them."""
+    listed = following.joint in ("or", "nor", ",") or (following.joint == "and" and clause.negated)
+    if listed and clause.verb and not clause.rest and following.verb_at == following.phrase.start:
+        clause.rest, clause.object = following.rest, following.object
+    tokens = clause.phrase.source.tokens
+    is_tight = following.joint in ("and", "or") and tokens[following.phrase.start - 2].word != ","
+    shares = (is_tight or following.joint in ("or", ",")) and clause.negated == following.negated
+    if shares and not clause.conditions:
+        clause.conditions = tuple(each for each in following.conditions if not each.fronted)
