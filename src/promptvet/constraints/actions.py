@@ -17,9 +17,9 @@ from promptvet.constraints.model import REPLY, Constraint, Mention
 from promptvet.constraints.phrasing import ruling_clauses
 from promptvet.constraints.reading import Reader
 from promptvet.constraints.vocabulary import Pattern, triggers
-from promptvet.english.masking import FILL
 from promptvet.document.parts import Sentence
 from promptvet.document.sentences import WORD
+from promptvet.english.masking import FILL
 
 _NOTHING_ELSE = Pattern(
     r"\W*(?:output|return|reply|respond|answer|give)(?: with)? (?:only|just) the (?:final )?"

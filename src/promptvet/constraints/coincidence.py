@@ -7,8 +7,8 @@ from promptvet.constraints.concepts import concepts, stem
 from promptvet.constraints.model import Constraint, Scope
 from promptvet.constraints.noun_phrases import is_known
 from promptvet.constraints.vocabulary import Pattern, meaning, words
-from promptvet.english.masking import mask
 from promptvet.document.prompt import Prompt
+from promptvet.english.masking import mask
 
 _POLARITY = re.compile(r"\b(?:not|no|unless|without|otherwise|under|over|before|after|off)\b|n't\b")
 _EACH_TURN = Pattern(r"\b(?:each|every) (?:message|reply|response|answer|turn)\b")

@@ -9,8 +9,8 @@ from promptvet.constraints.noun_phrases import PRONOUN, scope_of_label, scope_of
 from promptvet.constraints.scopes import inside_section, named_section, object_scope, subject_scope
 from promptvet.constraints.vocabulary import Pattern, words
 from promptvet.document import Document
-from promptvet.english.masking import mask
 from promptvet.document.parts import Section, Sentence
+from promptvet.english.masking import mask
 
 _MAX_LEAD_INS = 8
 _NEGATIVE = Pattern(

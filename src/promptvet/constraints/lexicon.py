@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 
 from promptvet.constraints.concepts import stem
 from promptvet.constraints.vocabulary import table, words
-from promptvet.english.masking import FILL, SLOT
 from promptvet.document.sentences import WORD
+from promptvet.english.masking import FILL, SLOT
 
 _TOKEN = re.compile(r"[\"`]\x01*[\"`]|\x02+|,|(?:--)?\w(?:[\w./+#'-]*[\w+#])?")
 _IN_CODE = re.compile(r"[\w./+#*@-]*[\w+#*]")

@@ -40,8 +40,8 @@ from promptvet.constraints.scopes import object_scope
 from promptvet.constraints.scoping import Scoper, laid_out
 from promptvet.constraints.vocabulary import Pattern, define, table
 from promptvet.document import Document
-from promptvet.english.masking import SLOT
 from promptvet.document.parts import Block, Sentence
+from promptvet.english.masking import SLOT
 
 # Of two mentions that cover the same words, the earlier kind's is kept.
 _KINDS = (

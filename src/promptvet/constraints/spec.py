@@ -9,7 +9,7 @@ from promptvet.constraints.model import Conflict, Constraint
 from promptvet.constraints.reading import Reader
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
-from promptvet.document.templating import POSITIONAL
+from promptvet.english.masking import POSITIONAL
 
 
 class Spec:

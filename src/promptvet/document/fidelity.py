@@ -17,7 +17,7 @@ from promptvet.document.handover import input_start, turn_start
 from promptvet.document.lexical import WORD
 from promptvet.document.marks import SLOT, STATEMENT, TAG, marks_pattern, template_blocks
 from promptvet.document.prompt import Message, Prompt
-from promptvet.document.templating import POSITIONAL
+from promptvet.english.masking import POSITIONAL
 
 _TAG = re.compile(TAG)
 _IN_ORDER = re.compile(POSITIONAL)

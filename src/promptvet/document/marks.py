@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from promptvet.document.prompt import Prompt
-from promptvet.document.templating import PRINTF
+from promptvet.english.masking import PRINTF
 
 TAG = r"\{%(?s:.{0,2000}?)%\}|\{\#(?s:.{0,2000}?)\#\}|\\?\{\{(?s:.{0,2000}?)\}\}\}{0,2}"
 # The slots of a slash command or a shell, of `str.format` or an f-string, and of `%`.

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from promptvet.document import cues
 from promptvet.document.blocks import scan_blocks
 from promptvet.document.language import is_foreign
-from promptvet.english.masking import mask
 from promptvet.document.parts import Block, Placeholder, Section, Sentence
 from promptvet.document.prompt import Prompt
-from promptvet.document.sentences import WORD, split_sentences
 from promptvet.document.spans import Locator, Span
 from promptvet.document.templating import Branches, find_placeholders
+from promptvet.english.masking import FILL, mask
+from promptvet.english.sentences import split_sentences
 
 _PROSE = ("heading", "paragraph", "item", "quote")
 
@@ -96,7 +97,6 @@ class Document:
                     end=offset + end,
                     text=text[start:end],
                     masked=piece,
-                    words=frozenset(WORD.findall(piece)),
                     block=block,
                     lead_in=last_of.get(block.lead_in),
                     branches=forks.at(offset + start),
@@ -116,4 +116,13 @@ def _sentence_ranges(
             if boundaries and text.startswith(("{%", "{{"), left + start):
                 piece = masked[left + start : left + end]
                 start += len(piece) - len(piece.lstrip())
-            yield left + start, left + end
+            yield left + start, _before_material(masked, left + start, left + end)
+
+
+def _before_material(masked: str, start: int, end: int) -> int:
+    """Where a sentence ends that goes on into pasted text: "Summarise this article: ..."."""
+    if ":" in masked[start:end] and (pointer := cues.POINTS_AT_MATERIAL.search(masked, start, end)):
+        pasted = cues.use_after(masked[start : pointer.end()]) == "material"
+        if pasted and FILL not in masked[pointer.end() : pointer.end() + 4]:
+            return pointer.end()
+    return end

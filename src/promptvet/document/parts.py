@@ -1,7 +1,11 @@
 """The parts that a prompt is divided into. Offsets count code points in their turn's text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
+
+from promptvet.document.sentences import WORD
+from promptvet.english import Reading
 
 BlockKind = Literal["heading", "paragraph", "item", "quote", "code", "table", "tag"]
 
@@ -72,8 +76,8 @@ class Branch:
     test: str
 
 
-@dataclass(slots=True, eq=False)
-class Sentence:
+@dataclass(eq=False)
+class Sentence(Reading):
     """A sentence, list item or heading of the instructions."""
 
     index: int
@@ -83,11 +87,14 @@ class Sentence:
     text: str
     # `text` in lower case and of the same length, with all that is not prose blanked: see masking.
     masked: str
-    words: frozenset[str]
     block: Block
     # The last sentence of the block's lead-in.
     lead_in: "Sentence | None" = None
     branches: tuple[Branch, ...] = ()
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(WORD.findall(self.masked))
 
 
 @dataclass(slots=True, frozen=True)

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 
 from promptvet.document.parts import Block, Branch, Placeholder
 from promptvet.document.prompt import Message, Syntax
-
-# A slot of `%` formatting. The space flag is left out, as it would match "50% discount".
-PRINTF = r"(?<![\d%])%(?:\(\w+\))?[-+#0]?\d{0,2}(?:\.\d+)?[sdrif](?![A-Za-z]{2})"
-# Slots that are filled by their order.
-POSITIONAL = rf"{PRINTF}|(?<![\w{{$\\])\{{\d{{0,2}}(?:![rsa])?(?::[<>^.,\d]+\w?)?\}}(?!\}})"
+from promptvet.english.masking import POSITIONAL
 
 _PLACEHOLDER = re.compile(
     r"""(?=[{$\[%])(?:

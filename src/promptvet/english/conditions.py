@@ -26,7 +26,9 @@ _NO_CONDITION = Matcher(
     " | about | of | on | understand~ | indicate~ | assess~ | confirm~ ) ( them | me | the user )?"
 )
 _NOTHING_ELSE = Matcher("nothing | anything | ( any | no ) NOUN{1,2}")
-_RESUMES = Matcher("( , | : | ; | — | - | – | -> | => | → )? then | , | : | ; | — | -> | => | → | -")
+_RESUMES = Matcher(
+    "( , | : | ; | — | - | – | -> | => | → )? then | , | : | ; | — | -> | => | → | -"
+)
 _SKIPPED = Matcher("( ADV | CONJ | NOT | do not )*")
 
 _Kind = Literal["if", "unless", "otherwise", "setting", "even"]
@@ -79,7 +81,11 @@ def _main_clause(phrase: Phrase, opener: Phrase, *, needs_mark: bool) -> int | N
         follows_phrase = before.tag in ("NOUN", "ADJ", "PARTICIPLE", "QUOTE", "CODE", "NAME")
         is_bare = token.tag == "VERB" and token.word == token.verb and not before.is_plural
         orders = token.word in ("never", "always", "please", "just") or token.word == "do"
-        if follows_phrase and (is_bare or orders) and (not needs_mark or opener.first.word == "for"):
+        if (
+            follows_phrase
+            and (is_bare or orders)
+            and (not needs_mark or opener.first.word == "for")
+        ):
             return at
     takes_fragment = not needs_mark or opener.first.word in ("for", "on", "during")
     return marks[0].start if marks and takes_fragment else None

@@ -80,7 +80,9 @@ def _tag_of_sign(word: str) -> str:
         return "ADJ" if word[0].isdigit() and word.endswith(("st", "nd", "rd", "th")) else "NAME"
     if word[0] in _PUNCTUATION and word != "->":
         return "PUNCT"
-    return "EMOJI" if "\u2600" <= word <= "\u27bf" or word >= "\U0001f000" or word == "⭐" else "SYM"
+    return (
+        "EMOJI" if "\u2600" <= word <= "\u27bf" or word >= "\U0001f000" or word == "⭐" else "SYM"
+    )
 
 
 def _tag_by_ending(word: str) -> str:

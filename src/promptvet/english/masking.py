@@ -7,7 +7,10 @@ addresses runs of ADDRESS; emphasis marks, tags and comments become spaces.
 
 import re
 
-from promptvet.document.templating import POSITIONAL
+# A slot of `%` formatting. The space flag is left out, as it would match "50% discount".
+PRINTF = r"(?<![\d%])%(?:\(\w+\))?[-+#0]?\d{0,2}(?:\.\d+)?[sdrif](?![A-Za-z]{2})"
+# Slots that are filled by their order.
+POSITIONAL = rf"{PRINTF}|(?<![\w{{$\\])\{{\d{{0,2}}(?:![rsa])?(?::[<>^.,\d]+\w?)?\}}(?!\}})"
 
 FILL, SLOT, ADDRESS = "\x01", "\x02", "\x03"
 LITERAL = f'["`]{FILL}*["`]'

@@ -44,7 +44,11 @@ class Matcher:
     def match(self, where: Text | Phrase, at: int | None = None) -> Match | None:
         """The match that starts at token `at`, or at the start."""
         state = self._state(where)
-        return self._run(self._step, where, state, state.start if at is None else at) if state else None
+        return (
+            self._run(self._step, where, state, state.start if at is None else at)
+            if state
+            else None
+        )
 
     def fullmatch(self, where: Text | Phrase) -> Match | None:
         state = self._state(where)

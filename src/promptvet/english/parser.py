@@ -12,7 +12,9 @@ from promptvet.english.tagger import FINITE
 _LONGEST_LABEL = 7
 _DASHES = ("—", "–", "-", "--")
 _MARKS = frozenset({";", ":", ",", "(", ".", "!", "?", "->", "=>", "→", *_DASHES})
-_JOINTS = frozenset({"and", "or", "but", "nor", "yet", "then", "so", "while", "whereas", "otherwise"})
+_JOINTS = frozenset(
+    {"and", "or", "but", "nor", "yet", "then", "so", "while", "whereas", "otherwise"}
+)
 
 _OPENER = Matcher("@openers")
 _NEUTRAL_OPENERS = Matcher("( @openers.neutral | PUNCT | EMOJI )+")
@@ -25,7 +27,9 @@ _SUBJECT = Matcher(
     "ADV* ( PRON | ( DET | ADJ | NUM | POSS | NOUN | NAME | LITERAL | SLOT | of ){1,7} )"
     " ( ADV | NOT )* verb=( MODAL | AUX | VERB )"
 )
-_BAN_LABEL = Matcher("@rulings.ban | not allowed | not permitted | do not~ | donts | to avoid | never")
+_BAN_LABEL = Matcher(
+    "@rulings.ban | not allowed | not permitted | do not~ | donts | to avoid | never"
+)
 
 
 class Reading(Text):
@@ -58,12 +62,18 @@ class _Parser:
             _share_ending(clause, following)
         if self.clauses and self.whole.last.word == "?":
             last = self.clauses[-1]
-            if last.phrase.words[:1] not in (("can",), ("could",), ("would",), ("will",), ("please",)):
+            if last.phrase.words[:1] not in (
+                ("can",),
+                ("could",),
+                ("would",),
+                ("will",),
+                ("please",),
+            ):
                 last.mood, last.modality = "question", "none"
         return self.clauses
 
     def _after_label(self) -> int:
-        tokens, written = self.tokens, self.whole.source.written
+        tokens, written = self.tokens, self.whole.source.text
         for at, token in enumerate(tokens[: _LONGEST_LABEL + 1]):
             if at and token.word in (":", *_DASHES) and at + 1 < len(tokens):
                 emphasised = written[tokens[at - 1].end : token.start].strip() in ("**", "*", "`")
@@ -133,7 +143,9 @@ class _Parser:
     def _is_verb(self, at: int) -> bool:
         return at < len(self.tokens) and self.tokens[at].tag in ("VERB", "AUX")
 
-    def _starts_clause(self, joints: list[str], rest: Phrase, has_verb: bool, embedded: bool) -> bool:
+    def _starts_clause(
+        self, joints: list[str], rest: Phrase, has_verb: bool, embedded: bool
+    ) -> bool:
         mark = joints[0]
         if not rest.trimmed():
             return False
@@ -155,7 +167,7 @@ class _Parser:
         if joints[-1] in ("and", "but", "so", ":", *_DASHES) or joints == [","]:
             adverbial = fronted(rest) if has_verb else None
             if adverbial and adverbial.condition and _ORDER.match(rest.cut(adverbial.resume)):
-                return rest.first.tag == "SUB" or rest.first.word in ("for", "in") and mark == ","
+                return rest.first.tag == "SUB" or (rest.first.word in ("for", "in") and mark == ",")
         subject = _SUBJECT.match(rest)
         if not subject or (not has_verb and mark in (",", "and", "or")):
             return False

@@ -1,16 +1,16 @@
 """The syntax of the matcher's patterns, and what each part of one matches.
 
-    word  word~  "("     a word; any inflection of it; a mark that is syntax here
-    @list  @list~        a phrase of a list or table in the lexicon; `@table.key` is one list
-    <name>               a pattern named in the lexicon
-    NOUN  NUM  ...       a tag; also PLURAL, LITERAL (a quotation or code) and WORD (no mark)
-    _                    any token
-    a&b  a&!b            one token that is both, or is the first and not the second
-    ( a b | c )          a group, with alternatives
-    ?  *  +  {1,3}       repeats; with another ? after it, as few as possible
-    name=a               a capture
-    !a  <!a              what follows is not a; the token before is not a
-    ^  $                 the edges of the phrase searched; $ passes over closing punctuation
+word  word~  "("     a word; any inflection of it; a mark that is syntax here
+@list  @list~        a phrase of a list or table in the lexicon; `@table.key` is one list
+<name>               a pattern named in the lexicon
+NOUN  NUM  ...       a tag; also PLURAL, LITERAL (a quotation or code) and WORD (no mark)
+_                    any token
+a&b  a&!b            one token that is both, or is the first and not the second
+( a b | c )          a group, with alternatives
+?  *  +  {1,3}       repeats; with another ? after it, as few as possible
+name=a               a capture
+!a  <!a              what follows is not a; the token before is not a
+^  $                 the edges of the phrase searched; $ passes over closing punctuation
 """
 
 import re
@@ -27,7 +27,17 @@ _SYMBOL = re.compile(r'"[^"]+"|[a-z_]+=|(?:\{\d+,\d+\}|[?*+])\??|<!|[()|!^$]|[^\
 _REPEATS = {"?": (0, 1), "*": (0, 60), "+": (1, 60)}
 # Tags that a text's `terms` show.
 _FIXED_TAGS = frozenset({"NUM", "EMOJI", "QUOTE", "CODE", "SLOT", "URL"})
-_TAGS = _FIXED_TAGS | {"NOUN", "VERB", "GERUND", "PARTICIPLE", "ADJ", "POSS", "NAME", "PUNCT", "SYM"}
+_TAGS = _FIXED_TAGS | {
+    "NOUN",
+    "VERB",
+    "GERUND",
+    "PARTICIPLE",
+    "ADJ",
+    "POSS",
+    "NAME",
+    "PUNCT",
+    "SYM",
+}
 
 
 @dataclass(slots=True)
@@ -174,7 +184,9 @@ def _captured(name: str, part: Part) -> Part:
 def _unless(part: Part, back: int) -> Part:
     def link(then: Step) -> Step:
         found = part.link(lambda state, at: at)
-        return lambda state, at: -1 if at >= back and found(state, at - back) >= 0 else then(state, at)
+        return lambda state, at: (
+            -1 if at >= back and found(state, at - back) >= 0 else then(state, at)
+        )
 
     return Part(link)
 

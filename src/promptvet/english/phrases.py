@@ -47,7 +47,7 @@ class Phrase:
     @property
     def text(self) -> str:
         """As written."""
-        return self.source.written[slice(*self.offsets)]
+        return self.source.text[slice(*self.offsets)]
 
     @property
     def unquoted(self) -> str:
@@ -117,9 +117,9 @@ class Phrase:
 class Text:
     """A short text, such as a sentence or a title. Tokens are made when first asked for."""
 
-    def __init__(self, written: str, masked: str | None = None) -> None:
-        self.written = written
-        self.masked = mask(written) if masked is None else masked
+    def __init__(self, text: str, masked: str | None = None) -> None:
+        self.text = text
+        self.masked = mask(text) if masked is None else masked
 
     @cached_property
     def terms(self) -> frozenset[str]:

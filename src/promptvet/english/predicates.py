@@ -9,10 +9,14 @@ from promptvet.english.tagger import FINITE
 
 _OPENER = Matcher("@openers")
 _INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )?")
-_OBLIGES = Matcher("( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | NOT | $ )")
+_OBLIGES = Matcher(
+    "( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | NOT | $ )"
+)
 _RULING = Matcher("ruling=@rulings link=( to | from | with )?")
 _AVOIDER = Matcher("@avoiders~ | ( stop | quit ) !!GERUND | ( refuse~ | decline~ ) to")
-_SPLIT_AVOIDER = Matcher("( leave~ | keep~ ) what=( WORD | , )+? ( out | off ) ( $ | !!( of | ADV ) )")
+_SPLIT_AVOIDER = Matcher(
+    "( leave~ | keep~ ) what=( WORD | , )+? ( out | off ) ( $ | !!( of | ADV ) )"
+)
 _NO_PLACE = Matcher("have~ no place | ( do~ not | never ) belong")
 _NO = Matcher("( absolutely | strictly )? ( no | zero | neither | none of )")
 _ATTEMPT = Matcher("( try | attempt | aim | strive ) to | ( remember | make sure | be sure ) to")
@@ -70,9 +74,11 @@ def _read_openers(clause: Clause) -> tuple[int, bool]:
             if effect in ("ban", "waive"):
                 clause.negated = True
                 at = inverted.end if (inverted := _INVERTED.match(phrase, at)) else at
-        elif token.tag in ("PUNCT", "EMOJI") or token.word in ("*", ">", "→", "->", "•"):
-            at += 1
-        elif token.tag == "ADV" and _starts_with_verb(phrase.cut(at + 1)):
+        elif (
+            token.tag in ("PUNCT", "EMOJI")
+            or token.word in ("*", ">", "→", "->", "•")
+            or (token.tag == "ADV" and _starts_with_verb(phrase.cut(at + 1)))
+        ):
             at += 1
         elif token.word == "remember" and _finite_verb(phrase.cut(at + 1)) is not None:
             at += 1 + (tokens[at + 1].word == "that")
@@ -94,7 +100,9 @@ def _finite_verb(phrase: Phrase) -> int | None:
         if token.word in (":", ";", "—") or (token.tag == "SUB" and not embedded):
             return None
         # "Every reply you write" leaves out its "that".
-        opens_relative = token.word in ("you", "we", "they", "i") and before and before.tag == "NOUN"
+        opens_relative = (
+            token.word in ("you", "we", "they", "i") and before and before.tag == "NOUN"
+        )
         if token.tag == "WH" or opens_relative:
             embedded += 1
         elif token.tag in FINITE and token.word not in ("being", "having", "been"):
@@ -168,9 +176,11 @@ def _read_modal(clause: Clause, at: int) -> None:
     word = clause.phrase.source.tokens[at].word
     is_addressed = clause.subject.words == ("you",) or not clause.subject
     limits = "only" in clause.phrase.words or _NO.match(clause.subject) is not None
-    if word in ("must", "should", "shall", "ought") or (word == "will" and is_addressed):
-        _command(clause)
-    elif word in ("may", "can") and (limits or clause.phrase.cut(at + 1).words[:1] == ("not",)):
+    if (
+        word in ("must", "should", "shall", "ought")
+        or (word == "will" and is_addressed)
+        or (word in ("may", "can") and (limits or clause.phrase.cut(at + 1).words[:1] == ("not",)))
+    ):
         _command(clause)
     elif word in ("may", "can", "could") and is_addressed:
         _command(clause, "may")
@@ -180,7 +190,9 @@ def _read_ruling(clause: Clause, ruling: Phrase, link: Phrase) -> bool:
     """Read "is forbidden" or "are allowed to". Says whether a verb follows."""
     effect, denied = meaning("rulings", ruling), clause.negated
     modality = _MODALITIES.get(effect, "must")
-    if effect == "permit" and (denied or _NO.match(clause.subject) or "only" in clause.phrase.words):
+    if effect == "permit" and (
+        denied or _NO.match(clause.subject) or "only" in clause.phrase.words
+    ):
         modality = "must"
     elif denied and effect != "prefer" and ruling.first.word != "supposed":
         modality = "may"

@@ -79,7 +79,9 @@ class _Tagger:
 
     def _opens_clause(self) -> bool:
         before = self.before
-        return before is _EDGE or before.word in _BREAKS or (before.word == "," and self.awaits_main)
+        return (
+            before is _EDGE or before.word in _BREAKS or (before.word == "," and self.awaits_main)
+        )
 
     def _bare(self, at: int) -> str:
         token, before, after = self.tokens[at], self.before, self.tokens[at + 1]
@@ -145,7 +147,7 @@ class _Tagger:
         for ahead in range(at + 1, min(at + 5, len(self.tokens) - 1)):
             token = self.tokens[ahead]
             if token.tag in ("MODAL", "AUX") or token.word in (":", "always", "never"):
-                return token.word != ":" or ahead <= at + 2 and self.tokens[at].word != "use"
+                return token.word != ":" or (ahead <= at + 2 and self.tokens[at].word != "use")
             if token.tag not in NOMINAL:
                 return token.tag == "VERB" and self.tokens[ahead - 1].is_plural
             if token.word in ("use", "need", "start", "end") and self.tokens[ahead - 1].is_plural:

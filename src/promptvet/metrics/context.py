@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from promptvet.document import Document
-from promptvet.english.masking import FILL
 from promptvet.document.parts import Sentence
+from promptvet.english.masking import FILL
 from promptvet.metrics.intent import Intent
 from promptvet.metrics.mentions import Mention, first_mention
 from promptvet.metrics.turns import is_standing, request_turn

@@ -11,8 +11,8 @@ from promptvet.constraints import Spec
 from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
-from promptvet.english.masking import FILL, mask
 from promptvet.document.parts import Block, Sentence
+from promptvet.english.masking import FILL, mask
 from promptvet.rewriting.wording import CODE_LINE, direct
 
 LossKind = Literal[

@@ -9,8 +9,8 @@ from promptvet.constraints import Spec
 from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.constraints.vocabulary import Pattern, define, words
-from promptvet.english.masking import mask
 from promptvet.document.parts import Block, Sentence
+from promptvet.english.masking import mask
 from promptvet.metrics.turns import is_standing, request_turn
 from promptvet.rewriting.ties import carries_on, is_placed, refers_back
 from promptvet.rewriting.wording import (

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import words
-from promptvet.english.masking import SLOT
 from promptvet.document.parts import Sentence
+from promptvet.english.masking import SLOT
 from promptvet.rules.ambiguity._mentions import Mention
 
 # Past this many characters of instructions a prompt is a guide, and most loose words in it are

@@ -9,8 +9,8 @@ from functools import cache
 from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import triggers, words
 from promptvet.document.edits import Edit
-from promptvet.english.masking import ADDRESS, LITERAL, SLOT
 from promptvet.document.parts import Sentence
+from promptvet.english.masking import ADDRESS, LITERAL, SLOT
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Evidence
 

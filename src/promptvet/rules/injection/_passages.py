@@ -9,10 +9,10 @@ from itertools import groupby
 
 from promptvet.constraints.vocabulary import words
 from promptvet.document import Document
-from promptvet.english.masking import mask
 from promptvet.document.parts import Block
 from promptvet.document.prompt import Message
-from promptvet.document.sentences import split_sentences
+from promptvet.english.masking import mask
+from promptvet.english.sentences import split_sentences
 from promptvet.rules.injection import _cues
 from promptvet.rules.injection._features import Reading, features, read
 

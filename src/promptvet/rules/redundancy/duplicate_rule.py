@@ -37,7 +37,7 @@ from promptvet.constraints.model import Constraint
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
-from promptvet.document.templating import POSITIONAL
+from promptvet.english.masking import POSITIONAL
 from promptvet.rules.evidence import cite, cite_constraint
 from promptvet.rules.finding import Evidence, Fault, Fix
 from promptvet.rules.freestanding import (
