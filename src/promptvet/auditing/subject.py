@@ -10,7 +10,6 @@ from promptvet.auditing.statements import Statement, find_persona, find_task
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.document.parts import Block, Placeholder, Sentence
-from promptvet.document.sentences import WORD
 from promptvet.document.spans import Span
 from promptvet.metrics.model_notes import Target
 from promptvet.rules.catalogue import DEFAULT_CATEGORIES, select_rules
@@ -270,5 +269,4 @@ class Subject:
             text = self.prompt.messages[block.message].text
             for line in _JSON_LINE.finditer(text, block.content_start, block.content_end):
                 masked = line[0].translate(_JSON_MARKS).lower()
-                words = frozenset(WORD.findall(masked))
-                yield Sentence(0, block.message, *line.span(), line[0], masked, words, block)
+                yield Sentence(0, block.message, *line.span(), line[0], masked, block)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from promptvet.document.parts import Branch, Sentence
 from promptvet.document.spans import Span
+from promptvet.english import Phrase
 
 if TYPE_CHECKING:
     from promptvet.constraints.reply import Passage
@@ -168,6 +169,16 @@ class Mention:
     implied: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why a constraint is not certain."""
+
+    # Its sentence may be no order about the reply; words of its clause are left over; the part that
+    # it binds is not known; something that governs it is not understood; it may have an exception.
+    about: Literal["role", "words", "part", "context", "exception"]
+    why: str
+
+
 @dataclass(slots=True, eq=False)
 class Constraint:
     requirement: Requirement
@@ -199,6 +210,20 @@ class Constraint:
     # The words take it for granted ("set off asides with dashes") without plainly asking for it.
     # That is too little to grade a reply on, and enough to contradict a plain rule.
     implied: bool = False
+    doubts: tuple[Doubt, ...] = ()
+    # The lemmas of the words in its clause that the grammar could not account for.
+    leftover: frozenset[str] = frozenset()
+
+    @property
+    def certain(self) -> bool:
+        """Whether it is shown to be understood whole. Only then may code act on it."""
+        return not self.doubts and self.doubt is None
+
+    @property
+    def phrase(self) -> Phrase:
+        """The tokens that it quotes."""
+        offset = self.sentence.start
+        return self.sentence.at(self.span.start - offset, self.span.end - offset)
 
     @property
     def family(self) -> Family:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from promptvet.constraints.actions import read_actions
 from promptvet.constraints.conflicts import find_conflicts
+from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.constraints.reading import Reader
 from promptvet.document import Document
@@ -21,6 +22,10 @@ class Spec:
     @cached_property
     def document(self) -> Document:
         return Document(self.prompt)
+
+    @cached_property
+    def discourse(self) -> Discourse:
+        return Discourse(self.document)
 
     @cached_property
     def reader(self) -> Reader:

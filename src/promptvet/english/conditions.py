@@ -11,14 +11,17 @@ _SUBORDINATOR = Matcher("@subordinators")
 # Only at the front of a clause.
 _FRONTED = Matcher(
     "if=( once | where | only? ( before | after ) | should ( the | a | an | you | they | any ) )"
-    " | otherwise=( otherwise | else | or else ) | even=( whatever | whichever | whoever | whether )"
+    " | otherwise=( otherwise | else | or else )"
+    " | even=( whatever | whichever | whoever | whether )"
     " | reason=( to VERB | as ( a | an | you | the ) )"
     " | setting=( only? PREP | based on | given | according to | using | GERUND )"
 )
 _TRAILING = Matcher(
-    "listed=@subordinators | if=( once ( you | the | it | they | all ) | where ( ADJ | PARTICIPLE ) $ )"
-    " | otherwise=( otherwise $ ) | even=( , ( whatever | whether ) )"
-    " | reason=( , as ( it | they | this | the | our | you ) | , which | so ( the | it | they | we | you ) )"
+    "listed=@subordinators | otherwise=( otherwise $ )"
+    " | if=( once ( you | the | it | they | all ) | where ( ADJ | PARTICIPLE ) $ )"
+    " | even=( , whether | <!( VERB | PREP | TO | PRON ) whatever )"
+    " | reason=( , as ( it | they | this | the | our | you ) | , which"
+    " | so ( the | it | they | we | you ) )"
 )
 # Here the word opens an object, or an exception that leaves nothing out.
 _NO_CONDITION = Matcher(
@@ -26,9 +29,7 @@ _NO_CONDITION = Matcher(
     " | about | of | on | understand~ | indicate~ | assess~ | confirm~ ) ( them | me | the user )?"
 )
 _NOTHING_ELSE = Matcher("nothing | anything | ( any | no ) NOUN{1,2}")
-_RESUMES = Matcher(
-    "( , | : | ; | — | - | – | -> | => | → )? then | , | : | ; | — | -> | => | → | -"
-)
+_RESUMES = Matcher("( , | : | ; | — | - | -> | => | → ) then? | then")
 _SKIPPED = Matcher("( ADV | CONJ | NOT | do not )*")
 
 _Kind = Literal["if", "unless", "otherwise", "setting", "even"]
@@ -80,12 +81,11 @@ def _main_clause(phrase: Phrase, opener: Phrase, *, needs_mark: bool) -> int | N
         token, before = tokens[at], tokens[at - 1]
         follows_phrase = before.tag in ("NOUN", "ADJ", "PARTICIPLE", "QUOTE", "CODE", "NAME")
         is_bare = token.tag == "VERB" and token.word == token.verb and not before.is_plural
-        orders = token.word in ("never", "always", "please", "just") or token.word == "do"
-        if (
-            follows_phrase
-            and (is_bare or orders)
-            and (not needs_mark or opener.first.word == "for")
-        ):
+        orders = token.word in ("never", "always", "please", "just", "do") or (
+            token.word == "you" and tokens[min(at + 1, phrase.end - 1)].tag == "MODAL"
+        )
+        may_omit_mark = not needs_mark or opener.first.word in ("for", "in", "on")
+        if follows_phrase and (is_bare or orders) and may_omit_mark:
             return at
     takes_fragment = not needs_mark or opener.first.word in ("for", "on", "during")
     return marks[0].start if marks and takes_fragment else None

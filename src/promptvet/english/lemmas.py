@@ -15,7 +15,7 @@ def known_verbs() -> frozenset[str]:
 
 
 def american(word: str) -> str:
-    if word.endswith(_BRITISH_ENDINGS):
+    if word.endswith(_BRITISH_ENDINGS) and word != "analyses":
         at = word.rindex("s", 0, -1)
         if verb_base(respelt := f"{word[:at]}z{word[at + 1 :]}"):
             return respelt

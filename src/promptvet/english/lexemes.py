@@ -80,9 +80,8 @@ def _tag_of_sign(word: str) -> str:
         return "ADJ" if word[0].isdigit() and word.endswith(("st", "nd", "rd", "th")) else "NAME"
     if word[0] in _PUNCTUATION and word != "->":
         return "PUNCT"
-    return (
-        "EMOJI" if "\u2600" <= word <= "\u27bf" or word >= "\U0001f000" or word == "⭐" else "SYM"
-    )
+    is_emoji = "\u2600" <= word <= "\u27bf" or word >= "\U0001f000" or word == "⭐"
+    return "EMOJI" if is_emoji else "SYM"
 
 
 def _tag_by_ending(word: str) -> str:
@@ -114,7 +113,8 @@ def _divide(piece: str) -> list[tuple[int, int, str]]:
         is_range = head.isdigit() and tail[0].isdigit()
         dash = [(len(head), len(head) + 1, "-")] if is_range else []
         return [(0, len(head), head), *dash, *_after(len(head) + 1, tail)]
-    if hyphen and (tail in ("free", "only", "long") or (head == "to" and tail[0].isdigit())):
+    is_suffixed = tail in ("free", "long") or (tail == "only" and not verb_base(head))
+    if hyphen and (is_suffixed or (head == "to" and tail[0].isdigit())):
         return [(0, len(head), head), *_after(len(head) + 1, tail)]
     head, slash, tail = piece.partition("/")
     if slash and piece != "and/or" and piece.replace("/", "").isalpha() and len(head) > 1:

@@ -12,7 +12,7 @@ _TURN = Matcher(
 # "No" and "without" reach over a list of nouns, and stop at the next phrase.
 _NEXT_PHRASE = Matcher(
     "( in | with | as | for | at | under | within | using | MODAL | AUX )"
-    " | and ( a | an | the | at | GERUND | NUM | under ) | , ( a | an | the | at | max | under | NUM )"
+    " | ( and | , ) ( a | an | the | at | max | under | NUM ) | and GERUND"
 )
 _FREE = Matcher("_ free !( of | from | to )")
 

@@ -15,6 +15,7 @@ _MARKS = frozenset({";", ":", ",", "(", ".", "!", "?", "->", "=>", "→", *_DASH
 _JOINTS = frozenset(
     {"and", "or", "but", "nor", "yet", "then", "so", "while", "whereas", "otherwise"}
 )
+_LIST_JOINTS = ("or", "nor", ",")
 
 _OPENER = Matcher("@openers")
 _NEUTRAL_OPENERS = Matcher("( @openers.neutral | PUNCT | EMOJI )+")
@@ -121,7 +122,7 @@ class _Parser:
         """Where the clause ends, where the next starts, and what joins them."""
         tokens, end = self.tokens, self.whole.end
         opener = _ORDER.match(self.whole.cut(start))
-        has_verb = embedded = False
+        has_verb, embedded = tokens[start].word == "no" if start < end else False, False
         depth = 0
         for at in range(start, end):
             token = tokens[at]
@@ -187,15 +188,17 @@ class _Parser:
         opener = _OPENER.match(clause.phrase)
         has_own_mood = opener is not None and meaning("openers", opener) not in ("neutral", "hedge")
         if previous.subject and not has_own_mood and (clause.joint != "," or previous.is_order):
-            is_imperative = previous.mood == "statement" and previous.verb == "be"
-            if not (is_imperative and clause.mood == "command"):
+            frame = previous.phrase.cut(previous.subject.end, previous.rest.start)
+            takes_bare_verb = any(t.tag == "MODAL" or t.word == previous.verb for t in frame)
+            if takes_bare_verb or previous.subject.words == ("you",) or clause.mood != "command":
                 clause.subject = previous.subject
                 if not clause.phrase or clause.phrase.first.tag != "MODAL":
                     clause.mood, clause.modality = previous.mood, previous.modality
         # "Do not joke, swear or guess": a bare verb in a list stays under the negation.
         later = self.whole.cut(clause.phrase.start).words
         listed = clause.joint in ("or", "nor") or (clause.joint == "," and "or" in later)
-        is_pair = clause.joint == "and" and not previous.rest
+        is_pair = clause.joint == "and" and clause.phrase.start == previous.phrase.end + 1
+        is_pair = is_pair and not previous.rest
         if (listed or is_pair) and clause.verb_at == clause.phrase.start:
             clause.negated = clause.negated or previous.negated or clause.joint == "nor"
             clause.modality = previous.modality if previous.mood == "command" else clause.modality
@@ -210,11 +213,12 @@ def _is_label(name: Phrase) -> bool:
 
 def _share_ending(clause: Clause, following: Clause) -> None:
     """What ends a list of verbs may belong to each of them."""
-    listed = following.joint in ("or", "nor", ",") or (following.joint == "and" and clause.negated)
-    if listed and clause.verb and not clause.rest and following.verb_at == following.phrase.start:
-        clause.rest, clause.object = following.rest, following.object
     tokens = clause.phrase.source.tokens
-    is_tight = following.joint in ("and", "or") and tokens[following.phrase.start - 2].word != ","
-    shares = (is_tight or following.joint in ("or", ",")) and clause.negated == following.negated
-    if shares and not clause.conditions:
+    is_tight = following.joint == "and" and tokens[following.phrase.start - 2].word != ","
+    if clause.negated != following.negated or not (is_tight or following.joint in _LIST_JOINTS):
+        return
+    is_bare = clause.verb and not clause.rest and following.verb_at == following.phrase.start
+    if is_bare and (clause.negated or following.joint == "or"):
+        clause.rest, clause.object = following.rest, following.object
+    if not clause.conditions:
         clause.conditions = tuple(each for each in following.conditions if not each.fronted)

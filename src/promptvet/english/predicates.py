@@ -10,16 +10,16 @@ from promptvet.english.tagger import FINITE
 _OPENER = Matcher("@openers")
 _INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )?")
 _OBLIGES = Matcher(
-    "( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | NOT | $ )"
+    "( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | $ )"
 )
-_RULING = Matcher("ruling=@rulings link=( to | from | with )?")
+_RULING = Matcher("!( ( free | able ) !to ) ruling=@rulings link=( to | from | with )?")
 _AVOIDER = Matcher("@avoiders~ | ( stop | quit ) !!GERUND | ( refuse~ | decline~ ) to")
-_SPLIT_AVOIDER = Matcher(
-    "( leave~ | keep~ ) what=( WORD | , )+? ( out | off ) ( $ | !!( of | ADV ) )"
-)
+_SPLIT_AVOIDER = Matcher("( leave~ | keep~ ) ( WORD | , )+? ( out | off ) !!( $ | of | ADV )")
+_LIMITS = Matcher("only | not | @negative_idioms | at most | up to | maximum")
 _NO_PLACE = Matcher("have~ no place | ( do~ not | never ) belong")
 _NO = Matcher("( absolutely | strictly )? ( no | zero | neither | none of )")
 _ATTEMPT = Matcher("( try | attempt | aim | strive ) to | ( remember | make sure | be sure ) to")
+_NOT_DOING = Matcher("not GERUND")
 _MODALITIES: dict[str, Modality] = {"prefer": "prefer", "permit": "may", "waive": "may"}
 
 
@@ -74,12 +74,10 @@ def _read_openers(clause: Clause) -> tuple[int, bool]:
             if effect in ("ban", "waive"):
                 clause.negated = True
                 at = inverted.end if (inverted := _INVERTED.match(phrase, at)) else at
-        elif (
-            token.tag in ("PUNCT", "EMOJI")
-            or token.word in ("*", ">", "→", "->", "•")
-            or (token.tag == "ADV" and _starts_with_verb(phrase.cut(at + 1)))
-        ):
+        elif token.tag in ("PUNCT", "EMOJI") or token.word in ("*", ">", "→", "->", "•"):
             at += 1
+        elif token.tag == "ADV" and _starts_with_verb(phrase.cut(at + 1)):
+            at += 1 + (tokens[at + 1].word == ",")
         elif token.word == "remember" and _finite_verb(phrase.cut(at + 1)) is not None:
             at += 1 + (tokens[at + 1].word == "that")
         else:
@@ -106,9 +104,9 @@ def _finite_verb(phrase: Phrase) -> int | None:
         if token.tag == "WH" or opens_relative:
             embedded += 1
         elif token.tag in FINITE and token.word not in ("being", "having", "been"):
-            if before and before.tag in ("TO", "MODAL", "AUX", "NOT") and token.word == token.verb:
-                if before.word != "never":
-                    continue
+            is_governed = before is not None and before.tag in ("TO", "MODAL", "AUX", "NOT")
+            if is_governed and token.word == token.verb and tokens[at - 1].word != "never":
+                continue
             if not embedded:
                 while at > phrase.start + 1 and tokens[at - 1].tag in ("ADV", "NOT"):
                     at -= 1
@@ -148,7 +146,7 @@ def _read_verb_group(clause: Clause, at: int) -> None:
             return
         elif token.lemma == "be":
             copula = at
-        elif token.tag == "AUX" and _goes_on(ahead):
+        elif token.tag == "AUX" and _goes_on(ahead) and ahead.first.tag != "ADJ":
             pass
         elif copula is not None and token.tag not in ("PARTICIPLE", "GERUND"):
             break
@@ -175,12 +173,8 @@ def _goes_on(phrase: Phrase) -> bool:
 def _read_modal(clause: Clause, at: int) -> None:
     word = clause.phrase.source.tokens[at].word
     is_addressed = clause.subject.words == ("you",) or not clause.subject
-    limits = "only" in clause.phrase.words or _NO.match(clause.subject) is not None
-    if (
-        word in ("must", "should", "shall", "ought")
-        or (word == "will" and is_addressed)
-        or (word in ("may", "can") and (limits or clause.phrase.cut(at + 1).words[:1] == ("not",)))
-    ):
+    limits = word in ("may", "can") and (_LIMITS.search(clause.phrase) or _NO.match(clause.subject))
+    if word in ("must", "should", "shall", "ought") or limits or (word == "will" and is_addressed):
         _command(clause)
     elif word in ("may", "can", "could") and is_addressed:
         _command(clause, "may")
@@ -268,7 +262,9 @@ def _read_fragment(clause: Clause, phrase: Phrase) -> None:
             clause.rest, reports = clause.rest.cut(end=clause.rest.end - 1), False
         if not reports:
             _command(clause)
-    if clause.rest and clause.rest.first.tag == "GERUND":
+    if _NOT_DOING.match(clause.rest):
+        clause.rest, clause.negated = clause.rest.cut(clause.rest.start + 1), True
+    if clause.rest and clause.rest.first.tag == "GERUND" and clause.rest.first.verb:
         _read_main_verb(clause, clause.rest.start)
     elif clause.mood == "command" and clause.rest:
         clause.verb = "use"

@@ -60,7 +60,7 @@ class _Tagger:
             self.awaits_main = self.awaits_main or kind == "SUB" or self.before.tag != "CONJ"
         elif self.before.word == "," and kind in FINITE:
             self.awaits_main = False
-        if token.word == "," and self.awaits_main:
+        if (token.word == "," and self.awaits_main) or (kind == "CONJ" and self.before.word == ","):
             self.has_verb = False
         is_ornament = self.before is _EDGE and kind in ("EMOJI", "SYM", "PUNCT")
         if not (kind == "ADV" or is_ornament or (opens and token.word in _SEQUENCERS)):
@@ -75,7 +75,9 @@ class _Tagger:
             earlier = self.tokens[at - 2]
             follows_do = earlier.tag == "MODAL" or earlier.lemma == "do"
             return follows_do or (before.word == "never" and earlier.lemma != "be")
-        return before.word in ("i", "we", "they") or (before.word == "you" and not self.has_verb)
+        if before.word == "you":
+            return not self.has_verb or self.tokens[at - 2].tag == "MODAL"
+        return before.word in ("i", "we", "they")
 
     def _opens_clause(self) -> bool:
         before = self.before
@@ -115,8 +117,12 @@ class _Tagger:
 
     def _opens_order(self, at: int, leans_verb: bool) -> bool:
         token, after = self.tokens[at], self.tokens[at + 1]
-        if after.tag in ("MODAL", "AUX", "POSS") or after.word in ("of", ":", "="):
+        if after.word == ":":
+            return self.before.word == ","
+        if after.tag in ("MODAL", "AUX", "POSS") or after.word in ("of", "="):
             return False
+        if after.word in _RELATIVES:
+            return token.word in words("reporting_verbs")
         if _opens_object(after) and after.tag != "NUM":
             return True
         if self._subject_runs_from(at) and token.word not in words("reporting_verbs"):
