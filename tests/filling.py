@@ -2,7 +2,7 @@
 
 from command_line import save
 
-from promptvet.trials.cases import case_from_row
+from promptvet.trials.case_rows import case_from_row
 from promptvet.trials.formats import template_of
 from promptvet.workspace.loading import load
 

@@ -2,9 +2,10 @@ import pytest
 from one_assertion import PROMPT, outcome, ready
 
 from promptvet.errors import InputError
+from promptvet.trials.assertion_types import UnknownAssertionError
 from promptvet.trials.assertions.evaluation import judged, obstacles, remarks, variables_used
-from promptvet.trials.assertions.kinds import UnknownAssertionError
-from promptvet.trials.assertions.reading import Assertion, cell_assertions, read_assertions
+from promptvet.trials.assertions.reading import cell_assertions, read_assertions
+from promptvet.trials.cases import Assertion
 from promptvet.trials.values import spelled
 
 

@@ -8,7 +8,7 @@ from one_assertion import PROMPT, outcome, ready, verdicts
 from promptvet.models.protocol import Reply, ToolCall
 from promptvet.trials.assertions import bounded
 from promptvet.trials.assertions.evaluation import combine, expects_no_answer
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Assertion
 
 HAS_A = {"required": ["a"]}
 YES, NO = {"type": "contains", "value": "a"}, {"type": "contains", "value": "z"}

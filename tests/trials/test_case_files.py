@@ -4,8 +4,8 @@ import pytest
 from command_line import save
 
 from promptvet.errors import InputError
-from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.case_files import read_cases
+from promptvet.trials.cases import Assertion
 
 FILES = {
     "plain.csv": "input,expected\nbún,no\nb,007\n",

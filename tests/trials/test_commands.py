@@ -5,7 +5,7 @@ import pytest
 from filling import prompt_in, text_for, turns_for
 
 from promptvet.errors import InputError
-from promptvet.trials.cases import case_from_row
+from promptvet.trials.case_rows import case_from_row
 from promptvet.trials.formats import template_of
 
 COMMAND = ".claude/commands/move.md"

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from promptvet.errors import InputError
-from promptvet.trials.promptfoo.nunjucks import render, variables
+from promptvet.trials.templates.nunjucks import render, variables
 
 VALUES = {
     "one": "1",

@@ -7,7 +7,7 @@ from command_line import save
 from filling import turns_for
 
 from promptvet.errors import InputError
-from promptvet.trials.cases import case_from_row
+from promptvet.trials.case_rows import case_from_row
 from promptvet.trials.formats import template_of
 from promptvet.workspace.loading import load
 

@@ -4,7 +4,7 @@ import pytest
 from command_line import save
 
 from promptvet.errors import InputError
-from promptvet.trials.cases import case_from_row
+from promptvet.trials.case_rows import case_from_row
 from promptvet.trials.formats import template_of
 from promptvet.trials.rendering import build_request, needed_variables
 from promptvet.workspace.loading import load

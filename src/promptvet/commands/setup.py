@@ -16,7 +16,7 @@ from promptvet.models.runner import Runner
 from promptvet.models.selection import DEFAULT_MODEL, ModelChoice
 from promptvet.readers import prompt_from_text
 from promptvet.reports.wording import counted
-from promptvet.trials.assertions.kinds import UnknownAssertionError
+from promptvet.trials.assertion_types import UnknownAssertionError
 from promptvet.trials.case_files import Rows, find_cases
 from promptvet.trials.cases import INPUT, Case, Suite
 from promptvet.trials.formats import template_of

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from promptvet.errors import InputError, SettingsError
 from promptvet.evolution.results import Plan
 from promptvet.evolution.verdict import LEAST_CASES, detectable_gain
+from promptvet.trials.assertion_types import PYTHON
 from promptvet.trials.assertions.checks import normal_answer
-from promptvet.trials.assertions.kinds import PYTHON
 from promptvet.trials.assertions.reading import flattened
 from promptvet.trials.harness import Harness
 

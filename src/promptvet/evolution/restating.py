@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from promptvet.constraints.model import Constraint
 from promptvet.evolution.wording import flat
-from promptvet.trials.assertions.reading import Assertion
-from promptvet.trials.cases import Case
+from promptvet.trials.cases import Assertion, Case
 from promptvet.trials.values import as_text
 
 MOST_RULES = 3

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from promptvet.evolution.results import HeldOut
 from promptvet.evolution.wording import flat
-from promptvet.trials.assertions.kinds import SET
+from promptvet.trials.assertion_types import SET
 from promptvet.trials.harness import by_case, case_score
 from promptvet.trials.statistics import Z, discordant, mcnemar, paired_interval
 from promptvet.trials.verdicts import Graded, Verdict, worst

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from promptvet.document.prompt import Role
 from promptvet.errors import InputError
 from promptvet.readers.finish_reasons import ENVELOPES, HOLDERS, TELLING, logged_fault
-from promptvet.readers.json_file import parse_json
+from promptvet.readers.json_nodes import parse_json
 from promptvet.readers.names import role_named
 from promptvet.readers.nodes import normal_key, present_fields
 

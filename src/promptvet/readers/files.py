@@ -93,7 +93,7 @@ def _read(
     chunks: Iterable[str], path: str | None, reading: Reading
 ) -> Iterator[Prompt | InputError]:
     if reading.promptfoo and format_of(path) != "promptfoo":
-        from promptvet.readers.promptfoo import read_prompt_file
+        from promptvet.readers.promptfoo_files import read_prompt_file
 
         yield from read_prompt_file(streams.whole(chunks), path, reading)
         return

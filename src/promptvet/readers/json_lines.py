@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.readers.excerpts import Page
-from promptvet.readers.json_file import parse_json
+from promptvet.readers.json_nodes import parse_json
 from promptvet.readers.limits import check_decoded
 from promptvet.readers.nodes import Node
 from promptvet.readers.records import read_row

@@ -218,7 +218,7 @@ def _text(key: str, path: str, read: Callable[[str], str]) -> str:
 
 
 def _data(key: str, path: str, read: Callable[[str], str]) -> Any:
-    from promptvet.readers.json_file import parse_json
+    from promptvet.readers.json_nodes import parse_json
     from promptvet.readers.safe_yaml import as_written, load_documents
 
     text = _read(key, path, (".json", ".yaml", ".yml"), read)

@@ -86,7 +86,7 @@ def _alias_of(file_text: str, slot: Slot) -> int | None:
 
 @lru_cache(maxsize=1)
 def _aliased(file_text: str) -> list[tuple[int, int, int]]:
-    from promptvet.readers.yaml_file import aliased_spans
+    from promptvet.readers.yaml_nodes import aliased_spans
 
     return aliased_spans(file_text)
 

@@ -9,7 +9,7 @@ from promptvet.readers.declarations import mapping
 from promptvet.readers.duplicate_keys import repeated_key
 from promptvet.readers.excerpts import Page
 from promptvet.readers.files import is_pretty, json_layout, peek
-from promptvet.readers.json_file import parse_json
+from promptvet.readers.json_nodes import parse_json
 from promptvet.readers.names import format_of
 from promptvet.readers.nodes import Node
 
@@ -35,7 +35,7 @@ def rows_of(
         for line in json_lines.rows(streams.lines(chunks)):
             yield line if isinstance(line, InputError) else _row(*line, value_of)
     else:
-        from promptvet.readers.yaml_file import parse_yaml
+        from promptvet.readers.yaml_nodes import parse_yaml
 
         page = Page(streams.whole(chunks))
         nodes = parse_yaml(page.text) if format == "yaml" else parse_json(page.text, unique=False)

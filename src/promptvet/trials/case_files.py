@@ -13,7 +13,8 @@ from promptvet.readers.excerpts import Page
 from promptvet.readers.names import format_of
 from promptvet.readers.nodes import Node
 from promptvet.trials.assertions.user_code import with_code_found
-from promptvet.trials.cases import INPUT, MAX_CASES, Case, Suite, case_from_row
+from promptvet.trials.case_rows import case_from_row
+from promptvet.trials.cases import INPUT, MAX_CASES, Case, Suite
 from promptvet.trials.data_files import DATA_ENDINGS, json_as_written, read_data
 from promptvet.trials.formats import template_of
 from promptvet.trials.key_names import with_nested

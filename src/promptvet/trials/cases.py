@@ -1,34 +1,62 @@
-"""A test case, and how a row of any file becomes one."""
+"""A test case, what it expects of a reply, and a suite of cases."""
 
-import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from promptvet.errors import InputError
 from promptvet.models.protocol import Turn
-from promptvet.readers.json_file import parse_json
-from promptvet.trials.assertions.reading import (
-    Assertion,
-    cell_assertions,
-    read_assertions,
-    read_threshold,
-)
-from promptvet.trials.data_files import json_as_written
-from promptvet.trials.history import read_history
-from promptvet.trials.key_names import LABEL, with_nested
-from promptvet.trials.values import as_text
+from promptvet.trials.assertion_types import DECLARED
 
 MAX_CASES = 100_000
 INPUT = "input"
 # Columns that need no placeholder.
 ABOUT_THE_CASE = frozenset({"expected", "history", "id"})
 
-_RESERVED = {INPUT, "assert", *ABOUT_THE_CASE}
-_SPECIAL = re.compile(
-    r"__(?:expected.*|config:.*|threshold|description|(?:pre|suf)fix|providerOutput)"
-)
+# Whose rules decide, where they differ.
+Dialect = Literal["promptfoo", "native", "github"]
+
+
+class Assertion(Struct, frozen=True):
+    """One expectation of a reply, in promptfoo's terms."""
+
+    type: str
+    value: Any = None
+    threshold: float | None = None
+    weight: float = 1.0
+    # The members of an `assert-set`.
+    members: tuple["Assertion", ...] = ()
+    config: Any = None
+    # Why it cannot be checked here, though its type could be.
+    obstacle: str | None = None
+    dialect: Dialect = "promptfoo"
+    # The Unicode form in which texts are compared.
+    normal_form: Literal["NFC", "NFD", "NFKC", "NFKD"] | None = None
+    # promptfoo would hold the reply as data and not as text.
+    on_data: bool = False
+    # The variables that its value has already been filled in with, if it has.
+    filled_from: frozenset[str] | None = None
+    # Why its format's owner would not count a failure of it.
+    disputed: str | None = None
+    # It is the case's `expected`.
+    is_answer: bool = False
+    # The keys that were written and change nothing.
+    unused: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        """The type, without `not-`."""
+        return self.type.removeprefix("not-")
+
+    @property
+    def binding(self) -> bool:
+        """Whether it must pass whatever the threshold, and has no part in a weighted mean."""
+        return self.is_answer or self.type in DECLARED
+
+    @property
+    def negated(self) -> bool:
+        return self.type.startswith("not-")
 
 
 class Case(Struct, frozen=True):
@@ -68,69 +96,3 @@ class Suite(Struct, frozen=True):
     foreign: bool = False
     # The variables that any prompt of the run takes, in lower case.
     taken: frozenset[str] = frozenset()
-
-
-def case_from_row(row: object, in_table: bool = False) -> Case:
-    """A row of columns, or a bare text, which is the `input`. A table's blank cell says nothing."""
-    if isinstance(row, str):
-        return Case({INPUT: row})
-    if not isinstance(row, Mapping):
-        raise InputError(f"a case must be a mapping of names to values, not {type(row).__name__}")
-    columns = _columns(row)
-    weighed = (
-        bool(columns.get("assert")) and "threshold" in columns and "__threshold" not in columns
-    )
-    threshold = read_threshold(columns.get("threshold" if weighed else "__threshold"))
-    if weighed and threshold is not None and threshold <= 0:
-        raise InputError(f"with a `threshold` of {threshold:g}, no assertion could fail the case")
-    values = {
-        name: value
-        for name, value in columns.items()
-        if not name.startswith("__") and name != "assert"
-    }
-    expected = None if values.get("expected") is None else as_text(values["expected"]).strip()
-    named = (as_text(columns.get(name)) for name in ("__description", "id", "description"))
-    return Case(
-        values,
-        expected=(expected or None) if in_table else expected,
-        assertions=(
-            *cell_assertions(columns),
-            *read_assertions(_listed(columns.get("assert")), "native"),
-        ),
-        threshold=threshold,
-        weighed_by_column=weighed and threshold is not None,
-        history=read_history(values.get("history")),
-        name=next(filter(None, named), None),
-        prefix=as_text(columns.get("__prefix")),
-        suffix=as_text(columns.get("__suffix")),
-        recorded=as_text(columns.get("__providerOutput")) or None,
-        unused=tuple(
-            path
-            for name, value in columns.items()
-            if name.startswith("__") and not name.startswith(LABEL) and not _SPECIAL.fullmatch(name)
-            for path in with_nested(name, value)
-            if as_text(value).strip()
-        ),
-    )
-
-
-def _columns(row: Mapping[Any, Any]) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    for key, value in row.items():
-        # Where `csv.DictReader` puts them.
-        if key is None:
-            raise InputError("the row has more cells than there are columns")
-        name = str(key).strip()
-        if name.lower() in _RESERVED or name.lower().startswith("__expected"):
-            name = name.lower()
-        if name in columns:
-            raise InputError(f"`{key}` is given twice, in two spellings")
-        columns[name] = value
-    return columns
-
-
-def _listed(written: object) -> object:
-    """A cell of a table holds a list of assertions as JSON."""
-    if isinstance(written, str) and written.lstrip().startswith(("[", "{")):
-        return json_as_written(written, parse_json(written)[0].start)
-    return written

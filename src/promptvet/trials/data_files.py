@@ -8,7 +8,7 @@ import yaml
 
 from promptvet.errors import InputError
 from promptvet.readers.files import placed
-from promptvet.readers.json_file import parse_json
+from promptvet.readers.json_nodes import parse_json
 from promptvet.readers.safe_yaml import load_documents
 from promptvet.trials.values import spelled
 from promptvet.workspace.loading import read_file

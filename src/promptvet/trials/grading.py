@@ -12,6 +12,7 @@ from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result
 from promptvet.readers.finish_reasons import is_blank
 from promptvet.trials import judge
+from promptvet.trials.assertion_types import TOOL_ARGUMENTS
 from promptvet.trials.assertions.evaluation import (
     EVALUATOR,
     Evidence,
@@ -22,10 +23,8 @@ from promptvet.trials.assertions.evaluation import (
     judged,
 )
 from promptvet.trials.assertions.evaluators import evaluator_request, evaluator_verdict
-from promptvet.trials.assertions.kinds import TOOL_ARGUMENTS
-from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.assertions.scoring import ran
-from promptvet.trials.cases import Case
+from promptvet.trials.cases import Assertion, Case
 from promptvet.trials.instructions import Sheet
 from promptvet.trials.judge import Answers, Question
 from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict, worst

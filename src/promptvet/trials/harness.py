@@ -19,8 +19,7 @@ from promptvet.trials.assertions.evaluation import (
     remarks,
 )
 from promptvet.trials.assertions.evaluators import evaluator_request
-from promptvet.trials.assertions.reading import Assertion
-from promptvet.trials.cases import Case, Suite
+from promptvet.trials.cases import Assertion, Case, Suite
 from promptvet.trials.formats import template_of
 from promptvet.trials.grading import Marking, Task
 from promptvet.trials.instructions import Instructions

@@ -13,7 +13,7 @@ from promptvet.models.asking import object_schema, read_object, tagged
 from promptvet.models.protocol import Model, Request, ToolCall, Turn
 from promptvet.models.runner import Result
 from promptvet.trials.assertions.checks import normal_answer
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Assertion
 from promptvet.trials.values import as_text
 from promptvet.trials.wording import own_prompt
 

@@ -120,6 +120,11 @@ def links_outside(path: StrPath) -> bool:
     return False
 
 
+def is_folder(path: str) -> bool:
+    """A link out of its project is taken for a file, so that reading it says why it is not read."""
+    return path != "-" and not links_outside(path) and os.path.isdir(path)
+
+
 def git_root(folder: Path) -> Path | None:
     """The top of the git repository around an absolute path."""
     top = str(folder)

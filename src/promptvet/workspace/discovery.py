@@ -17,8 +17,7 @@ from promptvet.errors import InputError
 from promptvet.readers.files import read_chunks
 from promptvet.readers.limits import Reference
 from promptvet.readers.names import format_of
-from promptvet.workspace.boundary import Boundary, git_root, links_outside
-from promptvet.workspace.inputs import is_folder
+from promptvet.workspace.boundary import Boundary, git_root, is_folder, links_outside
 from promptvet.workspace.loading import referenced_files
 from promptvet.workspace.recognition import is_prompt_file
 from promptvet.workspace.text_files import StrPath, read_file, text_chunks

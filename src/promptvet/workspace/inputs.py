@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
-from promptvet.workspace.boundary import links_outside
+from promptvet.workspace.boundary import is_folder, links_outside
 from promptvet.workspace.settings import Projects
 
 STDIN = "-"
@@ -46,11 +46,6 @@ def list_files(inputs: Inputs, projects: Projects) -> list[str]:
         found = find_prompt_files(inputs.paths)
         files = [path for path in found if path in named or not projects.of(path).excludes(path)]
     return plainly_prompts(files, projects) if inputs.only_prompts else files
-
-
-def is_folder(path: str) -> bool:
-    """A link out of its project is taken for a file, so that reading it says why it is not read."""
-    return path != STDIN and not links_outside(path) and os.path.isdir(path)  # noqa: PTH112
 
 
 def plainly_prompts(paths: Sequence[str], projects: Projects) -> list[str]:

@@ -74,7 +74,7 @@ def _with_references(prompt: Prompt, folder: Path, boundary: Boundary) -> Prompt
 def _data(folder: Path, boundary: Boundary, name: str) -> Any:
     """What `${file:name}` stands for. Of another Prompty, that is its front matter."""
     from promptvet.readers.front_matter import read_front_matter
-    from promptvet.readers.json_file import parse_json
+    from promptvet.readers.json_nodes import parse_json
     from promptvet.readers.safe_yaml import load_yaml
 
     text = _text(path := folder / name, boundary)

@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from promptvet.errors import InputError
-from promptvet.trials.assertions.kinds import UncheckableError
+from promptvet.trials.assertion_types import UncheckableError
 
 SECONDS = 2.0
 _BYTES = 2 << 30

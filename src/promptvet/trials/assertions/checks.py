@@ -13,15 +13,16 @@ import msgspec
 
 from promptvet.errors import InputError
 from promptvet.models.protocol import Reply
+from promptvet.trials.assertion_types import RESPONSE_FORMAT, TOOL_ARGUMENTS, UncheckableError
 from promptvet.trials.assertions import schema_checks, tools
 from promptvet.trials.assertions.bounded import bounded
 from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
-from promptvet.trials.assertions.kinds import RESPONSE_FORMAT, TOOL_ARGUMENTS, UncheckableError
 from promptvet.trials.assertions.output import Finding, Output
 from promptvet.trials.assertions.output import tool_calls_text as tool_calls_text
-from promptvet.trials.assertions.reading import Assertion, comma_separated
+from promptvet.trials.assertions.reading import comma_separated
 from promptvet.trials.assertions.refusals import refusing_words
 from promptvet.trials.assertions.utf16 import code_units
+from promptvet.trials.cases import Assertion
 from promptvet.trials.templates.js_values import SPACE, js_json
 from promptvet.trials.values import Spelled, as_text, plain
 

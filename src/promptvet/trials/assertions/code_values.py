@@ -10,7 +10,7 @@ from typing import Any
 
 from promptvet.document.lexical import opens_tag
 from promptvet.errors import InputError
-from promptvet.trials.assertions.kinds import UnsupportedError
+from promptvet.trials.assertion_types import UnsupportedError
 from promptvet.trials.templates.js_values import UNDEFINED, js_json, js_text, member
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+((?!\d)\w++(?:\.\w++)*+)\s*+(\|\s*+dump\s*+)?\}\}")

@@ -10,10 +10,7 @@ from msgspec.structs import replace
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.protocol import Reply, Request
-from promptvet.trials.assertions.checks import CHECKS, finish_reason
-from promptvet.trials.assertions.evaluators import evaluator_assertions, evaluator_variables
-from promptvet.trials.assertions.filling import filled, variables_in
-from promptvet.trials.assertions.kinds import (
+from promptvet.trials.assertion_types import (
     DECLARED,
     PYTHON,
     RESPONSE_FORMAT,
@@ -21,12 +18,15 @@ from promptvet.trials.assertions.kinds import (
     SET,
     UncheckableError,
 )
-from promptvet.trials.assertions.kinds import EVALUATOR as EVALUATOR
+from promptvet.trials.assertion_types import EVALUATOR as EVALUATOR
+from promptvet.trials.assertions.checks import CHECKS, finish_reason
+from promptvet.trials.assertions.evaluators import evaluator_assertions, evaluator_variables
+from promptvet.trials.assertions.filling import filled, variables_in
 from promptvet.trials.assertions.output import Output
-from promptvet.trials.assertions.reading import Assertion, flattened
+from promptvet.trials.assertions.reading import flattened
 from promptvet.trials.assertions.scoring import combine as combine
 from promptvet.trials.assertions.scoring import mean, ran
-from promptvet.trials.cases import Case
+from promptvet.trials.cases import Assertion, Case
 from promptvet.trials.templates.jinja import Values
 from promptvet.trials.values import as_text
 from promptvet.trials.verdicts import Outcome, Verdict

@@ -8,8 +8,8 @@ from promptvet.errors import InputError
 from promptvet.models.asking import read_object
 from promptvet.models.protocol import Request, Turn
 from promptvet.models.runner import Result
-from promptvet.trials.assertions.kinds import EVALUATOR, UnknownAssertionError, hint
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.assertion_types import EVALUATOR, UnknownAssertionError, hint
+from promptvet.trials.cases import Assertion
 from promptvet.trials.templates.github_models import replaced
 from promptvet.trials.values import as_text, plain
 from promptvet.trials.verdicts import Verdict

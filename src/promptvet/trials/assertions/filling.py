@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from promptvet.document.lexical import WORD
 from promptvet.errors import InputError
 from promptvet.models.protocol import Reply, Request
-from promptvet.trials.assertions.checks import CHECKS
-from promptvet.trials.assertions.code_values import with_values
-from promptvet.trials.assertions.kinds import (
+from promptvet.trials.assertion_types import (
     PYTHON,
     RUBRIC,
     SET,
     UncheckableError,
     UnsupportedError,
 )
+from promptvet.trials.assertions.checks import CHECKS
+from promptvet.trials.assertions.code_values import with_values
 from promptvet.trials.assertions.output import Output
-from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.assertions.user_code import source_of
+from promptvet.trials.cases import Assertion
 from promptvet.trials.templates.jinja import Values, jinja_variables, render_jinja
 from promptvet.trials.templates.js_values import js_text
 from promptvet.trials.values import as_text

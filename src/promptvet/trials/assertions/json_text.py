@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NoReturn
 import yaml
 
 from promptvet.document.lexical import BRACE, json_starts
-from promptvet.trials.assertions.kinds import UncheckableError
+from promptvet.trials.assertion_types import UncheckableError
 
 NOT_JSON = object()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from promptvet.models.protocol import Reply, Request, ToolCall
 from promptvet.trials.assertions.json_text import NOT_JSON, parse
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Assertion
 from promptvet.trials.templates.js_values import js_json
 from promptvet.trials.values import as_text
 

@@ -8,7 +8,7 @@ import regress
 
 from promptvet.document.lexical import SURROGATE
 from promptvet.errors import InputError
-from promptvet.trials.assertions.kinds import UncheckableError
+from promptvet.trials.assertion_types import UncheckableError
 from promptvet.trials.assertions.utf16 import code_units
 
 # The engine takes no surrogates, so the private characters just above stand in for them.

@@ -3,20 +3,24 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from promptvet.errors import InputError
-from promptvet.trials.assertions import kinds
-from promptvet.trials.assertions.kinds import PYTHON, RUBRIC, SET, UnknownAssertionError
+from promptvet.trials.assertion_types import (
+    CELL_TYPES,
+    PYTHON,
+    RUBRIC,
+    SET,
+    UnknownAssertionError,
+    hint,
+    require_type,
+)
+from promptvet.trials.cases import Assertion, Dialect
 from promptvet.trials.templates.js_values import SPACE
 from promptvet.trials.values import as_text, plain
-
-# Whose rules decide, where they differ.
-Dialect = Literal["promptfoo", "native", "github"]
 
 _KEYS = (
     "type value threshold weight assert config normalizeUnicode transform contextTransform "
@@ -37,7 +41,7 @@ _FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, 
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
 _ALIASES = {"grade": RUBRIC, "fn": "javascript", "eval": "javascript"}
-_NAMES = "|".join(sorted((*kinds.CELL_TYPES, *_ALIASES), key=len, reverse=True))
+_NAMES = "|".join(sorted((*CELL_TYPES, *_ALIASES), key=len, reverse=True))
 _CELL = re.compile(rf"(not-)?({_NAMES})(?:\(([0-9]++(?:\.[0-9]++)?)\))?(?::(.*))?", re.DOTALL)
 _TYPE_LIKE = re.compile(r"([A-Za-z][\w -]{3,40}?) ?(?:(\([^()]{0,20}\)) ?)?(:|\Z)")
 # With a capital or an ending, these begin ordinary answers: "Python: a language".
@@ -46,47 +50,6 @@ _CONFIG = re.compile(r"__config:(__expected([1-9][0-9]{0,3})?):threshold")
 _FIELD = re.compile(
     rf'[{SPACE},]*+(?:"((?:\\["\\]|""|[^"])*+)"[{SPACE}]*+(?:,|\Z)|([^",][^,]*+)|\Z)'
 )
-
-
-class Assertion(Struct, frozen=True):
-    """One expectation of a reply, in promptfoo's terms."""
-
-    type: str
-    value: Any = None
-    threshold: float | None = None
-    weight: float = 1.0
-    # The members of an `assert-set`.
-    members: tuple["Assertion", ...] = ()
-    config: Any = None
-    # Why it cannot be checked here, though its type could be.
-    obstacle: str | None = None
-    dialect: Dialect = "promptfoo"
-    # The Unicode form in which texts are compared.
-    normal_form: Literal["NFC", "NFD", "NFKC", "NFKD"] | None = None
-    # promptfoo would hold the reply as data and not as text.
-    on_data: bool = False
-    # The variables that its value has already been filled in with, if it has.
-    filled_from: frozenset[str] | None = None
-    # Why its format's owner would not count a failure of it.
-    disputed: str | None = None
-    # It is the case's `expected`.
-    is_answer: bool = False
-    # The keys that were written and change nothing.
-    unused: tuple[str, ...] = ()
-
-    @property
-    def kind(self) -> str:
-        """The type, without `not-`."""
-        return self.type.removeprefix("not-")
-
-    @property
-    def binding(self) -> bool:
-        """Whether it must pass whatever the threshold, and has no part in a weighted mean."""
-        return self.is_answer or self.type in kinds.DECLARED
-
-    @property
-    def negated(self) -> bool:
-        return self.type.startswith("not-")
 
 
 def flattened(assertions: Sequence[Assertion]) -> Iterator[Assertion]:
@@ -172,11 +135,11 @@ def _assertion(written: object, dialect: Dialect) -> Assertion:
         raise InputError(f"an assertion must be a mapping with a `type`, not {as_text([written])}")
     for key in written:
         if key not in _KEYS and key not in _DESCRIPTIVE:
-            hint = kinds.hint(str(key), _KEYS)
-            raise UnknownAssertionError(f"`{key}` is not a key of an assertion{hint}")
+            nearest = hint(str(key), _KEYS)
+            raise UnknownAssertionError(f"`{key}` is not a key of an assertion{nearest}")
     if not isinstance(name := written.get("type"), str):
         raise UnknownAssertionError("an assertion has no `type`")
-    kinds.require_type(name)
+    require_type(name)
     kind = name.removeprefix("not-")
     if kind != SET and written.get("assert"):
         raise UnknownAssertionError(f"only an `{SET}` has the key `assert`, and `{name}` does not")
@@ -258,7 +221,7 @@ def _refuse_misspelling(cell: str) -> None:
     word = written.lower().replace("_", "-").replace(" ", "-")
     if negated := word.startswith("not"):
         word = word.removeprefix("not").removeprefix("-")
-    kind = min(kinds.CELL_TYPES, key=lambda kind: OSA.distance(word, kind))
+    kind = min(CELL_TYPES, key=lambda kind: OSA.distance(word, kind))
     is_near = OSA.distance(word, kind) <= (2 if len(kind) > 10 else len(kind) > 4)
     if kind in _WORDS.split():
         has_ending = word.startswith(kind) and word != kind

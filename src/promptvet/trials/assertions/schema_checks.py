@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from promptvet.errors import InputError
+from promptvet.trials.assertion_types import RESPONSE_FORMAT
 from promptvet.trials.assertions.bounded import bounded
 from promptvet.trials.assertions.json_text import NOT_JSON, parse
-from promptvet.trials.assertions.kinds import RESPONSE_FORMAT
 from promptvet.trials.assertions.output import Finding, Output
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Assertion
 from promptvet.trials.values import plain
 
 if TYPE_CHECKING:

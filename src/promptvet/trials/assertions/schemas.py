@@ -11,8 +11,8 @@ import referencing.jsonschema
 from jsonschema import Draft7Validator, Draft202012Validator, ValidationError
 
 from promptvet.errors import InputError
+from promptvet.trials.assertion_types import UnsupportedError, hint
 from promptvet.trials.assertions import json_text
-from promptvet.trials.assertions.kinds import UnsupportedError, hint
 from promptvet.trials.assertions.patterns import schema_matches
 from promptvet.trials.assertions.schema_formats import FORMATS, has_format
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from promptvet.trials.assertions.kinds import SET
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.assertion_types import SET
+from promptvet.trials.cases import Assertion
 from promptvet.trials.verdicts import Outcome, Verdict, worst
 
 

@@ -6,11 +6,11 @@ from typing import Any
 from promptvet.errors import InputError
 from promptvet.models.parameters import read_tools
 from promptvet.models.protocol import CallError, Request, ToolCall
+from promptvet.trials.assertion_types import UncheckableError, UnknownAssertionError, hint
 from promptvet.trials.assertions.json_text import NOT_JSON, parse, same
-from promptvet.trials.assertions.kinds import UncheckableError, UnknownAssertionError, hint
 from promptvet.trials.assertions.output import Finding, Output, arguments_text, tool_calls_text
-from promptvet.trials.assertions.reading import Assertion
 from promptvet.trials.assertions.schema_checks import schema_fault, schema_text
+from promptvet.trials.cases import Assertion
 from promptvet.trials.values import as_text, plain
 
 _CALL_KEYS = ("name", "arguments", "args")

@@ -15,10 +15,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from promptvet.errors import InputError
+from promptvet.trials.assertion_types import PYTHON
 from promptvet.trials.assertions.json_text import parse
-from promptvet.trials.assertions.kinds import PYTHON
 from promptvet.trials.assertions.output import Finding, Output, openai_calls
-from promptvet.trials.assertions.reading import Assertion
+from promptvet.trials.cases import Assertion
 from promptvet.trials.values import as_text, plain
 from promptvet.workspace.boundary import Boundary
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from promptvet.errors import InputError
-from promptvet.trials.promptfoo import javascript as js
-from promptvet.trials.promptfoo import nunjucks
+from promptvet.trials.templates import javascript as js
+from promptvet.trials.templates import nunjucks
 from promptvet.trials.values import plain
 
 _TAG = re.compile(r"\{\{(?:(?!\{\{|\}\}).)*+\}\}", re.DOTALL)

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from promptvet.errors import InputError
 from promptvet.readers.promptfoo import SPACE
-from promptvet.trials.assertions.reading import Assertion, read_assertions
+from promptvet.trials.assertions.reading import read_assertions
 from promptvet.trials.assertions.user_code import with_code_found
+from promptvet.trials.cases import Assertion
 from promptvet.trials.data_files import DATA_ENDINGS
-from promptvet.trials.promptfoo import javascript as js
-from promptvet.trials.promptfoo import nunjucks
 from promptvet.trials.promptfoo.references import FILE, Files, is_file, is_program, listed
+from promptvet.trials.templates import javascript as js
+from promptvet.trials.templates import nunjucks
 from promptvet.trials.values import Spelled, plain
 
 _PLAIN_TAG = re.compile(r"\{\{\s*+(?!env\.)[\w.]++\s*+(?:\|\s*+dump\s*+)?\}\}")

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 
 from promptvet.errors import InputError
-from promptvet.readers.json_file import parse_json
+from promptvet.readers.json_nodes import parse_json
 from promptvet.readers.safe_yaml import load_documents
-from promptvet.trials.promptfoo import javascript as js
+from promptvet.trials.templates import javascript as js
 from promptvet.trials.values import plain, spelled
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -14,12 +14,9 @@ from promptvet.readers.declarations import dig, mapping
 from promptvet.readers.files import placed, read_text
 from promptvet.readers.limits import Reference
 from promptvet.readers.promptfoo import reference
-from promptvet.trials.promptfoo import javascript as js
 from promptvet.trials.promptfoo.config import open_config
 from promptvet.trials.promptfoo.environment import Environment
 from promptvet.trials.promptfoo.js_yaml import read_yaml
-from promptvet.trials.promptfoo.nunjucks import has_markup
-from promptvet.trials.promptfoo.operations import FILTERS, LAST_FILTERS
 from promptvet.trials.promptfoo.references import MARK, Files, is_file, listed
 from promptvet.trials.promptfoo.settings import (
     SYSTEM_SETTINGS,
@@ -29,6 +26,9 @@ from promptvet.trials.promptfoo.settings import (
     refuse_simulation,
 )
 from promptvet.trials.promptfoo.variables import scalars
+from promptvet.trials.templates import javascript as js
+from promptvet.trials.templates.nunjucks import has_markup
+from promptvet.trials.templates.nunjucks_operations import FILTERS, LAST_FILTERS
 from promptvet.trials.values import plain
 from promptvet.workspace.loading import read_file
 

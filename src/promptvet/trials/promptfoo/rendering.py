@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from promptvet.errors import InputError
-from promptvet.trials.promptfoo import javascript as js
-from promptvet.trials.promptfoo import nunjucks
 from promptvet.trials.promptfoo.variables import scalars
+from promptvet.trials.templates import javascript as js
+from promptvet.trials.templates import nunjucks
 from promptvet.trials.templates.jinja import Values
 
 _LINE_ENDS = "\n\r\u2028\u2029"

@@ -13,13 +13,13 @@ from promptvet.readers.declarations import dig
 from promptvet.readers.promptfoo import SPACE
 from promptvet.trials.cases import INPUT, Case
 from promptvet.trials.history import read_turns
-from promptvet.trials.promptfoo import javascript as js
 from promptvet.trials.promptfoo.js_yaml import read_yaml
 from promptvet.trials.promptfoo.prompts import ConfiguredPrompt, messages_in
 from promptvet.trials.promptfoo.references import is_file
 from promptvet.trials.promptfoo.rendering import names_in, render_prompt, render_within
 from promptvet.trials.promptfoo.settings import SYSTEM_SETTINGS, declaring
 from promptvet.trials.promptfoo.tests import ConfiguredCase
+from promptvet.trials.templates import javascript as js
 from promptvet.trials.templates.base import Draft, SendAs, Template, with_roles
 from promptvet.trials.templates.jinja import Values
 from promptvet.trials.values import as_text, plain

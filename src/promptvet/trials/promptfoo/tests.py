@@ -14,7 +14,6 @@ from promptvet.trials.assertions.reading import read_threshold
 from promptvet.trials.cases import INPUT, Case
 from promptvet.trials.history import read_history
 from promptvet.trials.key_names import with_nested
-from promptvet.trials.promptfoo import javascript as js
 from promptvet.trials.promptfoo.expectations import completed, obstructed, on_data, read_listed
 from promptvet.trials.promptfoo.references import Files
 from promptvet.trials.promptfoo.settings import read_settings, refuse_simulation
@@ -25,6 +24,7 @@ from promptvet.trials.promptfoo.variables import (
     respellings,
     scalars,
 )
+from promptvet.trials.templates import javascript as js
 from promptvet.trials.values import as_text, plain
 from promptvet.workspace.boundary import Boundary
 

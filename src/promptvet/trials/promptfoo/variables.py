@@ -12,8 +12,8 @@ from promptvet.readers.declarations import mapping
 from promptvet.readers.promptfoo import SPACE
 from promptvet.trials.cases import MAX_CASES
 from promptvet.trials.data_files import DATA_ENDINGS
-from promptvet.trials.promptfoo import javascript as js
 from promptvet.trials.promptfoo.references import FILE, Files, is_file, listed
+from promptvet.trials.templates import javascript as js
 from promptvet.trials.values import Spelled, plain
 
 NESTED = re.compile(r"\{\{\s*+([A-Za-z0-9_]++)\s*+\}\}")

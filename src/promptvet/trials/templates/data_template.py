@@ -12,8 +12,8 @@ from promptvet.errors import InputError
 from promptvet.models.protocol import Request, Turn
 from promptvet.readers import read_text
 from promptvet.readers.duplicate_keys import repeated_key
-from promptvet.readers.json_file import parse_json
-from promptvet.readers.yaml_file import parse_yaml
+from promptvet.readers.json_nodes import parse_json
+from promptvet.readers.yaml_nodes import parse_yaml
 from promptvet.trials.cases import Case
 from promptvet.trials.templates.base import Draft, SendAs, Template, request_of
 from promptvet.trials.templates.drafts import drafts_of, in_strings

@@ -15,7 +15,7 @@ from promptvet.readers.declarations import dig
 from promptvet.readers.names import role_named
 from promptvet.readers.prompty import declared_inputs, engine_of, is_first_layout
 from promptvet.trials.history import read_history
-from promptvet.trials.promptfoo import nunjucks
+from promptvet.trials.templates import nunjucks
 from promptvet.trials.templates.base import SendAs
 from promptvet.trials.templates.chevron import Mustache
 from promptvet.trials.templates.declared import CONVERSATIONS, DeclaredTemplate

@@ -8,10 +8,10 @@ from typing import Any
 from promptvet.document.lexical import opens_tag
 from promptvet.errors import InputError
 from promptvet.readers.promptfoo import SPACE
-from promptvet.trials.promptfoo.expressions import STRING, Symbols, Tag, unsupported
-from promptvet.trials.promptfoo.javascript import UNDEFINED, Missing
+from promptvet.trials.templates.javascript import UNDEFINED, Missing
 from promptvet.trials.templates.jinja import Sandbox, Values, jinja_variables, render_jinja
 from promptvet.trials.templates.jinja_limits import spend
+from promptvet.trials.templates.nunjucks_expressions import STRING, Symbols, Tag, unsupported
 
 _TAG = re.compile(
     rf"""\{{\{{ (?:{STRING}|(?!\}}\}})[^"'])*+ \}}\}}

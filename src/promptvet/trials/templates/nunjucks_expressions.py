@@ -1,4 +1,4 @@
-"""A Nunjucks expression as a Jinja one, in which every step is one of `operations`.
+"""A Nunjucks expression as a Jinja one, in which every step is in `nunjucks_operations`.
 
 Jinja's own parser will not do: it has no `===`, and groups operators in another order.
 """
@@ -11,8 +11,8 @@ from inspect import signature
 from typing import Any
 
 from promptvet.errors import InputError
-from promptvet.trials.promptfoo import javascript as js
-from promptvet.trials.promptfoo.operations import (
+from promptvet.trials.templates import javascript as js
+from promptvet.trials.templates.nunjucks_operations import (
     FILTERS,
     LAST_FILTERS,
     METHODS,

@@ -11,8 +11,8 @@ from typing import Any
 
 from promptvet.errors import InputError
 from promptvet.readers.promptfoo import SPACE
-from promptvet.trials.promptfoo import javascript as js
-from promptvet.trials.promptfoo.javascript import UNDEFINED, Missing, kind
+from promptvet.trials.templates import javascript as js
+from promptvet.trials.templates.javascript import UNDEFINED, Missing, kind
 from promptvet.trials.templates.js_values import entries
 
 Operation = Callable[..., Any]
