@@ -146,7 +146,7 @@ def test_any_text_gives_a_result_whose_findings_quote_it(name):
                 assert text[part.span.start : part.span.end] == part.quote
 
 
-def test_check_takes_rules_and_obeys_comments_but_reads_no_settings():
+def test_check_takes_rules_and_obeys_comments_and_a_string_has_no_settings():
     save("promptvet.toml", 'ignore = ["conflict"]')
     (finding,) = promptvet.check(CONFLICT)
     assert CONFLICT[finding.span.start : finding.span.end] == finding.quote

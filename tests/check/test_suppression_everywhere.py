@@ -98,9 +98,9 @@ def test_a_file_that_a_config_names_keeps_its_comments():
 
 
 def test_a_suppressed_path_holds_in_a_worker_with_another_working_folder(monkeypatch):
-    save("promptvet.toml", f'[[suppress]]\nrule = "{RULE}"\npath = "/a/p.md"\n')
     (prompt,) = promptvet.load(save("a/p.md", CONFLICT))
     findings = promptvet.check(prompt)
+    save("promptvet.toml", f'[[suppress]]\nrule = "{RULE}"\npath = "/a/p.md"\n')
     sent = pickle.dumps(Policy(Projects().of("a/p.md"), "a/p.md"))
     monkeypatch.chdir("a")
     assert findings
