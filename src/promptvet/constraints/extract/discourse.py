@@ -65,6 +65,11 @@ class Discourse:
         is_order = self.role(sentence) == "order"
         return [clause for clause in self.clauses(sentence) if clause.is_order] if is_order else []
 
+    def in_full(self, sentence: Sentence) -> str:
+        """The sentence on one line, after all that it cannot be understood without."""
+        said = (governor.text for governor in self.context(sentence).narrowing)
+        return ": ".join((*said, " ".join(sentence.text.replace("**", "").split())))
+
     def _opens_block(self, sentence: Sentence) -> bool:
         sentences = self._document.sentences
         return not sentence.index or sentences[sentence.index - 1].block is not sentence.block
