@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, cast
 from promptvet.english.clauses import Condition
 from promptvet.english.matcher import Match, Matcher, meaning
 from promptvet.english.phrases import Phrase
-from promptvet.english.tagger import FINITE
+from promptvet.english.tagger import FINITE, NOMINAL
 
 _SUBORDINATOR = Matcher("@subordinators")
 # Only at the front of a clause.
@@ -79,7 +79,8 @@ def _main_clause(phrase: Phrase, opener: Phrase, *, needs_mark: bool) -> int | N
             return mark.start if mark.words != ("-",) or tokens[mark.end].tag != "NUM" else None
     for at in range(opener.end + 1, phrase.end):
         token, before = tokens[at], tokens[at - 1]
-        follows_phrase = before.tag in ("NOUN", "ADJ", "PARTICIPLE", "QUOTE", "CODE", "NAME")
+        follows_phrase = before.tag in NOMINAL or before.tag in ("ADJ", "PARTICIPLE")
+        follows_phrase |= before.word in ("already", "yet", "again")
         is_bare = token.tag == "VERB" and token.word == token.verb and not before.is_plural
         orders = token.word in ("never", "always", "please", "just", "do") or (
             token.word == "you" and tokens[min(at + 1, phrase.end - 1)].tag == "MODAL"

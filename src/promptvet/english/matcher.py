@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from promptvet.english.lexicon import table
-from promptvet.english.patterns import State, Step, parse, spellings
+from promptvet.english.patterns import State, Step, may_start, parse, spellings
 from promptvet.english.phrases import Phrase, Text
 
 
 class Match(Phrase):
     """The tokens matched. `match["name"]` is a capture, empty if it took no part."""
+
+    __slots__ = ("_captures",)
 
     def __init__(self, source: Text, start: int, end: int, state: State) -> None:
         super().__init__(source, start, end)
@@ -29,69 +31,74 @@ class Matcher:
         self.pattern = pattern
 
     @cached_property
-    def _step(self) -> Step:
-        return parse(self.pattern).link(lambda state, at: at)
-
-    @cached_property
-    def _whole_step(self) -> Step:
-        return parse(f"( {self.pattern} ) $").link(lambda state, at: at)
-
-    @cached_property
     def needs(self) -> tuple[frozenset[str], ...]:
         """A text can match only if it has a term of each of these sets."""
         return parse(self.pattern).needs
 
     def match(self, where: Text | Phrase, at: int | None = None) -> Match | None:
         """The match that starts at token `at`, or at the start."""
-        state = self._state(where)
-        return (
-            self._run(self._step, where, state, state.start if at is None else at)
-            if state
-            else None
-        )
+        phrase = where if isinstance(where, Phrase) else self._if_possible(where)
+        if phrase is None:
+            return None
+        return self._run(self._step, phrase, phrase.start if at is None else at, phrase.end)
 
     def fullmatch(self, where: Text | Phrase) -> Match | None:
-        state = self._state(where)
-        return self._run(self._whole_step, where, state, state.start) if state else None
+        phrase = where if isinstance(where, Phrase) else self._if_possible(where)
+        return None if phrase is None else self._run(self._whole, phrase, phrase.start, phrase.end)
 
     def search(self, where: Text | Phrase) -> Match | None:
-        state = self._state(where)
-        return next(self._scan(where, state), None) if state else None
+        phrase = self._if_possible(where)
+        return None if phrase is None else self._next(phrase, phrase.start)
 
     def finditer(self, where: Text | Phrase) -> Iterator[Match]:
-        state = self._state(where)
-        return self._scan(where, state) if state else iter(())
+        phrase = self._if_possible(where)
+        at = phrase.start if phrase else 0
+        while phrase and (match := self._next(phrase, at)):
+            yield match
+            at = max(match.end, match.start + 1)
 
     def before(self, where: Phrase, at: int, reach: int = 12) -> Match | None:
         """The longest match that ends at token `at`."""
-        if state := self._state(where):
-            state.end = at
-            for start in range(max(state.start, at - reach), at):
-                if (match := self._run(self._whole_step, where, state, start)) is not None:
-                    return match
+        for start in range(max(where.start, at - reach), at):
+            if match := self._run(self._whole, where, start, at):
+                return match
         return None
 
-    def _state(self, where: Text | Phrase) -> State | None:
-        source = where if isinstance(where, Text) else where.source
+    @cached_property
+    def _step(self) -> Step:
+        return parse(self.pattern).link(lambda state, at: at)
+
+    @cached_property
+    def _whole(self) -> Step:
+        return parse(self.pattern).link(parse("$").link(lambda state, at: at))
+
+    @cached_property
+    def _first(self) -> frozenset[str] | None:
+        part = parse(self.pattern)
+        return None if part.may_be_empty else part.first
+
+    def _if_possible(self, where: Text | Phrase) -> Phrase | None:
+        known = (where.source if isinstance(where, Phrase) else where).terms
         for terms in self.needs:
-            if terms.isdisjoint(source.terms):
+            if known.isdisjoint(terms):
                 return None
-        phrase = where.whole if isinstance(where, Text) else where
-        return State(source.tokens, phrase.start, phrase.end, {})
+        return where if isinstance(where, Phrase) else where.whole
 
-    def _scan(self, where: Text | Phrase, state: State) -> Iterator[Match]:
-        source, step = where if isinstance(where, Text) else where.source, self._step
-        resume = state.start
-        for at in range(state.start, state.end):
-            if at >= resume and (end := step(state, at)) >= 0:
-                yield Match(source, at, end, state)
-                resume, state.captures = end, {}
+    def _next(self, phrase: Phrase, start: int) -> Match | None:
+        first, tokens = self._first, phrase.source.tokens
+        for at in range(start, phrase.end):
+            is_possible = first is None or may_start(first, tokens[at])
+            if is_possible and (match := self._run(self._step, phrase, at, phrase.end)):
+                return match
+        return None
 
-    @staticmethod
-    def _run(step: Step, where: Text | Phrase, state: State, at: int) -> Match | None:
-        if (end := step(state, at)) < 0:
+    def _run(self, step: Step, phrase: Phrase, at: int, limit: int) -> Match | None:
+        first, tokens = self._first, phrase.source.tokens
+        if first is not None and (at >= limit or not may_start(first, tokens[at])):
             return None
-        return Match(where if isinstance(where, Text) else where.source, at, end, state)
+        state = State(tokens, phrase.start, limit, {})
+        end = step(state, at)
+        return Match(phrase.source, at, end, state) if end >= 0 else None
 
 
 def meaning(name: str, phrase: Phrase) -> str:

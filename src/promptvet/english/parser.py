@@ -158,6 +158,8 @@ class _Parser:
             verb = order.last
             if verb.tag == "VERB" and verb.word != verb.verb:
                 return has_verb and not embedded and mark != "("
+            if len(order) == 1 and self._is_listed_word(order.start, mark):
+                return False
             # In "ask them to wait and call back", both verbs belong to "to".
             is_plain = len(order) == 1 and mark in ("and", "or") and "then" not in joints
             return not (embedded and (is_plain or joints == [",", "or"]))
@@ -176,6 +178,13 @@ class _Parser:
             return subject["verb"].first.tag == "MODAL"
         return joints != [","] or rest.first.tag in ("PRON", "DET")
 
+    def _is_listed_word(self, at: int, mark: str) -> bool:
+        """Whether a verb is only named, as in "reply with one label: allow, review or remove"."""
+        words = self.whole.source.token_words
+        is_bare = at + 1 == len(words) or words[at + 1] in (",", "or", ".")
+        in_list = mark == ":" or (mark in (",", "or") and ":" in words[:at])
+        return is_bare and in_list and not any(token.tag == "NOT" for token in self.tokens[:at])
+
     def _inherit(self, clause: Clause) -> None:
         if not self.clauses:
             if self.label and _BAN_LABEL.search(self.label) and not clause.negated:
@@ -190,10 +199,13 @@ class _Parser:
         if previous.subject and not has_own_mood and (clause.joint != "," or previous.is_order):
             frame = previous.phrase.cut(previous.subject.end, previous.rest.start)
             takes_bare_verb = any(t.tag == "MODAL" or t.word == previous.verb for t in frame)
+            takes_bare_verb |= bool(clause.phrase) and clause.phrase.first.tag == "MODAL"
             if takes_bare_verb or previous.subject.words == ("you",) or clause.mood != "command":
                 clause.subject = previous.subject
                 if not clause.phrase or clause.phrase.first.tag != "MODAL":
                     clause.mood, clause.modality = previous.mood, previous.modality
+                elif clause.modality == "may" and previous.mood == "statement":
+                    clause.mood, clause.modality = "statement", "none"
         # "Do not joke, swear or guess": a bare verb in a list stays under the negation.
         later = self.whole.cut(clause.phrase.start).words
         listed = clause.joint in ("or", "nor") or (clause.joint == "," and "or" in later)
@@ -220,5 +232,5 @@ def _share_ending(clause: Clause, following: Clause) -> None:
     is_bare = clause.verb and not clause.rest and following.verb_at == following.phrase.start
     if is_bare and (clause.negated or following.joint == "or"):
         clause.rest, clause.object = following.rest, following.object
-    if not clause.conditions:
+    if not clause.conditions and clause.mood == following.mood:
         clause.conditions = tuple(each for each in following.conditions if not each.fronted)

@@ -17,7 +17,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from promptvet.english.lexicon import entries, table, words
@@ -60,6 +60,18 @@ class Part(NamedTuple):
     needs: tuple[frozenset[str], ...] = ()
     # If it matches just one token, the test of that token.
     test: Test | None = None
+    # The words, lemmas and tags that its first token may have, or None for any.
+    first: frozenset[str] | None = None
+    may_be_empty: bool = False
+
+
+def may_start(first: frozenset[str], token: Token) -> bool:
+    return token.word in first or token.tag in first or token.lemma in first or token.verb in first
+
+
+def _first_of(parts: list[Part]) -> frozenset[str] | None:
+    known = [part.first for part in parts if part.first is not None]
+    return frozenset[str]().union(*known) if len(known) == len(parts) else None
 
 
 @cache
@@ -82,17 +94,23 @@ def _alternatives(symbols: list[str]) -> Part:
     needs = (frozenset[str]().union(*rarest),) if len(rarest) == len(branches) else ()
 
     def link(then: Step) -> Step:
-        steps = [branch.link(then) for branch in branches]
+        steps = [(None if b.may_be_empty else b.first, b.link(then)) for b in branches]
 
         def step(state: State, at: int) -> int:
-            for each in steps:
-                if (end := each(state, at)) >= 0:
+            token = state.tokens[at] if at < state.end else None
+            keys = (token.word, token.tag, token.lemma, token.verb) if token else ()
+            for first, each in steps:
+                if (first is None or not first.isdisjoint(keys)) and (end := each(state, at)) >= 0:
                     return end
             return -1
 
         return step
 
-    return Part(link, needs)
+    tests = [branch.test for branch in branches if branch.test]
+    if len(tests) == len(branches) and (first := _first_of(branches)):
+        either = _single(lambda t: may_start(first, t) and any(test(t) for test in tests))
+        return either._replace(needs=needs, first=first)
+    return Part(link, needs, None, _first_of(branches), any(b.may_be_empty for b in branches))
 
 
 def _commonness(terms: frozenset[str]) -> tuple[int, int]:
@@ -111,7 +129,9 @@ def _sequence(symbols: list[str]) -> Part:
             then = part.link(then)
         return then
 
-    return Part(link, tuple(terms for part in parts for terms in part.needs))
+    solid = next((at for at, part in enumerate(parts) if not part.may_be_empty), len(parts))
+    needs = tuple(terms for part in parts for terms in part.needs)
+    return Part(link, needs, None, _first_of(parts[: solid + 1]), solid == len(parts))
 
 
 def _repeated(symbols: list[str]) -> Part:
@@ -132,7 +152,8 @@ def _repeated(symbols: list[str]) -> Part:
     repeat = symbols.pop()
     least, most = _REPEATS.get(repeat[0]) or map(int, repeat.strip("{}?").split(","))
     lazy = len(repeat) > 1 and repeat[-1] == "?"
-    return Part(lambda then: _loop(part, least, most, lazy, then), part.needs if least else ())
+    link = partial(_loop, part, least, most, lazy)
+    return Part(link, part.needs if least else (), None, part.first, part.may_be_empty or not least)
 
 
 def _loop(part: Part, least: int, most: int, lazy: bool, then: Step) -> Step:
@@ -178,7 +199,7 @@ def _captured(name: str, part: Part) -> Part:
 
         return step
 
-    return Part(link, part.needs)
+    return part._replace(link=link, test=None)
 
 
 def _unless(part: Part, back: int) -> Part:
@@ -188,15 +209,19 @@ def _unless(part: Part, back: int) -> Part:
             -1 if at >= back and found(state, at - back) >= 0 else then(state, at)
         )
 
-    return Part(link)
+    return _assertion(link)
+
+
+def _assertion(link: Callable[[Step], Step]) -> Part:
+    return Part(link, first=frozenset(), may_be_empty=True)
 
 
 @cache
 def _atom(symbol: str) -> Part:
     if symbol == "^":
-        return Part(lambda then: lambda state, at: then(state, at) if at == state.start else -1)
+        return _assertion(lambda then: lambda s, at: then(s, at) if at == s.start else -1)
     if symbol == "$":
-        return Part(lambda then: lambda state, at: then(state, at) if _is_end(state, at) else -1)
+        return _assertion(lambda then: lambda s, at: then(s, at) if _is_end(s, at) else -1)
     if symbol[0] == "<" and symbol[-1] == ">":
         return parse(entries()["patterns"][symbol[1:-1]])
     if "&" in symbol[1:-1] and symbol[0] != '"':
@@ -220,7 +245,8 @@ def _single(test: Test, terms: frozenset[str] | set[str] | None = None) -> Part:
     def link(then: Step) -> Step:
         return lambda s, at: then(s, at + 1) if at < s.end and test(s.tokens[at]) else -1
 
-    return Part(link, (frozenset(terms),) if terms else (), test)
+    first = frozenset(terms) if terms else None
+    return Part(link, (first,) if first else (), test, first)
 
 
 def _tagged(tag: str) -> Part:
@@ -234,14 +260,16 @@ def _tagged(tag: str) -> Part:
         return _single(lambda token: token.tag in ("QUOTE", "CODE"), {"QUOTE", "CODE"})
     if tag not in _TAGS and tag not in table("closed_classes").values():
         raise ValueError(f"no such tag: {tag}")
-    return _single(lambda token: token.tag == tag, {tag} & _FIXED_TAGS)
+    part = _single(lambda token: token.tag == tag, {tag})
+    return part if tag in _FIXED_TAGS else part._replace(needs=())
 
 
 def _intersection(symbols: list[str]) -> Part:
     parts = [(_atom(symbol.removeprefix("!")), symbol[0] != "!") for symbol in symbols]
     tests = [(part.test or _test_of(part), wanted) for part, wanted in parts]
     both = _single(lambda token: all(test(token) == wanted for test, wanted in tests))
-    return both._replace(needs=tuple(t for part, wanted in parts if wanted for t in part.needs))
+    needs = tuple(terms for part, wanted in parts if wanted for terms in part.needs)
+    return both._replace(needs=needs, first=parts[0][0].first)
 
 
 def _test_of(part: Part) -> Test:
@@ -290,4 +318,4 @@ def _listed(name: str, *, inflected: bool) -> Part:
 
         return step
 
-    return Part(link, needs)
+    return Part(link, needs, None, frozenset(index))

@@ -14,10 +14,12 @@ _IN_NOUN_PHRASE = NOMINAL | {"DET", "ADJ", "NUM", "POSS", "EMOJI"}
 class Phrase:
     """The tokens `start:end` of a text. It is false when empty."""
 
+    __slots__ = ("end", "source", "start")
+
     def __init__(self, source: "Text", start: int, end: int) -> None:
         self.source = source
         self.start = start
-        self.end = max(start, end)
+        self.end = end if end > start else start
 
     def __len__(self) -> int:
         return self.end - self.start
@@ -59,7 +61,7 @@ class Phrase:
 
     @property
     def words(self) -> tuple[str, ...]:
-        return tuple(token.word for token in self)
+        return self.source.token_words[self.start : self.end]
 
     @property
     def lemmas(self) -> tuple[str, ...]:
@@ -75,8 +77,11 @@ class Phrase:
 
     def cut(self, start: int | None = None, end: int | None = None) -> "Phrase":
         """A part of it, by indexes in the whole text."""
-        start = self.start if start is None else min(max(start, self.start), self.end)
-        return Phrase(self.source, start, self.end if end is None else min(end, self.end))
+        if start is None or start < self.start:
+            start = self.start
+        elif start > self.end:
+            start = self.end
+        return Phrase(self.source, start, self.end if end is None or end > self.end else end)
 
     def trimmed(self) -> "Phrase":
         """Without the punctuation at its edges, but for brackets that pair up."""
@@ -134,6 +139,10 @@ class Text:
         tokens = tokenise(self.masked)
         tag(tokens)
         return tokens
+
+    @cached_property
+    def token_words(self) -> tuple[str, ...]:
+        return tuple([token.word for token in self.tokens])
 
     @cached_property
     def whole(self) -> Phrase:

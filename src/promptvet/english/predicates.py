@@ -40,6 +40,7 @@ def parse_predicate(clause: Clause) -> None:
         _read_subject(clause)
     else:
         _read_fragment(clause, rest)
+    clause.rest = clause.rest.trimmed()
     _read_object(clause)
 
 
@@ -173,7 +174,8 @@ def _goes_on(phrase: Phrase) -> bool:
 def _read_modal(clause: Clause, at: int) -> None:
     word = clause.phrase.source.tokens[at].word
     is_addressed = clause.subject.words == ("you",) or not clause.subject
-    limits = word in ("may", "can") and (_LIMITS.search(clause.phrase) or _NO.match(clause.subject))
+    is_barred = _NO.match(clause.subject) or clause.subject.words in (("nothing",), ("none",))
+    limits = word in ("may", "can") and (is_barred or _LIMITS.search(clause.phrase))
     if word in ("must", "should", "shall", "ought") or limits or (word == "will" and is_addressed):
         _command(clause)
     elif word in ("may", "can", "could") and is_addressed:
@@ -233,6 +235,8 @@ def _read_subject(clause: Clause) -> None:
     subject = clause.subject
     if (no := _NO.match(subject)) and not NEGATIVE_IDIOM.match(subject):
         clause.negated, clause.subject = True, subject.cut(no.end)
+    if subject.words in (("nothing",), ("nobody",), ("none",)):
+        clause.negated = True
     if subject.words != ("you",):
         return
     is_situation = clause.verb in words("situating_verbs") or clause.passive

@@ -128,7 +128,8 @@ class _Tagger:
         if self._subject_runs_from(at) and token.word not in words("reporting_verbs"):
             return False
         if token.tag == "ADJ":
-            return after.word == "with" or after.is_plural
+            is_placed = self.tokens[at + 2].tag in ("PREP", "ADV", "TO")
+            return after.word == "with" or (after.is_plural and is_placed)
         if leans_verb:
             return not (self.before.word in (":", "(") and after.tag in ("EDGE", "PUNCT"))
         is_directed = after.tag in ("TO", "ADV") or after.word in ("with", "by")
