@@ -12,9 +12,9 @@ from promptvet.auditing.subject import Subject
 from promptvet.auditing.wording import listed
 from promptvet.constraints.vocabulary import Pattern, words
 from promptvet.document.handover import input_start
+from promptvet.guards.freestanding import stands_alone
 from promptvet.metrics.genres import unstated_expectation
 from promptvet.rules.advice.blocked_word import holds_blocked_word
-from promptvet.rules.freestanding import stands_alone
 
 _RULE_WORDS, _ROLE_WORDS = 16, 12
 _SHOWN, _CONSIDERED = 3, 50

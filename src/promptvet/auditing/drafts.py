@@ -18,8 +18,8 @@ from promptvet.auditing.rubric import rubric
 from promptvet.auditing.subject import Subject
 from promptvet.auditing.wording import listed
 from promptvet.document.edits import Edit
+from promptvet.guards.room import can_follow
 from promptvet.rules.finding import Fix
-from promptvet.rules.room import can_follow
 
 # The findings whose own fixes mend a sub-check.
 _FINDINGS = {

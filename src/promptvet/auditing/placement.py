@@ -8,7 +8,7 @@ from itertools import groupby
 from promptvet.auditing.subject import Subject
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Block
-from promptvet.rules.room import can_follow, places
+from promptvet.guards.room import can_follow, places
 
 _OUTPUT_TITLES = ("output format", "output", "output instructions", "response format", "format")
 

@@ -10,6 +10,7 @@ from promptvet.constraints import Spec
 from promptvet.consulting.quotes import locate
 from promptvet.consulting.review import Entry, Review, SecondReading, attributed
 from promptvet.document.edits import Edit
+from promptvet.guards.verbatim import is_own_order
 from promptvet.metrics.quoting import clipped, quoted
 from promptvet.rewriting import Change, Rewrite, Variant, rewrite
 from promptvet.rewriting.drift import drift
@@ -20,7 +21,6 @@ from promptvet.rewriting.rewriter import why_keep_words
 from promptvet.rewriting.units import is_editable, units_of
 from promptvet.rewriting.wording import is_finished
 from promptvet.rules.finding import Evidence
-from promptvet.rules.verbatim import is_own_order
 
 ASSUMPTION = "the model's rewordings mean what you meant"
 

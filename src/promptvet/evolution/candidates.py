@@ -11,8 +11,8 @@ from promptvet.document.blocks import LABEL_LEVEL
 from promptvet.document.edits import with_text
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
+from promptvet.guards.room import places
 from promptvet.readers import replace_text
-from promptvet.rules.room import places
 from promptvet.workspace.writing import Draft
 
 # Additions stand in this order. A small model heeds most what it read last.

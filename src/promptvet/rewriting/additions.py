@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from promptvet.constraints import Spec
-from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.constraints.vocabulary import Pattern, table, words
 from promptvet.document.edits import Edit
+from promptvet.english import Reading
+from promptvet.guards.room import can_follow
+from promptvet.guards.verbatim import is_own_order
 from promptvet.metrics.genres import Genre, unstated_expectation
 from promptvet.metrics.turns import is_standing
 from promptvet.rewriting.editor import Proposal
@@ -14,10 +16,8 @@ from promptvet.rewriting.layout import is_plain
 from promptvet.rewriting.scope import is_flat
 from promptvet.rewriting.ties import refers_back
 from promptvet.rewriting.units import Unit, gap, units_of
-from promptvet.rewriting.wording import stop_for
+from promptvet.rewriting.wording import stop_for, topic_words
 from promptvet.rules.finding import Finding
-from promptvet.rules.room import can_follow
-from promptvet.rules.verbatim import is_own_order
 
 # These decide a reply's parts, its edges or its marks, which a genre's usual parts might upset.
 _SHAPES = frozenset(
@@ -116,8 +116,8 @@ def _is_at_odds(constraint: Constraint, genre: Genre) -> bool:
         return (
             params.get("format") not in ("markdown", "headings") or constraint.requirement.forbids
         )
-    added = set(concepts(sentence.lower(), sentence))
-    banned = concepts(constraint.quote.lower(), constraint.quote)
+    added = topic_words(Reading(sentence).whole)
+    banned = topic_words(constraint.phrase)
     return constraint.requirement.forbids and not added.isdisjoint(banned)
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
+from promptvet.guards.room import has_room_at_end
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import FEWEST_LISTED, LEAD_IN, is_plain, rule_lists
 from promptvet.rewriting.scope import are_free, is_flat, is_ungoverned
 from promptvet.rewriting.units import gap, units_of
 from promptvet.rewriting.wording import REMINDER, direct
-from promptvet.rules.room import has_room_at_end
 
 _BARE_TITLE = re.compile(rf"{LEAD_IN}|Rules:|Constraints:")
 _NEXT_POINT = re.compile(r"; | and (?=must |should )")

@@ -6,9 +6,9 @@ from promptvet.constraints import Spec
 from promptvet.constraints.clauses import Clause
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
+from promptvet.guards.room import has_room_at_end
 from promptvet.rewriting.scope import is_flat, is_ungoverned
 from promptvet.rewriting.units import Unit, units_of
-from promptvet.rules.room import has_room_at_end
 
 
 def firm_rules(spec: Spec) -> Iterator[tuple[Unit, Constraint, Clause]]:

@@ -9,15 +9,15 @@ from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Block
+from promptvet.guards.freestanding import forks
+from promptvet.guards.room import can_follow
+from promptvet.guards.verbatim import may_be_quoted
 from promptvet.metrics.complexity import count_words
 from promptvet.metrics.turns import has_standing_rules
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.scope import are_free, is_flat, sorted_rules
 from promptvet.rewriting.units import Unit, gap, units_of
 from promptvet.rewriting.wording import capitalised, direct, stop_for
-from promptvet.rules.freestanding import forks
-from promptvet.rules.room import can_follow
-from promptvet.rules.verbatim import may_be_quoted
 
 FEWEST_LISTED, MOST_LISTED = 3, 30
 # Beyond this, a prompt's paragraphs are the author's own structure.

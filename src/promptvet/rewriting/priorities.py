@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document.edits import Edit
+from promptvet.guards.freestanding import forks, is_bare_order
+from promptvet.guards.room import can_follow
+from promptvet.guards.verbatim import may_be_quoted
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import is_plain
 from promptvet.rewriting.units import units_of
 from promptvet.rewriting.wording import RULING, can_be_followed, direct, stop_for
 from promptvet.rules.finding import Finding
-from promptvet.rules.freestanding import forks, is_bare_order
-from promptvet.rules.room import can_follow
-from promptvet.rules.verbatim import may_be_quoted
 
 _DOUBLE_QUOTE = re.compile('["“”„«»]')
 _NARROWED = re.compile(r"(?<!start )(?<!end )\b(?:with|for)\b")

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from promptvet.constraints import Spec
-from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Block, Sentence
+from promptvet.english import Reading
 from promptvet.english.masking import FILL, mask
-from promptvet.rewriting.wording import CODE_LINE, direct
+from promptvet.rewriting.wording import CODE_LINE, direct, topic_words
 
 LossKind = Literal[
     "turn", "front matter", "placeholder", "quoted string", "code block", "example", "material",
@@ -148,7 +148,7 @@ def _in_context(spec: Spec, sentence: Sentence) -> tuple[object, ...]:
 def _is_restated(constraint: Constraint, after: Spec) -> bool:
     """Whether one sentence has all its concepts, and denies them if the original did."""
     quote = direct(constraint.quote)
-    wanted = set(concepts(mask(quote), quote))
+    wanted = topic_words(Reading(quote).whole)
     denies = _NEGATION.search(constraint.sentence.masked) is not None
     return any(
         wanted <= present and denied in (denies, constraint.requirement.forbids)
@@ -161,7 +161,7 @@ def _gists(spec: Spec) -> list[tuple[set[str], bool]]:
     """Each sentence's concepts, and whether it or its lead-in denies something."""
     return [
         (
-            set(concepts(sentence.masked, sentence.text)),
+            set(sentence.terms),
             spec.reader.contexts.of(sentence).negated or bool(_NEGATION.search(sentence.masked)),
         )
         for sentence in spec.document.sentences

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.document.parts import Sentence
+from promptvet.guards.freestanding import forks, has_pronoun, is_plain_rule
+from promptvet.guards.room import can_follow
+from promptvet.guards.verbatim import is_own_order
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.drift import gist
 from promptvet.rewriting.scope import is_general, is_ungoverned
 from promptvet.rewriting.wording import SAVE_EXCEPTIONS
-from promptvet.rules.freestanding import forks, has_pronoun, is_plain_rule
-from promptvet.rules.room import can_follow
-from promptvet.rules.verbatim import is_own_order
 
 _OVERRULES = re.compile(
     r"\b(?:ignore|disregard|forget|override|no longer|optional)\b.*\b(?:above|previous|rules?)\b"

@@ -9,10 +9,7 @@ from promptvet.constraints import Spec
 from promptvet.document.marks import STATEMENT
 from promptvet.document.parts import Sentence
 from promptvet.document.sentences import WORD
-from promptvet.metrics.genres import genres
-from promptvet.rewriting.units import Unit, in_order, units_of
-from promptvet.rewriting.wording import REMINDER, RULING
-from promptvet.rules.freestanding import (
+from promptvet.guards.freestanding import (
     RULES_TITLE,
     brings_part,
     forks,
@@ -26,6 +23,9 @@ from promptvet.rules.freestanding import (
     permits,
     stands_alone,
 )
+from promptvet.metrics.genres import genres
+from promptvet.rewriting.units import Unit, in_order, units_of
+from promptvet.rewriting.wording import REMINDER, RULING
 
 # A ban on one word has nothing to do with a rule on another.
 _LITERAL_TERM = re.compile(r".*[\x01\x02].*")

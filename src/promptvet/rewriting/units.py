@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from promptvet.constraints import Spec
-from promptvet.constraints.concepts import concepts
 from promptvet.constraints.model import Constraint
 from promptvet.constraints.vocabulary import Pattern, define, words
 from promptvet.document.parts import Block, Sentence
+from promptvet.english import Reading
 from promptvet.english.masking import mask
 from promptvet.metrics.turns import is_standing, request_turn
 from promptvet.rewriting.ties import carries_on, is_placed, refers_back
@@ -20,6 +20,7 @@ from promptvet.rewriting.wording import (
     direct,
     on_one_line,
     stop_for,
+    topic_words,
 )
 
 define("whole_reply", r"(?:entire |whole |final |full |overall )?(?:@reply_nouns~|replies)")
@@ -135,13 +136,13 @@ class Unit:
             concept
             for sentence in self.sentences
             for phrase in _DEFINITE.finditer(sentence.masked)
-            for concept in concepts(phrase[0], phrase[0])[:1]
+            for concept in topic_words(Reading(phrase[0]).whole.noun_phrase())
         }
-        brought = (concepts(s.masked, s.text) for s in earlier.sentences)
+        brought = (topic_words(s.whole) for s in earlier.sentences)
         return any(not named.isdisjoint(each) for each in brought) and not named <= _COMMON
 
 
-_COMMON = frozenset({"word", "letter", "keyword", "entir", "whole"})
+_COMMON = frozenset({"word", "letter", "keyword", "entire", "whole"})
 
 
 # Every step asks this of one prompt in turn.
@@ -292,7 +293,7 @@ def _is_all_form(unit: Unit, sentence: Sentence) -> bool:
             end = start + len(constraint.quote)
             rest = rest[:start] + " " * (end - start) + rest[end:]
     counts_things = any(each.kind == "count" for each in unit.constraints)
-    return rest != sentence.masked and not counts_things and not concepts(rest, sentence.text)
+    return rest != sentence.masked and not counts_things and not topic_words(Reading(rest).whole)
 
 
 def _is_rule(spec: Spec, unit: Unit, about_task: bool) -> bool:

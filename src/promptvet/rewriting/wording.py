@@ -3,6 +3,7 @@
 import re
 
 from promptvet.document.parts import Sentence
+from promptvet.english import Phrase
 
 REMINDER = re.compile(r"\W*(?:reminder|remember|again)\b[:,*\s]*", re.IGNORECASE)
 RULING = "In case of conflict, "
@@ -52,6 +53,11 @@ def on_one_line(sentence: Sentence) -> str:
     return _LINE_BREAK.sub(
         lambda space: space[0] if sentence.masked[space.start()] != " " else " ", sentence.text
     )
+
+
+def topic_words(phrase: Phrase) -> set[str]:
+    tags = ("NOUN", "NAME", "ADJ", "GERUND", "PARTICIPLE", "QUOTE", "CODE", "SLOT")
+    return {t.lemma for t in phrase if t.tag in tags} - {"response", "answer", "reply"}
 
 
 def is_finished(text: str) -> bool:

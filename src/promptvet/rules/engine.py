@@ -34,7 +34,7 @@ def _faithful(spec: Spec, rule: Rule, fix: Fix | None) -> Fix | None:
     if fix is None or rule.category == "template":
         return fix
     from promptvet.document.fidelity import breach_nearby
-    from promptvet.rules.verbatim import is_own_order
+    from promptvet.guards.verbatim import is_own_order
 
     rewords = rule.category != "redundancy"
     if rewords and not all(is_own_order(spec, edit.message, edit.start) for edit in fix.edits):

@@ -38,9 +38,7 @@ from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
 from promptvet.english.masking import POSITIONAL
-from promptvet.rules.evidence import cite, cite_constraint
-from promptvet.rules.finding import Evidence, Fault, Fix
-from promptvet.rules.freestanding import (
+from promptvet.guards.freestanding import (
     RULES_TITLE,
     forks,
     has_pronoun,
@@ -50,6 +48,8 @@ from promptvet.rules.freestanding import (
     is_self_contained,
     may_count_items,
 )
+from promptvet.rules.evidence import cite, cite_constraint
+from promptvet.rules.finding import Evidence, Fault, Fix
 
 _FEWEST_WORDS = 4
 _LONGEST_RUN = 40

@@ -8,7 +8,7 @@ from itertools import pairwise
 from promptvet.constraints import Spec
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.parts import Block, Sentence
-from promptvet.rules.freestanding import RULES_TITLE
+from promptvet.guards.freestanding import RULES_TITLE
 
 # A title that says that orders follow, and neither when they hold nor that they are quoted.
 _ORDERS_TITLE = Pattern(

@@ -16,8 +16,8 @@ from promptvet.document.handover import holds_input, input_label, input_start, t
 from promptvet.document.marks import CHAT_TOKEN, template_blocks
 from promptvet.document.parts import Block, Section, Sentence
 from promptvet.document.prompt import Message, Prompt
-from promptvet.rules.freestanding import has_pronoun, is_self_contained
-from promptvet.rules.verbatim import (
+from promptvet.guards.freestanding import has_pronoun, is_self_contained
+from promptvet.guards.verbatim import (
     announced_blocks,
     may_be_quoted,
     names_orders,

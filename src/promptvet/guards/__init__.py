@@ -1,0 +1,1 @@
+"""What must be shown before a prompt's text is moved, repeated, reworded or added to."""
