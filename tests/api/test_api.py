@@ -162,6 +162,8 @@ def test_history_gives_a_pronoun_its_referent():
     history = [{"role": "user", "content": "Here is my parser:\n```python\nx = 1\n```"}]
     assert promptvet.analyze("Fix it.").ambiguities
     assert not promptvet.analyze("Fix it.", history=history).ambiguities
+    with pytest.raises(promptvet.InputError, match=r"^history\[0\] must be"):
+        promptvet.analyze("Fix it.", history=[3])
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,9 @@ def map_prompts(
         if fresh:
             (answer.result,) = fresh
         if isinstance(answer.result, InputError):
-            yield InputError(answer.result.cause, item.source.path, item.source.line)
+            # A lone given text has no place to name.
+            line = item.source.line if item.source.path or item.source.index else None
+            yield InputError(answer.result.cause, item.source.path, line)
         else:
             yield item, answer.result if fresh else _relocate(answer.result, item)
 
