@@ -119,7 +119,7 @@ def test_a_warm_run_loads_no_grammar_until_the_code_changes():
 
     def heavy_imports():
         imports = subprocess.run(command, capture_output=True, text=True).stderr
-        names = ("promptvet.constraints", "promptvet.readers", "yaml", "rich", "jinja2")
+        names = ("promptvet.constraints", "promptvet.english", "promptvet.readers", "yaml")
         return [name for name in names if f" {name}\n" in imports]
 
     assert "promptvet.constraints" in heavy_imports()

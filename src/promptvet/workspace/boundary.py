@@ -136,11 +136,11 @@ def git_root(folder: Path) -> Path | None:
 
 
 def _real(path: StrPath) -> Path:
-    try:
-        return Path(os.path.realpath(path, strict=True))
-    except OSError:
-        # At a loop of links `realpath` gives up, and leaves the links after it unresolved.
-        return Path(os.path.realpath(os.path.realpath(path)))
+    real = os.path.realpath(path)
+    if ".." not in os.fspath(path) and real == os.path.abspath(path):
+        return Path(real)
+    # At a loop of links `realpath` gives up, and leaves the links after it unresolved.
+    return Path(os.path.realpath(real))
 
 
 def _can_name_a_file(name: str) -> bool:

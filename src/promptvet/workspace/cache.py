@@ -1,5 +1,8 @@
 """Results kept between runs: one entry a file, valid for one content, options and program."""
 
+# os.path is several times faster than pathlib, and a cached run does little else.
+# ruff: noqa: PTH100, PTH118, PTH123
+
 import os
 import sys
 from contextlib import suppress
@@ -32,8 +35,8 @@ def program_digest() -> bytes:
     for folder, folders, names in os.walk(package):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(names):
-            with suppress(OSError):
-                parts += name.encode(), Path(folder, name).read_bytes()
+            with suppress(OSError), open(os.path.join(folder, name), "rb", buffering=0) as file:
+                parts += name.encode(), file.read()
     return digest(*parts)
 
 
@@ -64,4 +67,4 @@ class Cache(Generic[Entry]):
                 file.write(digest(program_digest(), key, payload) + payload)
 
     def _file(self, path: str) -> Path:
-        return self._folder / digest(os.fsencode(Path(path).absolute())).hex()
+        return self._folder / digest(os.fsencode(os.path.abspath(path))).hex()

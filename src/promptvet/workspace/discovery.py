@@ -18,7 +18,6 @@ from promptvet.readers.files import read_chunks
 from promptvet.readers.limits import Reference
 from promptvet.readers.names import format_of
 from promptvet.workspace.boundary import Boundary, git_root, is_folder, links_outside
-from promptvet.workspace.loading import referenced_files
 from promptvet.workspace.recognition import is_prompt_file
 from promptvet.workspace.text_files import StrPath, read_file, text_chunks
 
@@ -53,7 +52,8 @@ def find_prompt_files(paths: Iterable[StrPath]) -> list[str]:
 
 
 def _identity(file: str) -> str:
-    return os.path.abspath(file) if links_outside(file) else os.path.realpath(file)
+    absolute, real = os.path.abspath(file), os.path.realpath(file)
+    return absolute if real == absolute or links_outside(file) else real
 
 
 def found_among(files: Iterable[str]) -> set[str]:
@@ -145,6 +145,8 @@ def _ignored(path: str, ignores: Ignores) -> bool:
 
 
 def _referenced(config: str) -> Iterator[str]:
+    from promptvet.workspace.loading import referenced_files
+
     if not links_outside(config) and os.path.isfile(config):
         for result in read_chunks(text_chunks(config), config, Reading()):
             # A bad reference is reported when the config is read.

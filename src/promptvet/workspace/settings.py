@@ -142,8 +142,10 @@ class Projects:
         return self._known[path]
 
     def _search(self, path: str) -> Project:
-        for name in () if links_outside(path) else ("promptvet.toml", "pyproject.toml"):
+        for name in ("promptvet.toml", "pyproject.toml"):
             file = os.path.join(path, name)
+            if not os.path.lexists(file) or links_outside(path):
+                continue
             # Of links that lead outside, only one that is surely meant for us stops the run.
             outside = os.path.islink(file) and links_outside(file)
             there = name == "promptvet.toml" if outside else os.path.isfile(file)
