@@ -2,7 +2,7 @@
 
 from promptvet.constraints.kinds.framing import Separator
 from promptvet.constraints.model import Constraint, Judgement, Result
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.spec import Spec
 
 

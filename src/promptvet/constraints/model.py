@@ -9,7 +9,7 @@ from promptvet.document.spans import Span
 from promptvet.english import Phrase
 
 if TYPE_CHECKING:
-    from promptvet.constraints.reply import Passage
+    from promptvet.constraints.replies import Passage
 
 Family = Literal["structural", "lexical", "semantic", "stylistic", "behavioural"]
 Outcome = Literal["pass", "fail", "unchecked"]

@@ -9,7 +9,7 @@ from promptvet.constraints.frames import ends_noun, find_frame
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
 from promptvet.constraints.noun_phrases import scope_of_phrase
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.scopes import object_scope, subject_scope
 from promptvet.constraints.vocabulary import Pattern, meaning
 from promptvet.document import Document

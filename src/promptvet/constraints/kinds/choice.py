@@ -10,7 +10,7 @@ from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.literals import Terms, has_stand_in, terms_at, terms_below
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document import Document
 

@@ -1,7 +1,6 @@
 """How many bullets, sections, headings, rows, highlights or other things a reply has."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from promptvet.constraints import quantities
@@ -11,7 +10,7 @@ from promptvet.constraints.measures import Measure, find_measures
 from promptvet.constraints.model import REPLY, Clash, Mention, Requirement, Result, Scope
 from promptvet.constraints.polarity import negation
 from promptvet.constraints.quantities import Bounds, find_frequency
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import COUNTED_UNITS, Passage
 from promptvet.constraints.vocabulary import Pattern, table, words
 from promptvet.document import Document
 from promptvet.english.masking import SLOT
@@ -21,42 +20,7 @@ CUE = Pattern(
     r"@number\+?[ -]+[a-z]|[:=<>≤≥] ?@number|(?:@comparators|at|to|is|of) @number|\bhead|words"
 )
 
-_NUMBERED_SECTION = re.compile(r"(?im)^[\W_]*(?:section|part|chapter|day|act|audience)\s*\w{1,4}\b")
-_PLACEHOLDER = re.compile(r"\[[^\[\]\n]*\](?!\()|\{[\w ]+\}")
-_EMPHASIS = re.compile(r"\*\*[^\s*][^\n*]*\*\*|\*[^\s*][^\n*]*\*|(?<!\w)_[^\s_][^\n_]*_(?!\w)")
-
-
-def _sections(passage: Passage) -> int | None:
-    if marked := len(_NUMBERED_SECTION.findall(passage.text)):
-        return marked
-    if len(passage.divisions) > 1:
-        return len(passage.divisions)
-    levels = [level for level, _ in passage.layout.headings]
-    # A lone top heading is the title.
-    return next((n for level in sorted(set(levels)) if (n := levels.count(level)) > 1), None)
-
-
-_COUNTERS: dict[str, Callable[[Passage], int | None]] = {
-    "bullets": lambda passage: len(passage.layout.bullets),
-    "numbered_items": lambda passage: len(passage.layout.numbered),
-    "items": lambda passage: len(passage.layout.numbered or passage.layout.bullets) or None,
-    "sections": _sections,
-    "headings": lambda passage: len(passage.layout.headings),
-    "heading_levels": lambda passage: len({level for level, _ in passage.layout.headings}),
-    "highlights": lambda passage: len(_EMPHASIS.findall(passage.text)),
-    "placeholders": lambda passage: len(_PLACEHOLDER.findall(passage.text)),
-    "rows": lambda passage: max((rows for rows, _ in passage.layout.tables), default=None),
-    "columns": lambda passage: max((size for _, size in passage.layout.tables), default=None),
-    "tables": lambda passage: len(passage.layout.tables),
-    "code_blocks": lambda passage: len(passage.layout.code_blocks),
-    "stanzas": lambda passage: len(passage.paragraphs),
-    "responses": lambda passage: len(passage.divisions) if passage.separator else None,
-    "hashtags": lambda passage: len(re.findall(r"(?<![\w#&])#\d*[^\W\d]\w*", passage.text)),
-    "links": lambda passage: len(re.findall(r"https?://", passage.text)),
-    "capital_words": lambda passage: (
-        sum(map(str.isupper, passage.words)) - passage.words.count("A")
-    ),
-}
+_COUNTERS = COUNTED_UNITS - {"steps", "questions", "emoji", "exclamation_marks"}
 _MARKUP = {
     "bullets": "bullets",
     "numbered_items": "numbered_list",
@@ -90,9 +54,6 @@ class Count(Length):
     @property
     def topics(self) -> tuple[str, ...]:
         return ("items" if self.unit in _LIST_UNITS else self.unit,)
-
-    def measure(self, passage: Passage) -> int | None:
-        return _COUNTERS[self.unit](passage)
 
     def clash(self, other: Requirement) -> Clash | None:
         if not isinstance(other, Count) or other.bounds.low <= self.bounds.high:

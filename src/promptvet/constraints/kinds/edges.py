@@ -11,7 +11,7 @@ from promptvet.constraints.literals import Terms, has_stand_in, terms_at, terms_
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
 from promptvet.constraints.noun_phrases import phrase_at, scope_of_phrase
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern, define, lemmas, meaning, table
 from promptvet.document import Document
 

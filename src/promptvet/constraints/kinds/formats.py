@@ -9,8 +9,7 @@ from promptvet.constraints.frames import Frame, ends_noun, find_frame
 from promptvet.constraints.literals import terms_at, terms_below
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
-from promptvet.constraints.syntax import syntax_fault
+from promptvet.constraints.replies import Passage, syntax_fault
 from promptvet.constraints.vocabulary import Pattern, meaning, triggers, words
 from promptvet.document import Document
 

@@ -9,7 +9,7 @@ from promptvet.constraints.frames import ends_noun, find_frame
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document import Document
 

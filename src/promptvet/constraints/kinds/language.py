@@ -8,7 +8,7 @@ from promptvet.constraints.clauses import Clause
 from promptvet.constraints.frames import ends_noun, find_frame, purpose_at
 from promptvet.constraints.model import Clash, Family, Mention, Requirement, Result, Scope
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern, meaning, table, triggers
 from promptvet.document import Document
 from promptvet.document.language import identify_language

@@ -10,7 +10,7 @@ from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requireme
 from promptvet.constraints.noun_phrases import singular
 from promptvet.constraints.polarity import negation
 from promptvet.constraints.quantities import Bounds
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern, triggers, words
 from promptvet.document import Document
 
@@ -47,14 +47,9 @@ class Length(Requirement):
     def describe(self) -> str:
         return amount_of(self.bounds, self.unit)
 
-    def measure(self, passage: Passage) -> int | None:
-        """How many of the unit the passage has, or None where that cannot be told."""
-        if self.unit == "words" and not passage.has_spaced_words:
-            return None
-        return len(passage.text if self.unit == "characters" else getattr(passage, self.unit))
-
     def check(self, passage: Passage) -> Result:
-        amount = self.measure(passage)
+        counts = passage.counts(self.unit)
+        amount = next((n for n in counts if n in self.bounds), counts[0] if counts else None)
         if amount is None:
             return Result.unchecked(f"the {self.unit.replace('_', ' ')} cannot be told apart")
         return Result.of(amount in self.bounds, f"{amount_of(amount, self.unit)}; {self.bounds}")

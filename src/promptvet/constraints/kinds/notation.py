@@ -9,7 +9,7 @@ from promptvet.constraints.clauses import Clause
 from promptvet.constraints.concepts import stem
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern, meaning, table, triggers, words
 from promptvet.document import Document
 

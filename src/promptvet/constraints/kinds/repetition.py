@@ -7,7 +7,7 @@ from promptvet.constraints.clauses import Clause
 from promptvet.constraints.literals import terms_at
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern, words
 from promptvet.document import Document
 

@@ -8,7 +8,7 @@ from promptvet.constraints.clauses import Clause
 from promptvet.constraints.literals import has_stand_in, terms_at, terms_below
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
 from promptvet.constraints.polarity import negation
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.scopes import named_section
 from promptvet.constraints.vocabulary import Pattern, words
 from promptvet.document import Document

@@ -11,7 +11,7 @@ from promptvet.constraints.literals import Terms, has_stand_in, terms_at, terms_
 from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
 from promptvet.constraints.polarity import negation
 from promptvet.constraints.quantities import Bounds, find_frequency
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.scopes import distributed_scope, place_at
 from promptvet.constraints.vocabulary import Pattern
 from promptvet.document import Document

@@ -35,7 +35,7 @@ from promptvet.constraints.kinds.count import Count
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Result
-from promptvet.constraints.reply import Passage
+from promptvet.constraints.replies import Passage
 from promptvet.constraints.samples import Sample, find_samples
 from promptvet.constraints.vocabulary import table
 from promptvet.rules.evidence import cite, cite_constraint
@@ -148,7 +148,7 @@ def _applies(spec: Spec, rule: Constraint, sample: Sample, passage: Passage) -> 
     if is_code or elsewhere or not (sample.labelled or short):
         return False
     if isinstance(requirement, Length):
-        amount = (requirement.measure(passage) if rule.checkable else len(_items(passage))) or 0
+        amount = max(passage.counts(requirement.unit), default=len(_items(passage)))
         # Examples are often cut short, so falling short of a minimum says little.
         abridged = (is_sketch or not (short and sample.labelled)) and (
             amount < requirement.bounds.low or (not rule.scope.whole and requirement.bounds.min)

@@ -19,7 +19,8 @@ def syntax_fault(
         return f"not {format.upper()}: {str(error).splitlines()[0]}"
     except RecursionError:
         return f"not {format.upper()}: nested too deeply"
-    present = {str(key).lower() for key in _keys(value)} if keys else set()
+    objects = (each for each in containers(value) if keys and isinstance(each, dict))
+    present = {str(key).lower() for each in objects for key in each}
     missing = [key for key in keys if key.lower() not in present]
     if missing:
         return f"lacks the key {', '.join(missing)}"
@@ -28,14 +29,23 @@ def syntax_fault(
     return f"has the extra key {', '.join(sorted(outer - wanted))}" if outer > wanted else None
 
 
-def _keys(value: object) -> Iterator[object]:
+def parse(format: str, text: str) -> object:
+    """The value that `text` is in this format; None if it is malformed."""
+    try:
+        return _PARSERS[format](text)
+    except (ValueError, csv.Error, RecursionError):
+        return None
+
+
+def containers(value: object) -> Iterator[dict[object, object] | list[object]]:
+    """Each object and list in a value, in the order of the text."""
     # YAML aliases can make a value hold itself.
     pending, seen = [value], set()
     while pending:
         if id(item := pending.pop()) not in seen and isinstance(item, dict | list):
             seen.add(id(item))
-            yield from item if isinstance(item, dict) else ()
-            pending += item.values() if isinstance(item, dict) else item
+            yield item
+            pending += reversed(item.values() if isinstance(item, dict) else item)
 
 
 def _json(text: str) -> object:
@@ -71,7 +81,7 @@ def _xml(text: str) -> object:
 
 
 def _separated(delimiter: str) -> Callable[[str], object]:
-    def parse(text: str) -> object:
+    def read(text: str) -> object:
         rows = [row for row in csv.reader(text.splitlines(), delimiter=delimiter) if row]
         widths = {len(row) for row in rows}
         other = next((name for mark, name in _DELIMITERS.items() if mark in text), None)
@@ -83,7 +93,7 @@ def _separated(delimiter: str) -> Callable[[str], object]:
             raise ValueError("its rows differ in their number of fields")
         return rows
 
-    return parse
+    return read
 
 
 _DELIMITERS = {"\t": "tabs", "|": "pipes", ";": "semicolons", ",": "commas"}
