@@ -22,8 +22,12 @@ def split_sentences(text: str, masked: str) -> Iterator[tuple[int, int]]:
     punctuated = masked.rstrip(" )")[-1:] in '.!?:"' or ". " in masked
     for match in _BREAK.finditer(masked):
         if _ends_sentence(text, masked, start, match, punctuated):
-            yield from _pieces(text, masked, start, match.end())
-            start = match.end()
+            end = match.end()
+            # Masking has blanked the bold or italics that close here.
+            while match[0] != "\n" and text[end : end + 1] in ("*", "_"):
+                end += 1
+            yield from _pieces(text, masked, start, end)
+            start = end
     yield from _pieces(text, masked, start, len(text))
 
 

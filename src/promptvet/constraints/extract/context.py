@@ -1,33 +1,35 @@
-"""What governs a sentence: headings, lead-ins, and conditions earlier in its paragraph."""
+"""What governs a sentence: headings, lead-ins, labels, and what was said earlier in its block."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from promptvet.document.parts import Section, Sentence
-from promptvet.english import Matcher, Reading, words
+from promptvet.english import Reading
 
-# "general" restricts nothing, and "ban" negates. Under "faults", "input" and "options" stand things
-# to look for, descriptions, and choices. A "subject" is any other: it may name a part of the reply,
-# a step, a mode or a topic.
-Effect = Literal["general", "ban", "condition", "faults", "input", "options", "subject"]
-
-_BAN = Matcher("<ban_title>")
-_LISTS: dict[Effect, Matcher] = {
-    "faults": Matcher("<fault_title>"),
-    "input": Matcher("<input_title>"),
-    "options": Matcher("<option_title>"),
-}
+# "general" restricts nothing, and "ban" negates. Under "faults", "input", "options", "speech" and
+# "reasons" stand things to look for, descriptions, choices, quoted words and explanations. A
+# "subject" is any other: it may name a part of the reply, a step, a mode or a topic.
+Effect = Literal[
+    "general", "ban", "condition", "faults", "input", "options", "speech", "reasons", "subject"
+]
+# A "title" is a heading or a tag, and a "lead-in" may be a parent item. A "label" opens the
+# sentence or an earlier one of its block, and "earlier" is anything else said there. A "branch" is
+# a template's.
+Form = Literal["title", "lead-in", "label", "earlier", "branch"]
 
 
 @dataclass(frozen=True, slots=True)
 class Governor:
-    """A heading, tag, lead-in, or earlier condition, and what it does to the rules under it."""
+    """Words outside a clause, and what they do to it."""
 
     effect: Effect
     # As a person would quote it: "When reviewing code".
     text: str
     reading: Reading
     source: Section | Sentence
+    form: Form = "title"
+    # The verb of a ban whose items are its objects: "discuss" in "Never discuss:".
+    verb: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +39,13 @@ class Context:
 
     @property
     def negates(self) -> bool:
-        return bool(self.governors) and self.governors[-1].effect == "ban"
+        return any(each.effect == "ban" for each in self.governors)
 
     @property
     def conditions(self) -> tuple[str, ...]:
-        return tuple(each.text for each in self.governors if each.effect == "condition")
+        """Those in words. A template's are in `Sentence.branches`."""
+        found = (each for each in self.governors if each.effect == "condition")
+        return tuple(each.text for each in found if each.form != "branch")
 
     @property
     def is_understood(self) -> bool:
@@ -52,20 +56,10 @@ class Context:
         """The governors that a rule cannot be quoted or moved without."""
         return tuple(each for each in self.governors if each.effect != "general")
 
-    def under(self, governor: Governor) -> "Context":
-        return Context((*self.governors, governor))
+    def under(self, *governors: Governor) -> "Context":
+        return Context((*self.governors, *governors)) if governors else self
 
 
-def governor_of(reading: Reading, source: Section | Sentence) -> Governor:
-    """What a title or a lead-in does."""
-    text = " ".join(reading.whole.trimmed().text.split())
-    last = reading.clauses[-1] if reading.clauses else None
-    if _BAN.search(reading) or (last and last.bans and not last.object):
-        return Governor("ban", text, reading, source)
-    for effect, title in _LISTS.items():
-        if title.search(reading):
-            return Governor(effect, text, reading, source)
-    if all(t.lemma in words("general_title_words") or t.tag == "PUNCT" for t in reading.tokens):
-        return Governor("general", text, reading, source)
-    is_condition = last is not None and last.restrictions and not last.phrase
-    return Governor("condition" if is_condition else "subject", text, reading, source)
+def on_one_line(text: str) -> str:
+    """As a reader would quote it, without line breaks or bold marks."""
+    return " ".join(text.replace("**", "").split())

@@ -1,21 +1,28 @@
 """What each sentence of a document is for, given what stands around it."""
 
 from dataclasses import replace
-from typing import Literal
 
-from promptvet.constraints.extract.context import Context, Governor, governor_of
+from promptvet.constraints.extract import ban_lists
+from promptvet.constraints.extract.carryover import (
+    Standing,
+    colon_lead,
+    covers_every_reply,
+    label_of,
+    left_by,
+    reaching,
+)
+from promptvet.constraints.extract.context import Context, Governor, on_one_line
+from promptvet.constraints.extract.roles import Role, role_of
+from promptvet.constraints.extract.titles import lead_in_governors, title_governor
 from promptvet.document import Document
 from promptvet.document.parts import Section, Sentence
-from promptvet.english import Clause, Reading
+from promptvet.english import Clause, Reading, words
 
-# An "order" demands, bans or allows. A "note" is a bare phrase, which may be meant as one:
-# "Max 50 words". A "description" says how things are, and a "remark" gives a reason or an example.
-Role = Literal[
-    "order", "note", "description", "remark", "question", "heading", "fault", "input", "option"
-]
+__all__ = ["Discourse", "Role", "covers_every_reply"]
 
 _MAX_LEAD_INS = 8
-_LISTED: dict[str, Role] = {"faults": "fault", "input": "input", "options": "option"}
+# How many sentences away the next branch of a choice is looked for.
+_BRANCH_REACH = 4
 
 
 class Discourse:
@@ -24,40 +31,46 @@ class Discourse:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._inside: dict[Section | Sentence | None, Context] = {None: Context()}
+        self._standing: dict[Sentence, Standing] = {}
         self._contexts: dict[Sentence, Context] = {}
         self._clauses: dict[Sentence, list[Clause]] = {}
-        headings = [section for section in document.sections if not section.tag]
-        is_sole = headings and all(other.level > headings[0].level for other in headings[1:])
-        # A lone first heading is the prompt's name, not a subject within it.
-        self.title = headings[0] if is_sole else None
+        self._roles: dict[Sentence, Role] = {}
+        tops = [each for each in document.sections if each.level == 1]
+        first = next((block for block in document.blocks if block.kind != "tag"), None)
+        is_name = len(tops) == 1 and first is not None and first.section is tops[0]
+        # A lone top heading that opens the prompt is its name, not a subject within it.
+        self.title = tops[0] if is_name else None
 
     def context(self, sentence: Sentence) -> Context:
+        """A ban is among the governors only if it negates this very sentence."""
         if sentence not in self._contexts:
-            self._contexts[sentence] = self._in_block(sentence)
+            context = self._with_bans_settled(sentence, self._unsettled(sentence))
+            branches = (
+                Governor("condition", each.test, Reading(each.test), sentence, "branch")
+                for each in sentence.branches
+            )
+            self._contexts[sentence] = Context(tuple(branches)).under(*context.governors)
         return self._contexts[sentence]
 
     def role(self, sentence: Sentence) -> Role:
-        if sentence.block.kind == "heading":
-            return "heading"
-        governors = self.context(sentence).governors
-        if governors and governors[-1].effect in _LISTED:
-            return _LISTED[governors[-1].effect]
-        moods = {clause.mood for clause in self.clauses(sentence)}
-        if "command" in moods:
-            return "order"
-        if "question" in moods:
-            return "question"
-        return "description" if "statement" in moods else "note"
+        if sentence not in self._roles:
+            previous = self._previous(sentence)
+            # Only a statement needs to know what it follows.
+            is_stated = any(clause.mood == "statement" for clause in sentence.clauses)
+            before = (self.clauses(previous) if is_stated else []) if previous else None
+            clauses = self.clauses(sentence)
+            self._roles[sentence] = role_of(sentence, clauses, self.context(sentence), before)
+        return self._roles[sentence]
 
     def clauses(self, sentence: Sentence) -> list[Clause]:
         """The sentence's clauses, negated where it is an item of a list of bans."""
         if sentence not in self._clauses:
-            clauses = sentence.clauses
-            if clauses and self.context(sentence).negates and self._opens_block(sentence):
-                first = replace(clauses[0], negated=True, mood="command", modality="must")
-                first.verb = first.verb or "use"
-                clauses = [first, *clauses[1:]]
-            self._clauses[sentence] = clauses
+            ban = next((g for g in self.context(sentence).governors if g.effect == "ban"), None)
+            self._clauses[sentence] = (
+                ban_lists.negated(sentence.clauses, ban)
+                if ban and ban.source is not sentence
+                else _after_colon(sentence)
+            )
         return self._clauses[sentence]
 
     def orders(self, sentence: Sentence) -> list[Clause]:
@@ -67,39 +80,130 @@ class Discourse:
 
     def in_full(self, sentence: Sentence) -> str:
         """The sentence on one line, after all that it cannot be understood without."""
-        said = (governor.text for governor in self.context(sentence).narrowing)
-        return ": ".join((*said, " ".join(sentence.text.replace("**", "").split())))
+        own = (sentence, sentence.block.section if sentence.block.kind == "heading" else None)
+        narrowing = self.context(sentence).narrowing
+        said = [each.text for each in narrowing if each.source not in own or each.form == "branch"]
+        openings = (text if text.endswith((".", "?", "!")) else f"{text}:" for text in said if text)
+        return " ".join((*openings, on_one_line(sentence.text)))
 
-    def _opens_block(self, sentence: Sentence) -> bool:
-        sentences = self._document.sentences
-        return not sentence.index or sentences[sentence.index - 1].block is not sentence.block
+    def _previous(self, sentence: Sentence) -> Sentence | None:
+        """The sentence before it in its block."""
+        previous = self._document.sentences[sentence.index - 1] if sentence.index else None
+        return previous if previous and previous.block is sentence.block else None
 
-    def _in_block(self, sentence: Sentence) -> Context:
-        context = self._around(sentence)
-        sentences, at = self._document.sentences, sentence.index - 1
-        while (
-            at >= max(0, sentence.index - _MAX_LEAD_INS) and sentences[at].block is sentence.block
-        ):
-            earlier = sentences[at]
-            fronted = (c for clause in earlier.clauses for c in clause.restrictions if c.fronted)
-            if condition := next(fronted, None):
-                return context.under(Governor("condition", condition.phrase.text, earlier, earlier))
-            at -= 1
-        return context
+    def _unsettled(self, sentence: Sentence, depth: int = 0) -> Context:
+        label, occasion, passing = self._standing_at(sentence)
+        if label and label.form == "label" and self._is_branch(label):
+            label = replace(label, effect="options")
+        return self._around(sentence, depth).under(*filter(None, (label, occasion, passing)))
 
-    def _around(self, sentence: Sentence, depth: int = 0) -> Context:
+    def _standing_at(self, sentence: Sentence) -> Standing:
+        waiting: list[Sentence] = []
+        earliest: Sentence | None = sentence
+        while earliest and earliest not in self._standing:
+            waiting.append(earliest)
+            earliest = self._previous(earliest)
+        for each in reversed(waiting):
+            standing, before = Standing(), self._previous(each)
+            if before:
+                opens_block = self._previous(before) is None
+                standing = left_by(before, self._standing[before], opens_block=opens_block)
+            elif each.index:
+                # "Otherwise" may answer the item or paragraph before.
+                before = self._document.sentences[each.index - 1]
+                before = (
+                    None if before.block.kind == "heading" or before is each.lead_in else before
+                )
+            self._standing[each] = reaching(standing, each, before)
+        return self._standing[sentence]
+
+    def _is_branch(self, label: Governor) -> bool:
+        """Whether it is one of several such as "Small:" and "Large:"."""
+        source, branches = label.source, words("branch_words")
+        if not isinstance(source, Sentence) or branches.isdisjoint(label.reading.terms):
+            return False
+        start = max(0, source.index - _BRANCH_REACH)
+        near = self._document.sentences[start : source.index + _BRANCH_REACH + 1]
+        others = (label_of(each) for each in near if each.block.section is source.block.section)
+        return any(
+            other.text != label.text and not branches.isdisjoint(other.reading.terms)
+            for other in others
+            if other and "subject" in (other.effect, label.effect)
+        )
+
+    def _around(self, sentence: Sentence, depth: int) -> Context:
         lead_in = sentence.lead_in
-        if lead_in is None or depth > _MAX_LEAD_INS:
+        if lead_in is None:
             return self._under(sentence.block.section)
         if lead_in not in self._inside:
-            outer = self._around(lead_in, depth + 1)
-            self._inside[lead_in] = outer.under(governor_of(lead_in, lead_in))
+            is_deep = depth > _MAX_LEAD_INS
+            outer = Context() if is_deep else self._unsettled(lead_in, depth + 1)
+            governors = (*outer.governors, *lead_in_governors(lead_in))
+            self._inside[lead_in] = Context(governors)
         return self._inside[lead_in]
 
     def _under(self, section: Section | None) -> Context:
         if section and section not in self._inside:
-            governor = governor_of(Reading(section.title.replace("_", " ")[:200]), section)
-            if section is self.title and governor.effect == "subject":
-                governor = replace(governor, effect="general")
+            governor = title_governor(section, names_prompt=section is self.title)
             self._inside[section] = self._under(section.parent).under(governor)
         return self._inside[section]
+
+    def _with_bans_settled(self, sentence: Sentence, context: Context) -> Context:
+        """Each ban negates the sentence, or has nothing to add to it, or is not understood."""
+        if not context.negates:
+            return context
+        governors = list(context.governors)
+        bans = [at for at, each in enumerate(governors) if each.effect == "ban"]
+        ban = governors[bans[-1]]
+        if ban.source is sentence:
+            standing: ban_lists.Standing = "banned"
+        elif self._is_entry(sentence, ban, governors[bans[-1] + 1 :]):
+            standing = ban_lists.item_standing(sentence.clauses, ban)
+        else:
+            is_rule = sentence.clauses and ban_lists.states_itself(sentence.clauses[0])
+            standing = "rule" if is_rule else "unclear"
+            previous = self._previous(sentence)
+            if previous and not is_rule and ban.form != "label":
+                text = on_one_line(previous.text)
+                governors.append(Governor("subject", text, previous, previous, "earlier"))
+            elif previous and not is_rule:
+                # The label's list ended with its sentence.
+                standing = "rule"
+        for at in bans[: -1 if standing == "banned" else None]:
+            effect = "subject" if standing == "unclear" else "general"
+            governors[at] = replace(governors[at], effect=effect)  # type: ignore[arg-type]
+        return Context(tuple(governors))
+
+    def _is_entry(self, sentence: Sentence, ban: Governor, nearer: list[Governor]) -> bool:
+        """Whether the sentence is one of the things that the ban lists."""
+        if nearer or ban.form == "label" or sentence.block.kind == "heading":
+            return False
+        previous = self._previous(sentence)
+        if sentence.block.kind == "item":
+            return previous is None
+        # Lines without full stops are a list without markers.
+        if previous:
+            return not _is_closed(previous) and not _is_closed(sentence)
+        is_named = all(clause.mood == "fragment" for clause in sentence.clauses)
+        return ban.form == "lead-in" or is_named or not _is_closed(sentence)
+
+
+def _is_closed(sentence: Sentence) -> bool:
+    return sentence.masked.rstrip().endswith((".", "!", "?", ":"))
+
+
+def _after_colon(sentence: Sentence) -> list[Clause]:
+    """The clauses, as the words before a colon in the same sentence leave them."""
+    clauses = sentence.clauses
+    if not (found := colon_lead(sentence)):
+        return clauses
+    lead, start = found
+    before = [clause for clause in clauses if clause.phrase.start < start]
+    after = clauses[len(before) :]
+    if lead.effect == "speech" and before:
+        return before + [replace(each, mood="statement", modality="none") for each in after]
+    # The parser has dealt with what it saw as one clause with the lead, or as its label.
+    if lead.effect != "ban" or not after or after[0].negated or (before and after[0].joint != ":"):
+        return clauses
+    is_banned = ban_lists.item_standing(after, lead) == "banned"
+    return before + ban_lists.negated(after, lead) if is_banned else clauses
