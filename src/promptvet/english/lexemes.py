@@ -68,7 +68,8 @@ def lexeme(word: str) -> Lexeme:
     if verb and word != verb and noun == word:
         return Lexeme(word, verb, verb, "GERUND" if word.endswith("ing") else "PARTICIPLE")
     if verb:
-        return Lexeme(word, verb, verb, "VERB" if verb in words("only_verbs") else "NOUN")
+        is_verb = verb in words("only_verbs") or verb in words("adjectives_or_verbs")
+        return Lexeme(word, verb, verb, "VERB" if is_verb else "NOUN")
     tag = _tag_by_ending(word)
     return Lexeme(word, noun if tag == "NOUN" else word, "", tag)
 

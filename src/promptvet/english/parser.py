@@ -61,16 +61,8 @@ class _Parser:
             at, joint = self._read_clause(at, joint)
         for clause, following in reversed(list(zip(self.clauses, self.clauses[1:], strict=False))):
             _share_ending(clause, following)
-        if self.clauses and self.whole.last.word == "?":
-            last = self.clauses[-1]
-            if last.phrase.words[:1] not in (
-                ("can",),
-                ("could",),
-                ("would",),
-                ("will",),
-                ("please",),
-            ):
-                last.mood, last.modality = "question", "none"
+        if self.clauses and self.whole.last.word == "?" and _asks(self.clauses[-1]):
+            self.clauses[-1].mood, self.clauses[-1].modality = "question", "none"
         return self.clauses
 
     def _after_label(self) -> int:
@@ -214,6 +206,20 @@ class _Parser:
         if (listed or is_pair) and clause.verb_at == clause.phrase.start:
             clause.negated = clause.negated or previous.negated or clause.joint == "nor"
             clause.modality = previous.modality if previous.mood == "command" else clause.modality
+
+
+def _asks(clause: Clause) -> bool:
+    """Whether a question mark is the clause's own: not a polite order's, or a quoted phrase's."""
+    is_polite = clause.phrase.words[:1] in (
+        ("can",),
+        ("could",),
+        ("would",),
+        ("will",),
+        ("please",),
+    )
+    quotes = ":" in clause.phrase.words
+    is_inverted = bool(clause.phrase) and clause.phrase.first.tag == "AUX"
+    return clause.mood != "command" or is_inverted or not (is_polite or quotes)
 
 
 def _is_label(name: Phrase) -> bool:

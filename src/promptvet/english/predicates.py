@@ -8,6 +8,8 @@ from promptvet.english.phrases import Phrase
 from promptvet.english.tagger import FINITE
 
 _OPENER = Matcher("@openers")
+# "It is very important that" is "it is important that".
+_STRESS = Matcher("it is ADV+ ( important | essential | crucial | vital | critical ) ( to | that )")
 _INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )?")
 _OBLIGES = Matcher(
     "( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | $ )"
@@ -63,7 +65,10 @@ def _read_openers(clause: Clause) -> tuple[int, bool]:
     at, effect = phrase.start, ""
     while at < phrase.end:
         token = tokens[at]
-        if opener := _OPENER.match(phrase, at):
+        if stress := _STRESS.match(phrase, at):
+            effect, at = "ensure" if stress.last.word == "that" else "order", stress.end
+            _command(clause)
+        elif opener := _OPENER.match(phrase, at):
             # In "first sentence" and "only JSON", the word belongs to the noun.
             ahead = phrase.cut(opener.end)
             modifies = len(opener) == 1 and (token.tag == "ADJ" or token.word == "only")

@@ -73,7 +73,7 @@ class _Tagger:
             return before.lemma != "be"
         if before.tag == "NOT":
             earlier = self.tokens[at - 2]
-            follows_do = earlier.tag == "MODAL" or earlier.lemma == "do"
+            follows_do = earlier.tag in ("MODAL", "TO") or earlier.lemma == "do"
             return follows_do or (before.word == "never" and earlier.lemma != "be")
         if before.word == "you":
             return not self.has_verb or self.tokens[at - 2].tag == "MODAL"
@@ -145,6 +145,7 @@ class _Tagger:
         if not leans_verb or self._subject_runs_from(at) or after.tag in ("EDGE", "PUNCT", "CONJ"):
             return False
         is_marked = self.tokens[at - 1].tag == "ADV" or self.before.word == "but"
+        is_marked |= self.tokens[at].word in words("seldom_nouns") and after.lemma != "case"
         # In "tables, lists or output files" the commas join nouns.
         in_list = conjunct.tag == "NOUN" and (self.before.word != "and" and after.tag == "NOUN")
         return is_marked or (not in_list and (self.any_verb or self.before.word == ","))
@@ -154,7 +155,9 @@ class _Tagger:
         for ahead in range(at + 1, min(at + 5, len(self.tokens) - 1)):
             token = self.tokens[ahead]
             if token.tag in ("MODAL", "AUX") or token.word in (":", "always", "never"):
-                return token.word != ":" or (ahead <= at + 2 and self.tokens[at].word != "use")
+                is_told = self.tokens[ahead - 1].word in words("proper_names")
+                is_told |= self.tokens[at].word == "use" and self.tokens[at + 1].lemma != "case"
+                return token.word != ":" or (ahead <= at + 2 and not is_told)
             if token.tag not in NOMINAL:
                 return token.tag == "VERB" and self.tokens[ahead - 1].is_plural
             if token.word in ("use", "need", "start", "end") and self.tokens[ahead - 1].is_plural:
