@@ -7,6 +7,7 @@ from promptvet.english.negation import NEGATIVE_IDIOM
 from promptvet.english.phrases import Phrase
 from promptvet.english.tagger import FINITE
 
+READER = Matcher("you | the? ( assistant | chatbot | bot | ai )")
 _OPENER = Matcher("@openers")
 # "It is very important that" is "it is important that".
 _STRESS = Matcher("it is ADV+ ( important | essential | crucial | vital | critical ) ( to | that )")
@@ -19,7 +20,7 @@ _AVOIDER = Matcher("@avoiders~ | ( stop | quit ) !!GERUND | ( refuse~ | decline~
 _SPLIT_AVOIDER = Matcher("( leave~ | keep~ ) ( WORD | , )+? ( out | off ) !!( $ | of | ADV )")
 _LIMITS = Matcher("only | not | @negative_idioms | at most | up to | maximum")
 _NO_PLACE = Matcher("have~ no place | ( do~ not | never ) belong")
-_NO = Matcher("( absolutely | strictly )? ( no | zero | neither | none of )")
+_NO = Matcher("( absolutely | strictly )? ( no | zero | neither | none of | not NUM&!zero )")
 _ATTEMPT = Matcher("( try | attempt | aim | strive ) to | ( remember | make sure | be sure ) to")
 _NOT_DOING = Matcher("not GERUND")
 _MODALITIES: dict[str, Modality] = {"prefer": "prefer", "permit": "may", "waive": "may"}
@@ -178,7 +179,7 @@ def _goes_on(phrase: Phrase) -> bool:
 
 def _read_modal(clause: Clause, at: int) -> None:
     word = clause.phrase.source.tokens[at].word
-    is_addressed = clause.subject.words == ("you",) or not clause.subject
+    is_addressed = not clause.subject or READER.fullmatch(clause.subject) is not None
     is_barred = _NO.match(clause.subject) or clause.subject.words in (("nothing",), ("none",))
     limits = word in ("may", "can") and (is_barred or _LIMITS.search(clause.phrase))
     if word in ("must", "should", "shall", "ought") or limits or (word == "will" and is_addressed):
@@ -242,11 +243,11 @@ def _read_subject(clause: Clause) -> None:
         clause.negated, clause.subject = True, subject.cut(no.end)
     if subject.words in (("nothing",), ("nobody",), ("none",)):
         clause.negated = True
-    if subject.words != ("you",):
+    if not READER.fullmatch(subject):
         return
     is_situation = clause.verb in words("situating_verbs") or clause.passive
     verb = subject.source.tokens[clause.verb_at] if clause.verb_at is not None else None
-    is_present = verb is None or verb.word == verb.verb
+    is_present = verb is None or verb.word == verb.verb or verb.word.endswith("s")
     has_modal = any(token.tag == "MODAL" for token in clause.phrase.cut(end=clause.rest.start))
     if clause.mood == "statement" and is_present and not is_situation and not has_modal:
         _command(clause)
@@ -288,6 +289,7 @@ def _read_object(clause: Clause) -> None:
         source = source.cut(source.start + 1)
     found = source.noun_phrase()
     # In "give me a list", the list is the object.
-    if found.words in (("me",), ("us",), ("them",), ("the", "user")) and not clause.passive:
+    is_recipient = found.words in (("me",), ("us",), ("them",), ("the", "user"))
+    if (is_recipient or clause.verb in ("give", "offer", "send", "show")) and not clause.passive:
         found = direct if (direct := source.cut(found.end).noun_phrase()).head else found
     clause.object = found if found.head else found.cut(end=found.start)
