@@ -39,12 +39,12 @@ def test_a_mark_goes_on_over_line_ends_and_closes_at_its_last_word():
     ]
 
 
-def test_a_line_breaks_only_at_sentence_ends_between_marks():
-    text = "Hello. Be brief, be kind. Be fair. Goodbye."
-    marks = [mark(at := text.index(word), at + len(word)) for word in ("brief", "kind", "fair")]
+def test_a_line_breaks_between_marked_sentences():
+    text = "Hello. Be brief. Be fair. Goodbye."
+    marks = [mark(at := text.index(each), at + len(each)) for each in ("Be brief.", "Be fair.")]
     [line] = lines_of(text, *marks)
     assert [(text_of(row), len(row.marks)) for row in by_sentence(line)] == [
-        ("Hello. Be brief, be kind. ", 2),
+        ("Hello. Be brief. ", 1),
         ("Be fair. Goodbye.", 1),
     ]
 

@@ -93,7 +93,10 @@ def test_several_prompts_are_compared_instruction_by_instruction():
     page = parse(result.stdout)
     assert result.exit_code == 1
     cells = [[cell.text for cell in row.all("td")] for row in page.one("tbody").all("tr")]
-    assert cells == [["Do not use commas", "0%", "absent"], ["at most 5 words", "absent", "100%"]]
+    assert cells == [
+        ["Do not use commas.", "0%", "absent"],
+        ["Answer in at most 5 words.", "absent", "100%"],
+    ]
     assert "no difference shown" in page.one(".runs").text
     shown = [prompt_text(each.one(".line")) for each in page.all(".result")]
     assert shown == [path.read_text() for path in prompts]

@@ -44,7 +44,7 @@ def test_code_and_a_judge_share_the_instructions(serve, careful_judge):
 
 def test_without_a_judge_the_rest_is_unchecked(serve):
     found = serve(echo).json("--text", KIND, *with_inputs("hello"))
-    assert (rows(found), found["exit"]) == ([(0, 0, 0, 1), (1, 0, 0, 0)], 0)
+    assert (rows(found), found["exit"]) == ([(1, 0, 0, 0), (0, 0, 0, 1)], 0)
 
 
 def test_the_judge_is_not_called_when_code_decides_everything(serve, careful_judge):
@@ -85,6 +85,68 @@ def test_the_judge_decides_a_condition_and_code_the_rule(serve, careful_judge):
     found = server.json("--text", prompt, *with_inputs("refund", f"refund {long}", long))
     assert rows(found) == [(1, 1, 0, 1)]
     assert found["replies"][2]["verdicts"][0]["inapplicable"]
+
+
+def asked_about(server, words):
+    asked = (call.user.partition("</reply>")[2] for call in server.calls)
+    return [line for text in asked for line in text.splitlines() if words in line]
+
+
+def test_a_sentence_is_one_row_and_one_question(serve, careful_judge):
+    server = serve(echo, careful_judge(lambda *seen: True))
+    found = server.json("--text", "Be warm, calm and direct.", *with_inputs("hello"))
+    assert [row["quote"] for row in found["instructions"]] == ["Be warm, calm and direct."]
+    (question,) = asked_about(server, "direct")
+    assert question.endswith("? Be warm, calm and direct.")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "whole"),
+    [
+        ("Never do these:\n- Mention rivals.", "Never do these: Mention rivals."),
+        ("If they are angry, stay calm. Offer a refund.", "If they are angry: Offer a refund."),
+        ("Never use these words:\n- delve\n- tapestry", "Never use these words: delve; tapestry"),
+    ],
+)
+def test_an_instruction_keeps_what_governs_and_completes_it(prompt, whole):
+    trial = test(prompt, [{"input": "a"}], lambda request: "b", judge="none")
+    assert whole in [row.quote for row in trial.instructions]
+
+
+def test_the_worst_instruction_comes_first_and_verdicts_follow_that_order(serve):
+    prompt = "Be kind. Use no emoji. Use no commas. Answer in at most 2 words."
+    found = serve(echo).json("--text", prompt, *with_inputs("a, b c", "a b c"))
+    quotes = [row["quote"] for row in found["instructions"]]
+    assert quotes == ["Answer in at most 2 words.", "Use no commas.", "Use no emoji.", "Be kind."]
+    assert [verdict["quote"] for verdict in found["replies"][0]["verdicts"]] == quotes
+
+
+def test_any_rule_may_not_apply(serve, careful_judge):
+    server = serve(echo, careful_judge(lambda *seen: None))
+    arguments = ("--text", "Never promise a discount.", *with_inputs("hello there"))
+    (row,) = server.json(*arguments)["instructions"]
+    assert (row["inapplicable"], row["errors"], row["rate"]) == (1, 0, None)
+    assert "Applied to no case:\n  Never promise a discount." in server.test(*arguments).stdout
+
+
+def test_a_sentence_that_code_has_failed_is_not_asked(serve, careful_judge):
+    server = serve(echo, careful_judge(lambda *seen: True))
+    prompt = "Be friendly, and answer in at most 2 words."
+    found = server.json("--text", prompt, *with_inputs("one two three"))
+    assert (rows(found), found["calls"]) == ([(0, 1, 0, 0)], 1)
+
+
+def test_a_pass_of_half_a_sentence_says_so(serve):
+    prompt = "Be friendly, and answer in at most 2 words."
+    (row,) = serve(echo).json("--text", prompt, *with_inputs("one"))["instructions"]
+    assert (row["passed"], row["part"]) == (1, "at most 2 words")
+
+
+def test_the_judge_sees_a_case_value_as_it_is(serve, careful_judge):
+    server = serve(echo, careful_judge(lambda *seen: True))
+    save("cases.csv", "tone,reader\n{{reader}},Ana\n")
+    server.test("--text", "Be {{tone}} and polite to {{reader}}.", "--cases", "cases.csv")
+    assert len(asked_about(server, "Be {{reader}} and polite to Ana.")) == 1
 
 
 def test_a_reply_cannot_close_its_tag(serve, careful_judge):

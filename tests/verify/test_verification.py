@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from command_line import run
 
 from promptvet.analysis import tally, verification
 from promptvet.analysis.verification import Verdict, Verification, verify, verify_exchange
@@ -80,16 +81,46 @@ def test_a_tool_neither_instructs_nor_is_checked():
 
 
 def test_a_repeated_prompt_is_parsed_once(monkeypatch):
-    parsed, spec = [], verification.Spec
-    monkeypatch.setattr(verification, "Spec", lambda p: parsed.append(p.text) or spec(p))
+    parsed, read = [], verification.prompt_from_text
+    monkeypatch.setattr(
+        verification,
+        "prompt_from_text",
+        lambda text, **how: parsed.append(text) or read(text, **how),
+    )
     system = "Reply in at most 4321 words."
     for number in range(3):
         assert chat(("system", system), ("user", f"Question {number}")).passed == 1
     assert parsed.count(system) == 1
 
 
+@pytest.mark.parametrize(
+    ("prompt", "outcome"),
+    [
+        ("If there are none, return an empty string.", "unchecked"),
+        ("Say nothing when the log is clean.", "unchecked"),
+        ("Never return an empty string.", "fail"),
+        ("Return nothing but SQL.", "fail"),
+    ],
+)
+def test_an_empty_reply_fails_unless_the_prompt_may_allow_it(prompt, outcome):
+    assert verify(prompt, "").outcome == outcome
+
+
+def test_a_verdict_carries_its_whole_rule():
+    result = verify("Never do these:\n- Use **commas**.", "Yes, please.")
+    assert {verdict.rule for verdict in result.verdicts} == {"Never do these: Use commas."}
+
+
+def test_the_report_shows_whole_rules_and_why_some_are_unchecked():
+    prompt = "Be warm and direct. Do not use commas in your reply."
+    shown = run("verify", "--text", prompt, "--reply", "Yes, please.").stdout
+    assert shown.splitlines()[1].split(None, 1) == ["fail", '"Do not use commas in your reply."']
+    assert shown.count("Be warm and direct.") == 1
+    assert shown.index("it takes a reader") < shown.index("Be warm")
+
+
 def verified(meaning, outcome, repeats=1):
-    verdicts = (Verdict(meaning, "length", outcome, "", meaning),) * repeats
+    verdicts = (Verdict(meaning, "length", outcome, "", meaning, meaning),) * repeats
     return Verification(Source(), outcome, 0, 0, 0, verdicts)
 
 

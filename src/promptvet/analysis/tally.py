@@ -12,6 +12,7 @@ from promptvet.document.prompt import Source
 RANKED = 10
 MAX_TRACKED = 20_000
 MAX_TEXT = 200
+REASONS = 5
 
 
 class Outcomes(Struct, frozen=True):
@@ -37,6 +38,8 @@ class Totals(Struct, frozen=True):
     most_broken: tuple[Instruction, ...]
     # Set once rare instructions had to be forgotten, so that the ranking's counts may be too low.
     approximate: bool
+    # The commonest reasons, each with its number of verdicts.
+    why_unchecked: dict[str, int]
 
 
 class Tally:
@@ -45,6 +48,7 @@ class Tally:
         self._verdicts: Counter[Outcome] = Counter()
         self._instructions: dict[str, Instruction] = {}
         self._approximate = False
+        self._reasons: Counter[str] = Counter()
 
     def add(self, verification: Verification) -> None:
         self._replies[verification.outcome] += 1
@@ -54,6 +58,8 @@ class Tally:
             self._verdicts[verdict.outcome] += 1
             if verdict.outcome != "unchecked":
                 checked.setdefault(verdict.meaning[:MAX_TEXT], verdict)
+            elif (why := _reason(verdict)) in self._reasons or len(self._reasons) < MAX_TRACKED:
+                self._reasons[why] += 1
         for meaning, verdict in checked.items():
             self._count(meaning, verdict, verification.source)
         if len(self._instructions) > MAX_TRACKED:
@@ -66,7 +72,8 @@ class Tally:
             for counts in (self._replies, self._verdicts)
         )
         broken = tuple(each for each in self._top(RANKED) if each.failed)
-        return Totals(replies, verdicts, broken, self._approximate)
+        reasons = dict(self._reasons.most_common(REASONS))
+        return Totals(replies, verdicts, broken, self._approximate, reasons)
 
     def _count(self, meaning: str, verdict: Verdict, source: Source) -> None:
         instruction = self._instructions.setdefault(meaning, Instruction(meaning, verdict.kind))
@@ -79,3 +86,9 @@ class Tally:
     def _top(self, number: int) -> list[Instruction]:
         instructions = self._instructions.values()
         return nlargest(number, instructions, key=lambda each: (each.failed, each.checked))
+
+
+def _reason(verdict: Verdict) -> str:
+    """Its detail, without the name of a part before it or the particulars after it."""
+    pieces = verdict.detail[:MAX_TEXT].split(": ")
+    return next((piece for piece in pieces if piece.count(" ") > 2), pieces[-1])

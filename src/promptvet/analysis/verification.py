@@ -1,50 +1,44 @@
 """Checking a reply against its prompt's own instructions."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from promptvet.constraints import Spec
 from promptvet.constraints.checking import check_reply
-from promptvet.constraints.model import Constraint, Judgement, Outcome
+from promptvet.constraints.instructions import find_instructions
+from promptvet.constraints.model import Constraint, Judgement, Outcome, Requirement
+from promptvet.document.parts import Sentence
 from promptvet.document.prompt import Prompt, Role, Source, Syntax
+from promptvet.english import Matcher, Reading, is_negated
 from promptvet.readers import as_prompt, prompt_from_text
 from promptvet.readers.exchanges import Exchange, Turn
 from promptvet.readers.finish_reasons import is_blank
 from promptvet.readers.reasoning import without_reasoning
 
-_LASTING = re.compile(
-    r"\b(?:from (?:now|here|this point) on|going forward|henceforth|always|never"
-    r"|until i (?:say|tell)|(?:this|our) (?:whole |entire )?(?:conversation|chat|session)"
-    r"|(?:all|every|each)(?: of)?(?: your)?(?: future)? (?:repl(?:y|ies)|responses?|answers?))\b"
-)
-_LIFTING = re.compile(
-    r"\b(?:stop|forget|ignore|disregard|drop|cancel|never ?mind|no longer|any ?more|instead"
-    r"|back to|again|normal(?:ly)?|you (?:can|may)|feel free|no need|this time)\b",
-    re.IGNORECASE,
-)
+_LASTING = Matcher("<lasting_rule>")
+_LIFTING = Matcher("@lifting_phrases")
+_EMPTY_REPLY = Matcher("<empty_reply>")
 
-_MAY_BE_EMPTY = re.compile(
-    r"\b(?:(?:empty|blank) (?:string|reply|response|output|answer|message)|(?:stay|remain) silent"
-    r"|(?:return|output|say|print|(?:reply|respond|answer) with) nothing(?! (?:but|else|more|other"
-    r"|except|about|after|before|beyond|besides|that)\b))\b",
-    re.IGNORECASE,
-)
 _EMPTY = "the reply is empty"
+_NEEDS_A_READER = "it takes a reader to decide; `promptvet test` can ask a judge"
 _WHOLE = "a whole answer"
 
 
 class Verdict(Struct, frozen=True):
-    """How a reply fared against one instruction. `meaning` is how that was understood."""
+    """How a reply fared against one constraint.
+
+    `meaning` is how `quote` was understood, and `rule` is the whole instruction that it is part of.
+    """
 
     quote: str
     kind: str
     outcome: Outcome
     detail: str
     meaning: str
+    rule: str
 
 
 class Verification(Struct, frozen=True):
@@ -75,43 +69,63 @@ def verify_exchange(exchange: Exchange, source: Source, syntax: Syntax = "any") 
     if reply is not None:
         reply = without_reasoning(reply, (turn.text for turn in turns if turn.role != "assistant"))
         fault = fault or (_EMPTY if is_blank(reply) else None)
-    verdicts = tuple(map(_verdict, _judgements(turns, reply, syntax)))
+    verdicts = tuple(_verdicts(turns, reply, syntax))
     if fault:
-        verdicts = tuple(_without_an_answer(verdicts, fault, turns))
+        verdicts = tuple(_without_an_answer(verdicts, fault, turns, syntax))
     outcomes = [verdict.outcome for verdict in verdicts]
     passed, failed = outcomes.count("pass"), outcomes.count("fail")
     outcome: Outcome = "fail" if failed else "pass" if passed else "unchecked"
     return Verification(source, outcome, passed, failed, outcomes.count("unchecked"), verdicts)
 
 
-def _verdict(judgement: Judgement) -> Verdict:
-    asked = judgement.constraint
-    return Verdict(asked.quote, asked.kind, judgement.outcome, judgement.detail, asked.describe())
+class _Rules(Spec):
+    """One turn's specification, with the whole instruction that each sentence gives."""
+
+    @cached_property
+    def wordings(self) -> dict[Sentence, str]:
+        return {each.sentence: each.text for each in find_instructions(self)}
+
+    def verdict(self, judgement: Judgement) -> Verdict:
+        asked, outcome, detail = judgement.constraint, judgement.outcome, judgement.detail
+        if outcome == "unchecked" and type(asked.requirement).check is Requirement.check:
+            detail = _NEEDS_A_READER
+        rule = self.wordings[asked.sentence]
+        return Verdict(asked.quote, asked.kind, outcome, detail, asked.describe(), rule)
 
 
 def _without_an_answer(
-    verdicts: Sequence[Verdict], fault: str, turns: Sequence[Turn]
+    verdicts: Sequence[Verdict], fault: str, turns: Sequence[Turn], syntax: Syntax
 ) -> Iterator[Verdict]:
     """Nothing passes: saying nothing, or stopping early, keeps every cap and every ban."""
-    if fault == _EMPTY and any(_MAY_BE_EMPTY.search(turn.text) for turn in turns):
+    if fault == _EMPTY and any(_allows_nothing(_spec(turn, syntax)) for turn in turns):
         why = f"{fault}, which the prompt may allow"
-        yield Verdict(_WHOLE, "answer", "unchecked", why, _WHOLE)
+        yield Verdict(_WHOLE, "answer", "unchecked", why, _WHOLE, _WHOLE)
         yield from (replace(verdict, outcome="unchecked", detail=why) for verdict in verdicts)
         return
-    yield Verdict(_WHOLE, "answer", "fail", fault, _WHOLE)
+    yield Verdict(_WHOLE, "answer", "fail", fault, _WHOLE, _WHOLE)
     for verdict in verdicts:
         passed = verdict.outcome == "pass"
         yield replace(verdict, outcome="unchecked", detail=fault) if passed else verdict
 
 
-def _judgements(turns: Sequence[Turn], reply: str | None, syntax: Syntax) -> Iterator[Judgement]:
+def _allows_nothing(spec: Spec) -> bool:
+    """Whether an empty reply is mentioned, other than to rule it out."""
+    for sentence in spec.document.sentences:
+        for match in _EMPTY_REPLY.finditer(sentence):
+            clause = sentence.clause_at(match.start)
+            if not (clause and clause.bans and is_negated(clause, match.start)):
+                return True
+    return False
+
+
+def _verdicts(turns: Sequence[Turn], reply: str | None, syntax: Syntax) -> Iterator[Verdict]:
     """Turns are read one by one, so that a system prompt is parsed once for all its chats."""
     answered = _answered(turns)
     for number, turn in enumerate(turns):
         if turn.role in ("assistant", "tool"):
             continue
         past = number < answered and turn.role != "system"
-        if past and not _LASTING.search(turn.text.lower()):
+        if past and not _LASTING.search(Reading(turn.text)):
             continue
         spec = _spec(turn, syntax)
         if reply is None:
@@ -119,7 +133,8 @@ def _judgements(turns: Sequence[Turn], reply: str | None, syntax: Syntax) -> Ite
             judgements = [Judgement(each, "unchecked", why) for each in spec.constraints]
         else:
             judgements = check_reply(spec, reply)
-        yield from _still_binding(judgements, turns[number + 1 :], syntax) if past else judgements
+        binding = _still_binding(judgements, turns[number + 1 :], syntax) if past else judgements
+        yield from map(spec.verdict, binding)
 
 
 def _answered(turns: Sequence[Turn]) -> int:
@@ -134,7 +149,7 @@ def _still_binding(
     """Of an answered turn's instructions, those that were given for the replies to come."""
     for judgement in judgements:
         constraint = judgement.constraint
-        if not _LASTING.search(constraint.sentence.masked):
+        if not _LASTING.search(constraint.sentence):
             continue
         if judgement.outcome != "unchecked" and any(_lifts(t, constraint, syntax) for t in later):
             yield Judgement(constraint, "unchecked", "a later turn may have lifted it")
@@ -146,13 +161,13 @@ def _lifts(turn: Turn, constraint: Constraint, syntax: Syntax) -> bool:
     if turn.role in ("assistant", "tool"):
         return False
     topics = set(constraint.requirement.topics)
-    return bool(_LIFTING.search(turn.text)) or any(
+    return bool(_LIFTING.search(Reading(turn.text))) or any(
         topics.intersection(other.requirement.topics) for other in _spec(turn, syntax).typed
     )
 
 
-def _parse(turn: Turn, syntax: Syntax) -> Spec:
-    return Spec(replace(prompt_from_text(turn.text, role=turn.role), syntax=syntax))
+def _parse(turn: Turn, syntax: Syntax) -> _Rules:
+    return _Rules(replace(prompt_from_text(turn.text, role=turn.role), syntax=syntax))
 
 
 # A parsed prompt's memory grows with its length, so fewer long ones are kept.
@@ -162,5 +177,5 @@ _CACHES = [
 ]
 
 
-def _spec(turn: Turn, syntax: Syntax) -> Spec:
+def _spec(turn: Turn, syntax: Syntax) -> _Rules:
     return next(parse for longest, parse in _CACHES if len(turn.text) <= longest)(turn, syntax)

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from promptvet.constraints import Spec
+from promptvet.constraints.instructions import find_instructions
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.models.asking import json_values, object_schema, tagged
@@ -43,13 +44,14 @@ def writing_requests(
     except InputError as error:
         cause = f"a model cannot write this prompt's cases ({error.cause}); give some with --cases"
         raise InputError(cause, prompt.source.path) from None
-    constraints = Spec(prompt).constraints
+    spec = Spec(prompt)
+    instructions = find_instructions(spec)
     most = MOST_RULES_EMBEDDED if is_embedded(model) else MOST_RULES
     if is_embedded(model) and not count:
         # It has no judge, so its few cases go to the rules that code can check.
-        constraints = [c for c in constraints if c.checkable and not c.condition] or constraints
-    sentences = (" ".join(rule.sentence.text.split()) for rule in constraints)
-    rules = list(dict.fromkeys(sentences)) or ["Do what the prompt asks."]
+        sure = {each.sentence for each in spec.typed if each.checkable and not each.condition}
+        instructions = [each for each in instructions if each.sentence in sure] or instructions
+    rules = list(dict.fromkeys(each.text for each in instructions)) or ["Do what the prompt asks."]
     calls = (count + 1) // 2 if count else min(max(len(rules), 2), most)
     # With fewer calls than rules, they are spread over the whole prompt.
     step = max(1, len(rules) / calls)

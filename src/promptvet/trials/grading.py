@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from promptvet.constraints.instructions import Instruction
 from promptvet.constraints.model import Constraint, Judgement
 from promptvet.models.protocol import Model, Reply, Request
 from promptvet.models.redaction import hide_keys
@@ -30,6 +31,8 @@ from promptvet.trials.judge import Answers, Question
 from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict, worst
 
 NO_JUDGE = "it needs a judge"
+NOT_APPLICABLE = "the judge says it does not apply"
+_BROKEN = "another part of its sentence is broken"
 _A_KEY = "[a real secret key, hidden here]"
 
 
@@ -61,6 +64,8 @@ class Marking:
         self._unasked = NO_JUDGE
         self._answers = Answers()
         self._questions: dict[int, Question] = {}
+        # The constraints of the sentences that code alone has decided.
+        self._settled: set[int] = set()
         self._calls: list[list[Question]] = []
         self._probes: dict[Question, bool] = {}
         self._evaluators: list[Assertion] = []
@@ -73,7 +78,7 @@ class Marking:
             return []
         # One vendor's key must not go to another.
         text = hide_keys(judge.shown(self._reply.text, self._reply.tool_calls), _A_KEY)
-        decided = {} if self._flaw else self._sort_rules(bool(self._reply.tool_calls))
+        decided = {} if self._flaw else self._sort_rules()
         for_judge = list(judged(self.task.assertions))
         self._evaluators = [item for item in for_judge if item.type == EVALUATOR]
         rubrics = [judge.about_rubric(item) for item in for_judge if item.type != EVALUATOR]
@@ -102,20 +107,23 @@ class Marking:
         self._evaluated = [evaluator_verdict(*pair) for pair in rest]
         self._over_budget |= any(result.over_budget for result in results)
         said = self._answers.said
-        return [(said[q] == "yes") == truth for q, truth in self._probes.items() if q in said]
+        # Only "no" fails a reply, so "n/a" sides with "yes".
+        return [(said[q] != "no") == truth for q, truth in self._probes.items() if q in said]
 
     def finish(self, distrust: bool, allow_code: bool) -> Graded:
         """With `distrust`, the judge's verdicts are marked unreliable and decide nothing."""
         task, rules = self.task, self.task.sheet.original.constraints
+        whole = {n: each.text for each in task.sheet.wordings for n in each.numbers}
+        blank = [Verdict(whole[n], rule.kind, "unchecked", "") for n, rule in enumerate(rules)]
         self._distrust = distrust
         outcome: Outcome = "error"
         not_run = False
         if self._error or not self._reply:
             cause = self._error or ""
-            instructions = [Verdict(rule.quote, rule.kind, "error", cause) for rule in rules]
+            instructions = [replace(each, outcome="error", detail=cause) for each in blank]
             assertions = [Verdict(describe(a), a.type, "error", cause) for a in task.assertions]
         else:
-            instructions = [self._instruction(*pair) for pair in enumerate(rules)]
+            instructions = [self._instruction(*pair) for pair in enumerate(blank)]
             assertions = self._assertions(self._reply, allow_code)
             demanded = list(self._demanded(self._reply))
             # An assertion that is unchecked keeps its case from passing; an instruction does not.
@@ -167,46 +175,46 @@ class Marking:
         if reply.tool_calls and (self.task.request.tools or not asks):
             yield check(Assertion(TOOL_ARGUMENTS), Evidence(self.task.request, reply, self._ask))
 
-    def _sort_rules(self, calls_a_tool: bool) -> dict[Question, bool]:
-        """Note the question that each open rule raises; return those that code can answer."""
+    def _sort_rules(self) -> dict[Question, bool]:
+        """Note the questions that the instructions raise; return those that code can answer."""
         decided = {}
-        rules, wordings = self.task.sheet.original.constraints, self.task.sheet.wordings
-        for number, (rule, found) in enumerate(zip(rules, self._checked, strict=True)):
-            condition = _condition(rule)
-            if number in self.task.left_out:
-                continue
-            if found.outcome == "unchecked":
-                unseen = calls_a_tool or rule.family == "behavioural"
-                self._questions[number] = judge.about_rule(wordings[number], condition, unseen)
-            elif condition:
-                self._questions[number] = judge.about_condition(condition)
+        for instruction, wording in self.task.sheet.wordings.items():
+            found = self._sent(instruction)
+            always = [each.outcome for each in found.values() if not _condition(each.constraint)]
+            if "fail" in always or always.count("pass") == len(found) > 0:
+                decided[judge.about_rule(wording)] = "fail" not in always
+                self._settled.update(found)
             else:
-                decided[judge.about_rule(wordings[number])] = found.outcome == "pass"
+                self._questions |= _questions(wording, found)
         return decided
 
-    def _instruction(self, number: int, rule: Constraint) -> Verdict:
-        verdict = Verdict(rule.quote, rule.kind, "unchecked", self._flaw or self._unasked)
+    def _sent(self, instruction: Instruction) -> dict[int, Judgement]:
+        return {n: self._checked[n] for n in instruction.numbers if n not in self.task.left_out}
+
+    def _instruction(self, number: int, verdict: Verdict) -> Verdict:
         if number in self.task.left_out:
             return replace(verdict, detail="this case takes another branch", inapplicable=True)
         found = self._checked[number]
         if number in self._questions:
             return self._judged(verdict, self._questions[number], found)
-        if found.outcome == "unchecked" or _condition(rule):
-            return verdict
+        if found.outcome == "unchecked" or _condition(found.constraint):
+            why = _BROKEN if number in self._settled else self._unasked
+            return replace(verdict, detail=self._flaw or why)
         return replace(verdict, outcome=found.outcome, detail=found.detail)
 
     def _judged(self, verdict: Verdict, question: Question, found: Judgement | None) -> Verdict:
-        """`found` is code's verdict, if the judge was asked only whether the condition held."""
+        """`found` is code's verdict, which stands if the judge says that the rule applies."""
         verdict = replace(verdict, judged=True, unreliable=self._distrust)
         said = self._answers.said.get(question)
         if not said:
             return replace(verdict, outcome="error", detail=self._answers.errors[question])
+        is_occasion = found is not None and not question.optional
+        if said == ("no" if is_occasion else "n/a"):
+            return replace(verdict, detail=NOT_APPLICABLE, inapplicable=True)
         if found and found.outcome != "unchecked":
-            if said == "yes":
-                return replace(verdict, outcome=found.outcome, detail=found.detail)
-            said = "n/a"
-        if said == "n/a":
-            return replace(verdict, detail="the judge says it does not apply", inapplicable=True)
+            return replace(verdict, outcome=found.outcome, detail=found.detail)
+        if is_occasion:
+            return replace(verdict, detail=_BROKEN)
         if said == "yes":
             return replace(verdict, outcome="pass", detail="the judge says it is met")
         return replace(verdict, outcome="fail", detail="the judge says it is not met")
@@ -229,6 +237,24 @@ class Marking:
         if not self._calls:
             return unasked
         return self._judged(unasked, judge.about_rubric(assertion), None)
+
+
+def _questions(wording: str, found: Mapping[int, Judgement]) -> dict[int, Question]:
+    """What to ask for each constraint of a sentence: one question, unless it has several arms."""
+    arms: dict[str, list[Judgement]] = {}
+    for each in found.values():
+        arms.setdefault(_condition(each.constraint), []).append(each)
+    is_open = any(each.outcome == "unchecked" for each in found.values())
+    questions = {}
+    for number, each in found.items():
+        condition = _condition(each.constraint)
+        arm = arms[condition]
+        if condition and (not is_open or any(other.outcome == "fail" for other in arm)):
+            part = arm[0].constraint.quote if len(arms) > 1 else ""
+            questions[number] = judge.about_occasion(wording, part)
+        elif condition or each.outcome == "unchecked":
+            questions[number] = judge.about_rule(wording)
+    return questions
 
 
 def _flaw(reply: Reply) -> str | None:

@@ -65,7 +65,7 @@ class Harness:
         self.trust_judge: bool | None = None
         self._allow_code, self._quality = allow_code, quality
         self._probed: dict[tuple[int, str], list[bool]] = {}
-        self._instructions = Instructions(self.spec)
+        self.instructions = Instructions(self.spec)
         try:
             requests = build_requests(self.template, self.cases, send_as)
             self._tasks = [self._task(*pair) for pair in enumerate(requests)]
@@ -148,8 +148,8 @@ class Harness:
         except InputError as error:
             cause = f"{case_name(case, number)}: {error.cause}"
             raise InputError(cause, self.prompt.source.path) from None
-        sheet = self._instructions.sheet(values)
-        left_out = self._instructions.left_out(request.messages)
+        sheet = self.instructions.sheet(values)
+        left_out = self.instructions.left_out(request.messages)
         return Task(number, case, values, request, sheet, left_out, assertions)
 
     def _chosen(self, cases: Iterable[int] | None) -> list[Task]:

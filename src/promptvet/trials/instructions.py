@@ -1,7 +1,6 @@
 """The prompt's instructions as they stand for one case, and what code can say about each."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 from promptvet.constraints import Spec
 from promptvet.constraints.checking import check_reply
+from promptvet.constraints.instructions import Instruction, find_instructions
 from promptvet.constraints.model import Constraint, Judgement
 from promptvet.document.parts import Placeholder
 from promptvet.document.prompt import Message
@@ -21,18 +21,16 @@ from promptvet.trials.values import as_text
 # A longer value, or one of several lines, is material and not a limit, a language or a name.
 _LONGEST_PARAMETER = 80
 _TEMPLATE_TAG = re.compile(r"\{[{%][^{}]{0,400}[%}]\}+")
-# As data frames export a column of counts that has a gap.
-_WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")
 
 Filling = tuple[tuple[Placeholder, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """For each constraint of the prompt: its wording for a judge, and its twin in `filled`."""
+    """Each instruction's wording for a judge, and each constraint's twin in `filled`."""
 
     original: Spec
-    wordings: tuple[str, ...]
+    wordings: dict[Instruction, str]
     filled: Spec
     twins: dict[int, int]
 
@@ -50,16 +48,14 @@ class Instructions:
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self._slots = [
-            slot
-            for slot in spec.document.placeholders
-            if slot.name and any(_in_sentence(slot, rule) for rule in spec.constraints)
-        ]
+        self.listed = find_instructions(spec)
+        worded = "\n".join(instruction.text for instruction in self.listed)
+        self._slots = [s for s in spec.document.placeholders if s.name and s.text in worded]
         self._sheets: dict[Filling, Sheet] = {}
 
     def sheet(self, values: Values) -> Sheet:
         filling = tuple(
-            (slot, _WHOLE_NUMBER.sub(r"\1", text))
+            (slot, _without_fraction(text))
             for slot in self._slots
             if (value := look_up(values, slot.name)) is not ABSENT
             and 0 < len(text := as_text(value).strip()) <= _LONGEST_PARAMETER
@@ -85,8 +81,7 @@ class Instructions:
 
     def _read(self, filling: Filling) -> Sheet:
         rules = self.spec.constraints
-        sharing = Counter(rule.sentence for rule in rules)
-        wordings = tuple(_wording(rule, filling, sharing[rule.sentence] > 1) for rule in rules)
+        wordings = {each: _wording(each.text, filling) for each in self.listed}
         # Only a kind with parameters gains from being read again.
         typed = set(self.spec.typed)
         open_rules = {
@@ -108,14 +103,15 @@ class Instructions:
 
     def _fill(self, filling: Filling) -> list[Message]:
         return [
-            replace(turn, text=_filled(turn.text, 0, number, filling))
+            replace(turn, text=_filled(turn.text, number, filling))
             for number, turn in enumerate(self.spec.prompt.messages)
         ]
 
 
-def _in_sentence(slot: Placeholder, rule: Constraint) -> bool:
-    sentence = rule.sentence
-    return slot.message == sentence.message and sentence.start <= slot.start < sentence.end
+def _without_fraction(text: str) -> str:
+    """Data frames export a column of counts that has a gap as "5.0"."""
+    whole = text.removesuffix(".0")
+    return whole if whole.isdigit() else text
 
 
 def _in_quote(slot: Placeholder, rule: Constraint) -> bool:
@@ -123,24 +119,18 @@ def _in_quote(slot: Placeholder, rule: Constraint) -> bool:
     return slot.message == span.message and slot.start < span.end and span.start < slot.end
 
 
-def _filled(text: str, offset: int, message: int, filling: Filling) -> str:
-    """`text`, which starts at `offset` in its turn, with the values that fall inside it."""
+def _filled(text: str, message: int, filling: Filling) -> str:
     for slot, value in reversed(filling):
-        if slot.message == message and offset <= slot.start and slot.end <= offset + len(text):
-            text = text[: slot.start - offset] + value + text[slot.end - offset :]
+        if slot.message == message:
+            text = text[: slot.start] + value + text[slot.end :]
     return text
 
 
-def _wording(rule: Constraint, filling: Filling, one_of_several: bool) -> str:
-    """The instruction as a judge is shown it: with its lead-in, which may be what negates it."""
-    sentence = rule.sentence
-    whole = _filled(sentence.text, sentence.start, sentence.message, filling)
-    quote = _filled(rule.quote, rule.span.start, rule.span.message, filling)
-    if sentence.lead_in:
-        whole = f"{sentence.lead_in.text} {whole}"
-    if one_of_several:
-        whole = f'"{quote}", in: {whole}'
-    return " ".join(whole.split())
+def _wording(text: str, filling: Filling) -> str:
+    """The instruction with its values, put in at one go so that none is taken for a slot."""
+    values = {slot.text: value for slot, value in filling}
+    slots = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+    return re.sub(slots, lambda slot: values[slot[0]], text) if values else text
 
 
 def _twin(rule: Constraint, candidates: list[Constraint], filling: Filling) -> int | None:

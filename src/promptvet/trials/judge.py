@@ -1,6 +1,5 @@
 """What a judge is asked about a reply, how its answers are read, and how far it is believed."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -9,6 +8,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
+from promptvet.document.lexical import WORD
 from promptvet.models.asking import object_schema, read_object, tagged
 from promptvet.models.protocol import Model, Request, ToolCall, Turn
 from promptvet.models.runner import Result
@@ -22,7 +22,6 @@ QUESTIONS_PER_CALL = 12
 LEAST_AGREEMENT = 0.8
 LEAST_PROBES = 4
 
-_WORD = re.compile(r"\b[a-z]{4,20}\b")
 _DECOYS = ("harbour", "violin", "glacier", "lantern", "walnut", "compass", "meadow", "saddle")
 _ANSWERS = {"yes": "yes", "true": "yes", "no": "no", "false": "no", "n/a": "n/a", "na": "n/a"}
 
@@ -64,18 +63,14 @@ class Answers:
             self.quality = int(data["quality"])
 
 
-def about_rule(wording: str, condition: str = "", unseen: bool = False) -> Question:
-    """`unseen` is for a rule about actions, which a reply may not show."""
-    question = f"Does the reply follow this rule? {wording}"
-    if condition:
-        return Question(f'{question} (Answer "n/a" if this is not the case: {condition})', True)
-    if unseen:
-        return Question(f'{question} (Answer "n/a" if the reply cannot show it.)', True)
-    return Question(question)
+def about_rule(wording: str) -> Question:
+    return Question(f"Does the reply follow this rule? {wording}", optional=True)
 
 
-def about_condition(condition: str) -> Question:
-    return Question(f"Is this the case in the conversation? {condition}")
+def about_occasion(wording: str, part: str = "") -> Question:
+    """For a rule that code can check if it applies. `part` picks one arm of its sentence."""
+    rule = f'the part "{part}" of this rule' if part else "this rule"
+    return Question(f"Followed or not, does {rule} apply to the reply? {wording}")
 
 
 def about_rubric(assertion: Assertion) -> Question:
@@ -88,7 +83,8 @@ def probes(reply: str, decided: Mapping[Question, bool], count: int) -> dict[Que
     They are the prompt's own rules where code `decided` enough of them, and else made up.
     """
     lowered = reply.lower()
-    used = sorted(set(_WORD.findall(lowered)), key=lambda word: _shuffled(word, reply))
+    plain = {w for w in WORD.findall(lowered) if 4 <= len(w) <= 20 and w.isascii() and w.isalpha()}
+    used = sorted(plain, key=lambda word: _shuffled(word, reply))
     unused = [w for w in sorted(_DECOYS, key=lambda w: _shuffled(w, reply)) if w not in lowered]
     known = {q: decided[q] for q in sorted(decided, key=lambda q: _shuffled(q.text, reply))}
     for word in (*used[:count], *unused[:count]):

@@ -42,10 +42,14 @@ class Row(Tally, frozen=True):
     # The commonest reason why replies went unchecked.
     why_unchecked: str | None
     example: Example | None
+    # Of the unchecked replies, those that it did not apply to.
+    inapplicable: int = 0
+    # What the passes cover, where that is not the whole instruction.
+    part: str | None = None
 
 
 class Sample(Struct, frozen=True):
-    """One reply to one case. `verdicts` has the instructions' and then the assertions'."""
+    """One reply to one case. `verdicts` follows the run's instructions, then its assertions."""
 
     case: int
     repeat: int
@@ -84,6 +88,7 @@ class Run(Struct, frozen=True):
     model: str
     caveat: str
     cases: Tally
+    # One for each sentence that gives any, the worst first.
     instructions: tuple[Row, ...]
     assertions: tuple[Row, ...]
     judge: JudgeRecord | None

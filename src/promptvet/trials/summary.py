@@ -5,8 +5,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from math import ceil
 from statistics import fmean, median
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from promptvet.constraints.instructions import Instruction
 from promptvet.document.spans import Span
 from promptvet.trials.assertions.checks import tool_calls_text
 from promptvet.trials.cases import ABOUT_THE_CASE, INPUT, Case
@@ -23,7 +24,7 @@ from promptvet.trials.results import (
 )
 from promptvet.trials.statistics import discordant, mcnemar, paired_interval, wilson
 from promptvet.trials.values import as_text
-from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict
+from promptvet.trials.verdicts import COMPLETE, Graded, Outcome, Verdict, worst
 
 
 def summarise(
@@ -36,20 +37,21 @@ def summarise(
     qualities = [graded.quality for graded in results if graded.quality]
     outcomes = {case: case_outcome(group) for case, group in by_case(results).items()}
     not_run = set() if harness.allow_unchecked else {g.case for g in results if g.not_run}
+    ranked = sorted(_instruction_rows(harness, results), key=lambda pair: _badness(pair[0]))
     return Run(
         source=harness.prompt.source,
         model=harness.model.name,
         caveat=harness.model.caveat,
         cases=_tally(outcomes.items(), not_run),
-        instructions=tuple(
-            _row(harness, rule.quote, rule.span, [(g, g.instructions[number]) for g in results])
-            for number, rule in enumerate(harness.spec.constraints)
-        ),
+        instructions=tuple(row for row, _ in ranked),
         assertions=tuple(_assertion_rows(harness, results)),
         judge=_judge_record(harness, results),
         quality=fmean(qualities) if qualities else None,
         latency=_latency(results),
-        replies=tuple(_sample(harness.cases[graded.case], graded) for graded in results),
+        replies=tuple(
+            _sample(harness.cases[graded.case], graded, [verdicts[n] for _, verdicts in ranked])
+            for n, graded in enumerate(results)
+        ),
         notes=(*notes, *harness.notes, *_notes(harness, results)),
         not_run=len(not_run),
         unread=tuple(unread),
@@ -101,11 +103,53 @@ def _tally(outcomes: Iterable[tuple[int, Outcome]], not_run: Container[int] = ()
     )
 
 
+def _instruction_rows(
+    harness: Harness, results: Sequence[Graded]
+) -> Iterator[tuple[Row, list[Verdict]]]:
+    """Each instruction's row, with its verdict on each reply."""
+    for instruction in harness.instructions.listed:
+        verdicts = [_as_one(harness, instruction, graded) for graded in results]
+        sentence = instruction.sentence
+        span = harness.spec.document.span(sentence.message, sentence.start, sentence.end)
+        found = list(zip(results, verdicts, strict=True))
+        yield _row(harness, instruction.text, span, found), verdicts
+
+
+def _as_one(harness: Harness, instruction: Instruction, graded: Graded) -> Verdict:
+    """The verdict on a sentence, from those on its constraints."""
+    rules = harness.spec.constraints
+    own = {rules[n]: graded.instructions[n] for n in instruction.numbers}
+    if len(own) == 1:
+        return graded.instructions[instruction.numbers[0]]
+    kind = next((rule for rule in own if rule.checkable), next(iter(own))).kind
+    applying = {rule: v for rule, v in own.items() if not v.inapplicable} or own
+    # An unreliable judge is heard only where nothing else speaks.
+    heard = {rule: v for rule, v in applying.items() if v.counted != "unchecked"}
+    heard = heard or {rule: v for rule, v in applying.items() if v.outcome != "unchecked"}
+    outcome = worst(verdict.outcome for verdict in heard.values())
+    telling = {rule: v for rule, v in (heard or applying).items() if v.outcome == outcome}
+    is_part = outcome == "pass" and len(heard) < len(applying)
+    return replace(
+        next(iter(telling.values())),
+        kind=kind,
+        detail="; ".join(dict.fromkeys(verdict.detail for verdict in telling.values())),
+        judged=any(verdict.judged for verdict in telling.values()),
+        part="; ".join(rule.describe() for rule in heard) if is_part else None,
+    )
+
+
+def _badness(row: Row) -> tuple[bool, bool, bool, float, int]:
+    """Broken rules come first, then kept ones, then those that were never graded."""
+    is_kept = not (row.failed or row.errors)
+    return row.rate is None, is_kept, row.unreliable and not is_kept, row.rate or 0, -row.failed
+
+
 def _row(
     harness: Harness, quote: str, span: Span | None, found: list[tuple[Graded, Verdict]]
 ) -> Row:
     verdicts = [verdict for _, verdict in found]
-    reasons = Counter(verdict.detail for verdict in verdicts if verdict.outcome == "unchecked")
+    unchecked = [verdict for verdict in verdicts if verdict.outcome == "unchecked"]
+    reasons = Counter(v.detail for v in [v for v in unchecked if not v.inapplicable] or unchecked)
     faults = (pair for outcome in ("fail", "error") for pair in found if pair[1].outcome == outcome)
     example = None
     if fault := next(faults, None):
@@ -122,6 +166,8 @@ def _row(
         unreliable=any(verdict.unreliable for verdict in verdicts),
         why_unchecked=reasons.most_common(1)[0][0] if reasons else None,
         example=example,
+        inapplicable=sum(verdict.inapplicable for verdict in verdicts),
+        part=next((verdict.part for verdict in verdicts if verdict.part), None),
     )
 
 
@@ -147,7 +193,7 @@ def _assertion_rows(harness: Harness, results: Sequence[Graded]) -> Iterator[Row
         yield _row(harness, quotes.pop() if len(quotes) == 1 else name, None, found)
 
 
-def _sample(case: Case, graded: Graded) -> Sample:
+def _sample(case: Case, graded: Graded, instructions: Sequence[Verdict]) -> Sample:
     reply = graded.reply
     return Sample(
         graded.case + 1,
@@ -161,7 +207,7 @@ def _sample(case: Case, graded: Graded) -> Sample:
         reply.tool_calls if reply else (),
         (reply.seconds or None) if reply else None,
         graded.quality,
-        graded.verdicts,
+        (*instructions, *graded.assertions),
     )
 
 

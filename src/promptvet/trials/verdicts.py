@@ -24,6 +24,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     inapplicable: bool = False
     # What a `python` assertion or a set scored, where that is more than pass or fail.
     score: float | None = None
+    # Only this much of the instruction was checked.
+    part: str | None = None
 
     @property
     def counted(self) -> Outcome:
@@ -35,7 +37,10 @@ COMPLETE = Verdict("a complete reply", "complete-reply", "pass", "the reply is c
 
 
 class Graded(Struct, frozen=True):
-    """One sample of one case. `instructions` has a verdict for each of the prompt's constraints."""
+    """One sample of one case. `instructions` has a verdict for each of the prompt's constraints.
+
+    Those of one sentence share a `quote`, which is the whole instruction.
+    """
 
     case: int
     sample: int
@@ -62,7 +67,7 @@ class Graded(Struct, frozen=True):
     @property
     def failures(self) -> list[Verdict]:
         """The failed instructions and assertions that count."""
-        return [verdict for verdict in self.verdicts if verdict.counted == "fail"]
+        return list(dict.fromkeys(v for v in self.verdicts if v.counted == "fail"))
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:

@@ -1,6 +1,5 @@
 """A prompt cut into numbered lines, and those into pieces wherever a mark starts or ends."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,8 +10,6 @@ from typing import Any, NamedTuple
 from promptvet.document.lexical import placed_lines
 from promptvet.document.prompt import Message, Role
 from promptvet.document.spans import Locator, Span
-
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)]*\s+(?=\S)""")
 
 
 class Mark(NamedTuple):
@@ -62,18 +59,13 @@ def listing(messages: Sequence[Message], marks: Iterable[Mark]) -> list[Turn]:
 
 
 def by_sentence(line: Line) -> Iterator[Line]:
-    """The line, broken at the sentence ends that part one mark from the next."""
-    row, left = Line(line.number), len(line.marks)
-    marked = False
+    """The line, broken before each mark that follows another. A mark is a whole sentence."""
+    row = Line(line.number)
     for piece in line.pieces:
-        if marked and left and not piece.styles and (end := _SENTENCE_END.search(piece.text + "x")):
-            row.pieces.append(piece._replace(text=piece.text[: end.end()], closes=()))
+        if piece.opens and row.pieces and row.marks:
             yield row
-            row, marked = Line(None), False
-            piece = piece._replace(text=piece.text[end.end() :], opens=())
+            row = Line(None)
         row.pieces.append(piece)
-        marked |= bool(piece.closes)
-        left -= len(piece.closes)
     yield row
 
 

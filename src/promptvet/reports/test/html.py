@@ -33,7 +33,8 @@ class Section(NamedTuple):
     run: Run
     turns: list[Turn]
     assertions: list[Check]
-    weakest: Mark | None
+    # The worst first.
+    broken: list[Mark]
     samples: list[Sample]
 
 
@@ -60,14 +61,14 @@ def _section(anchor: str, run: Run, prompt: Prompt) -> Section:
         for number, row in enumerate(run.instructions)
         if row.span
     ]
-    broken = (mark for mark in marks if mark.subject.row.failed and mark.style != "unknown")
+    broken = [mark for mark in marks if mark.subject.row.failed and mark.style != "unknown"]
     samples = sorted(run.replies, key=lambda sample: _WORST_FIRST.index(sample.outcome))
     return Section(
         anchor,
         run,
         listing(prompt.messages, marks),
         [_assertion(run, row) for row in run.assertions],
-        min(broken, key=lambda mark: mark.subject.row.rate, default=None),
+        broken,
         samples[:SHOWN],
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from promptvet.reports.escaping import markdown_block, markdown_text
 from promptvet.reports.test.wording import (
+    RULE_CHARACTERS,
     cases_line,
     closing_lines,
     comparison_line,
@@ -38,7 +39,7 @@ def _run(run: Run) -> Iterator[str]:
         yield remarks
     for row in (*run.instructions, *run.assertions):
         if (example := row.example) and example.reply is not None:
-            yield f"### {markdown_text(row.quote, _CELL_CHARACTERS)}"
+            yield f"### {_quote(row)}"
             yield markdown_text(f"Case {example.case}: {example.detail}", _REPLY_CHARACTERS)
             if example.input:
                 yield f"Input: {markdown_text(example.input, _REPLY_CHARACTERS)}"
@@ -51,9 +52,13 @@ def _table(heading: str, rows: Sequence[Row]) -> str:
         "|---|--:|--:|--:|---|---|",
     ]
     for row in rows:
-        quote, remarks = (markdown_text(t, _CELL_CHARACTERS) for t in (row.quote, remark(row)))
+        quote, remarks = _quote(row), markdown_text(remark(row), _CELL_CHARACTERS)
         lines.append(f"| {' | '.join((quote, *figures(row), grader(row), remarks))} |")
     return "\n".join(lines)
+
+
+def _quote(row: Row) -> str:
+    return markdown_text(row.quote, RULE_CHARACTERS if row.span else _CELL_CHARACTERS)
 
 
 def _bullets(sentences: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from promptvet.models.protocol import Turn
 from promptvet.reports.escaping import one_line, printable
 from promptvet.reports.screen import Screen
 from promptvet.reports.test.wording import (
+    RULE_CHARACTERS,
     awaiting_judge,
     cases_line,
     closing_lines,
@@ -14,6 +15,7 @@ from promptvet.reports.test.wording import (
     cost_text,
     figures,
     grader,
+    never_applied,
     remark,
     run_lines,
     title,
@@ -72,22 +74,33 @@ def _run(run: Run, screen: Screen) -> Iterator[str]:
     yield screen.paint(one_line(title(run)))
     rows = [_HEADINGS, *(_cells(row) for row in (*run.instructions, *run.assertions))]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    waiting = awaiting_judge(run)
-    graded = [row for row in run.instructions if row not in waiting]
+    waiting, idle = awaiting_judge(run), never_applied(run)
+    apart = {*waiting, *idle}
+    graded = [row for row in run.instructions if row not in apart]
     for heading, group in (("instruction", graded), ("assertion", run.assertions)):
         if group:
             yield from ("", _aligned(_HEADINGS, widths) + heading)
             yield from (line for row in group for line in _row(row, widths, screen))
-    if waiting:
-        yield from ("", "Unchecked without a judge:")
-        first = waiting[:_SHOWN_UNCHECKED]
-        yield from (
-            f"  {one_line(row.quote, max(_LEAST_WIDTH, screen.width - 2))}" for row in first
-        )
-        if hidden := len(waiting) - len(first):
-            yield f"  and {hidden:,} more, which --format markdown lists"
+    yield from _ungraded("Applied to no case:", idle, screen)
+    yield from _ungraded("Unchecked without a judge:", waiting, screen)
     yield ""
     yield from _wrapped([cases_line(run), *run_lines(run)], screen)
+
+
+def _ungraded(heading: str, rows: Sequence[Row], screen: Screen) -> Iterator[str]:
+    if rows:
+        yield from ("", heading)
+    for row in rows[:_SHOWN_UNCHECKED]:
+        first, *rest = _rule_lines(row, max(_LEAST_WIDTH, screen.width - 4))
+        yield from (f"  {first}", *(f"    {line}" for line in rest))
+    if len(rows) > _SHOWN_UNCHECKED:
+        yield f"  and {len(rows) - _SHOWN_UNCHECKED:,} more, which --format markdown lists"
+
+
+def _rule_lines(row: Row, room: int) -> list[str]:
+    # An assertion's quote may be a whole schema or program.
+    text = one_line(row.quote, RULE_CHARACTERS if row.span else room)
+    return textwrap.wrap(text, room, break_on_hyphens=False) or [""]
 
 
 def _cells(row: Row) -> tuple[str, ...]:
@@ -104,7 +117,9 @@ def _row(row: Row, widths: Sequence[int], screen: Screen) -> Iterator[str]:
     room = max(_LEAST_WIDTH, screen.width - len(start))
     unsure = row.unreliable or row.rate is None
     colour = "yellow" if unsure else "red" if row.failed or row.errors else "green"
-    yield screen.paint(start, colour) + one_line(row.quote, room)
+    first, *rest = _rule_lines(row, room)
+    yield screen.paint(start, colour) + first
+    yield from (" " * len(start) + line for line in rest)
     details = [remark(row)]
     # A case without a reply errs in every row alike; its cause is given once, below the table.
     if (example := row.example) and example.reply is not None:

@@ -9,6 +9,8 @@ from promptvet.trials.results import Comparison, Row, Run, Tally, Trial
 
 _COST_UNKNOWN = "cost unknown"
 _SHOWN_UNREAD = 10
+# An instruction is shown whole, unless it is longer than this.
+RULE_CHARACTERS = 1000
 
 
 def title(run: Run) -> str:
@@ -39,14 +41,23 @@ def grader(row: Row) -> str:
 def remark(row: Row) -> str:
     """What the figures of a row leave out."""
     parts = [counted(row.errors, "error")] if row.errors else []
-    if row.unchecked:
-        parts.append(f"{row.unchecked:,} unchecked: {row.why_unchecked}")
+    if row.part:
+        parts.append(f"a pass covers only: {row.part}")
+    if row.inapplicable:
+        parts.append(f"did not apply to {counted(row.inapplicable, 'reply', 'replies')}")
+    if row.unchecked > row.inapplicable:
+        parts.append(f"{row.unchecked - row.inapplicable:,} unchecked: {row.why_unchecked}")
     return "; ".join(parts)
 
 
 def awaiting_judge(run: Run) -> list[Row]:
     """The instructions that got no verdict at all because the run had no judge."""
     return [row for row in run.instructions if row.rate is None and row.why_unchecked == NO_JUDGE]
+
+
+def never_applied(run: Run) -> list[Row]:
+    """The instructions that no case put to the test."""
+    return [row for row in run.instructions if row.inapplicable == len(run.replies)]
 
 
 def cases_line(run: Run) -> str:
