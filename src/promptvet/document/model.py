@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from promptvet.document import cues
 from promptvet.document.blocks import scan_blocks
-from promptvet.document.language import is_foreign
 from promptvet.document.parts import Block, Placeholder, Section, Sentence
 from promptvet.document.prompt import Prompt
 from promptvet.document.spans import Locator, Span
 from promptvet.document.templating import Branches, find_placeholders
+from promptvet.english.language import is_foreign
 from promptvet.english.masking import FILL, mask
 from promptvet.english.sentences import split_sentences
 

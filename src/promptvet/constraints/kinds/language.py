@@ -11,7 +11,7 @@ from promptvet.constraints.polarity import negation
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.vocabulary import Pattern, meaning, table, triggers
 from promptvet.document import Document
-from promptvet.document.language import identify_language
+from promptvet.english.language import identify_language
 from promptvet.english.masking import SLOT
 
 TRIGGERS = triggers("languages") | {"language", SLOT}

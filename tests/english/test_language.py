@@ -1,6 +1,6 @@
 import pytest
 
-from promptvet.document.language import UNKNOWN, identify_language, is_foreign
+from promptvet.english.language import UNKNOWN, identify_language, is_foreign
 
 SENTENCES = {
     "en": "The train leaves at noon, and you should be there with your ticket before it does.",
