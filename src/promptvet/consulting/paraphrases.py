@@ -10,6 +10,7 @@ from promptvet.constraints import Spec
 from promptvet.consulting.quotes import locate
 from promptvet.consulting.review import Entry, Review, SecondReading, attributed
 from promptvet.document.edits import Edit
+from promptvet.guards.ties import is_finished
 from promptvet.guards.verbatim import is_own_order
 from promptvet.metrics.quoting import clipped, quoted
 from promptvet.rewriting import Change, Rewrite, Variant, rewrite
@@ -19,7 +20,6 @@ from promptvet.rewriting.fixing import Finder, finder
 from promptvet.rewriting.proof import losses
 from promptvet.rewriting.rewriter import why_keep_words
 from promptvet.rewriting.units import is_editable, units_of
-from promptvet.rewriting.wording import is_finished
 from promptvet.rules.finding import Evidence
 
 ASSUMPTION = "the model's rewordings mean what you meant"

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from promptvet.constraints.vocabulary import words
+from promptvet.document.lexical import WORD
+from promptvet.english import words
 from promptvet.evolution.mending import mended
 from promptvet.evolution.scoring import ScoredCandidate, Scorer
 from promptvet.evolution.wording import flat
@@ -19,10 +20,8 @@ _LONGEST_INPUT, _LONGEST_OUTPUT = 300, 500
 # A typical example is worth about this many characters more than a short one.
 _TYPICAL_LENGTH = 60
 _CUES = 4
-_WORD = re.compile(r"[^\W\d_]{3,}")
 # What a template engine, or the reader of a file of several prompts, would act on.
 _ACTIVE = re.compile(r"\{[{%#\w]|\$[{A-Za-z_]|\[[A-Z][A-Z_ ]+\]|```|^(?:---|\w+:)\s*$", re.M)
-_FUNCTION_WORDS = ("soft_words", "determiners", "prepositions", "conjunctions")
 
 
 class Shot(NamedTuple):
@@ -155,5 +154,5 @@ def _typical_first(shots: list[Shot], parent: ScoredCandidate) -> list[Shot]:
 
 
 def _content_words(text: str) -> list[str]:
-    found = dict.fromkeys(_WORD.findall(text.lower()))
-    return [word for word in found if not any(word in words(name) for name in _FUNCTION_WORDS)]
+    found = dict.fromkeys(word for word in WORD.findall(text.lower()) if word.isalpha())
+    return [word for word in found if len(word) > 2 and word not in words("closed_classes")]

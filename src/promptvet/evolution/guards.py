@@ -1,10 +1,11 @@
 """What a candidate must not do, checked before any call is spent on it."""
 
-import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from promptvet.constraints import Spec
 from promptvet.document.fidelity import breach
+from promptvet.document.lexical import WORD
 from promptvet.document.prompt import Prompt
 from promptvet.errors import InputError
 from promptvet.evolution.candidates import Candidate, edited_turn, sendable
@@ -22,9 +23,6 @@ from promptvet.trials.values import as_text
 DEFAULT_GROWTH = 400
 # Fewer words than this can match by chance, so they count only when their answer follows.
 _TELLING_WORDS = 4
-_WORD = re.compile(r"\w+")
-_IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+\b")
-_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 class Guard:
@@ -97,7 +95,9 @@ class Guard:
 
     def _lost_name(self, old: str, new: str) -> str | None:
         """Labels and identifiers that share a paragraph must still share one, as in a list."""
-        names = self._answers | set(map(_words, _IDENTIFIER.findall(old)))
+        names = self._answers | {
+            _words(word) for word in WORD.findall(old) if "_" in word.strip("_")
+        }
         before, after = (
             [{name for name in names if name in words} for words in _paragraphs(text)]
             for text in (old, new)
@@ -143,8 +143,9 @@ def _marks(case: Case) -> Iterable[str]:
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [_words(paragraph) for paragraph in _BLANK_LINE.split(text)]
+    runs = groupby(text.split("\n"), key=lambda line: not line.strip())
+    return [_words(" ".join(lines)) for _, lines in runs]
 
 
 def _words(text: str) -> str:
-    return f" {' '.join(_WORD.findall(text.casefold()))} "
+    return f" {' '.join(WORD.findall(text.casefold()))} "

@@ -1,15 +1,16 @@
 """Turning a reply that broke rules of form into one that keeps them, to serve as an example."""
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.constraints.checking import check_reply
 from promptvet.constraints.model import Constraint
+from promptvet.english import Matcher, Reading
+from promptvet.english.masking import mask
+from promptvet.english.sentences import split_sentences
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
-_CLAUSE_END = re.compile(r"[,;:] | but ")
-_MARKUP = re.compile(r"[*`#]+")
+_PAUSE = Matcher(", | ; | : | but")
+_NO_MARKUP = str.maketrans("", "", "*`#")
 _MOST_SENTENCES = 4
 _MOST_STEPS = 6
 
@@ -33,14 +34,19 @@ def _broken(spec: Spec, reply: str) -> list[Constraint]:
     return [found.constraint for found in check_reply(spec, reply) if found.outcome == "fail"]
 
 
+def _sentences(reply: str) -> list[str]:
+    return [reply[start:end] for start, end in split_sentences(reply, mask(reply))]
+
+
 def _attempts(rule: Constraint, reply: str) -> Iterator[str]:
     params, forbids = rule.params, rule.requirement.forbids
     if rule.kind == "length":
-        sentences = _SENTENCE_END.split(reply)
+        sentences = _sentences(reply)
         yield from (" ".join(sentences[:count]) for count in range(_MOST_SENTENCES, 0, -1))
-        yield _CLAUSE_END.split(sentences[0])[0].rstrip(".!?") + "."
+        if sentences and (pause := _PAUSE.search(Reading(sentences[0]))):
+            yield sentences[0][: pause.first.start].rstrip() + "."
     elif rule.kind == "word" and forbids:
-        sentences = _SENTENCE_END.split(reply)
+        sentences = _sentences(reply)
         yield from (" ".join(other for other in sentences if other != one) for one in sentences)
     elif rule.kind == "case":
         yield from (reply.lower(), reply.upper())
@@ -49,7 +55,7 @@ def _attempts(rule: Constraint, reply: str) -> Iterator[str]:
             reply = reply.replace(mark, "." if mark in "!?" else "")
         yield reply
     elif rule.kind == "format":
-        yield _MARKUP.sub("", reply)
+        yield reply.translate(_NO_MARKUP)
     elif rule.kind == "wrapping_quotes":
         yield reply.strip('"') if forbids else f'"{reply}"'
     elif rule.kind in ("starts_with", "ends_with") and not forbids:

@@ -1,7 +1,6 @@
 """Dividing the cases and the budget between the search and the verdict."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +23,6 @@ RETRY_SHARE = 0.08
 _DEFAULT_REPLIES, _LEAST_DEFAULT, _MOST_DEFAULT = 4, 300, 1000
 # The replies that a baseline and one small race take.
 _LEAST_SEARCH = 8
-_LOOSE = re.compile(r"[.,;:!?]++(?!\S)")
 
 
 @dataclass(frozen=True)
@@ -99,10 +97,15 @@ def _distinct(harness: Harness) -> dict[int, list[int]]:
         # Code may read any of the case's values.
         read = case.values if any(a.kind == PYTHON for a in flattened(assertions)) else None
         for request in harness.requests(cases=[number]):
-            texts = (_LOOSE.sub("", turn.text.casefold()) for turn in request.messages)
+            texts = tuple(_loosely(turn.text) for turn in request.messages)
             asked = repr((assertions, case.threshold, read, replace(request, messages=())))
-            groups[tuple(" ".join(text.split()) for text in texts)].setdefault(asked, number)
+            groups[texts].setdefault(asked, number)
     return {min(group.values()): list(group.values()) for group in groups.values()}
+
+
+def _loosely(text: str) -> str:
+    """Without its letter case, its spacing, and the punctuation after its words."""
+    return " ".join(filter(None, (word.rstrip(".,;:!?") for word in text.casefold().split())))
 
 
 def _shuffled(harness: Harness, numbers: Sequence[int], chance: random.Random) -> list[int]:

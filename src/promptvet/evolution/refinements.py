@@ -1,6 +1,5 @@
 """The changes that the search can try. Each kind offers its variants, the likeliest first."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +11,7 @@ from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit, apply_edits
 from promptvet.document.parts import Sentence
 from promptvet.document.prompt import Prompt
+from promptvet.english import Matcher
 from promptvet.evolution import restating
 from promptvet.evolution.candidates import Candidate, edited_turn
 from promptvet.evolution.examples import example_sets, label_cues, layouts
@@ -21,11 +21,13 @@ from promptvet.evolution.proposals import LONGEST_REVISED, proposal_request, rea
 from promptvet.evolution.results import PatternName
 from promptvet.evolution.scoring import ScoredCandidate, Scorer
 from promptvet.evolution.wording import flat, own_text
+from promptvet.guards.plain_rules import is_plain_rule
+from promptvet.guards.ties import points_on
 from promptvet.models.protocol import Model
 from promptvet.models.redaction import hide_keys
 from promptvet.rewriting.model import TARGETS
 from promptvet.rewriting.rewriter import rewrite
-from promptvet.rewriting.scope import is_general, is_ungoverned
+from promptvet.rewriting.scope import has_known_case, is_general, is_ungoverned
 from promptvet.rewriting.wording import SAVE_EXCEPTIONS
 
 _QUOTED = 70
@@ -40,14 +42,9 @@ _REMEDIES: dict[PatternName, tuple[str, str, bool]] = {
     "low_quality": ("self_review", "a self-review", False),
     "instruction": ("self_review", "a self-review", False),
 }
-_POINTERS = frozenset({"this", "these", "following", "below", "next"})
-_FILLER = re.compile(
-    r"""(?: thanks?(?:\ you)?(?:\ (?:so|very)\ much|\ in\ advance)? | good\ luck | hello | hi
-      | take\ a\ deep\ breath | (?:please\ )?(?:do|try)\ your\ (?:very\ )?best
-      | this\ is\ (?:very\ |really\ )?(?:important|urgent)(?:\ (?:to|for)\ (?:me|us|my\ \w+))?
-      | i(?:'ll|\ will)\ tip\ you\ \S+ | you\ can\ do\ (?:it|this)
-    )[.!\s]*""",
-    re.VERBOSE,
+_FILLER = Matcher(
+    "@pleasantries | please? ( do | try ) your very? best | i will tip you SYM? _"
+    " | this is ( very | really )? ( important | urgent ) ( ( to | for ) ( me | us | my WORD ) )?"
 )
 
 
@@ -68,9 +65,14 @@ class Situation:
 
     @property
     def broken(self) -> list[Constraint]:
-        """The failing rules that nothing is seen to govern."""
+        """The failing rules that are certain, and hold in general or in a known case."""
         spec = self.scorer.harness.spec
-        return [rule for rule in self.diagnosis.broken if is_general(spec, rule.sentence)]
+        return [
+            rule
+            for rule in self.diagnosis.broken
+            if rule.certain
+            and (is_general(spec, rule.sentence) or has_known_case(spec, rule.sentence))
+        ]
 
     def reminding(self, text: str) -> str:
         """The restated rules, which yield to any exception that the prompt may make."""
@@ -157,15 +159,18 @@ def make_concrete(now: Situation) -> Iterator[Refinement]:
 
 
 def restate(now: Situation) -> Iterator[Refinement]:
-    if text := restating.reminder(now.broken):
+    if text := restating.reminder(now.scorer.harness.spec, now.broken):
         description = f"Restated the failing instructions at the end, such as {_first_broken(now)}"
         yield Refinement(description, now.candidate.adding("reminder", now.reminding(text)))
 
 
 def move(now: Situation) -> Iterator[Refinement]:
     candidate = now.candidate
-    free = (rule for rule in now.broken if is_ungoverned(now.scorer.harness.spec, rule.sentence))
-    failing = {rule.sentence.text for rule in free if not rule.condition}
+    spec = now.scorer.harness.spec
+    broken = (rule.sentence for rule in now.diagnosis.broken)
+    failing = {
+        each.text for each in broken if is_plain_rule(spec, each) and is_ungoverned(spec, each)
+    }
     for sentence in _loose_sentences(candidate.base, lambda each: each.text in failing)[:1]:
         rest = replace(
             candidate, base=apply_edits(candidate.base, [_cut(candidate.base, sentence)])
@@ -286,10 +291,12 @@ def _only_its_turn(before: Prompt, after: Prompt) -> bool:
 def _is_filler(spec: Spec, sentence: Sentence) -> bool:
     """A pleasantry that opens or closes the turn. After "Translate this." it is the material."""
     own = [s for s in spec.document.sentences if s.message == sentence.message]
-    before = [s for s in own if s.start < sentence.start and not _FILLER.fullmatch(s.masked)]
-    after = [s for s in own if s.start > sentence.start and not _FILLER.fullmatch(s.masked)]
-    pointed_at = any(s.text.endswith(":") or s.words & _POINTERS for s in before[-1:])
-    return bool(_FILLER.fullmatch(sentence.masked)) and not (before and after) and not pointed_at
+    before = [s for s in own if s.start < sentence.start and not _FILLER.fullmatch(s)]
+    after = [s for s in own if s.start > sentence.start and not _FILLER.fullmatch(s)]
+    pointed_at = any(
+        points_on(s) or not s.terms.isdisjoint({"this", "these", "next"}) for s in before[-1:]
+    )
+    return bool(_FILLER.fullmatch(sentence)) and not (before and after) and not pointed_at
 
 
 def _loose_sentences(prompt: Prompt, wanted: Callable[[Sentence], bool]) -> list[Sentence]:

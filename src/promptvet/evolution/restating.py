@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.evolution.wording import flat
+from promptvet.guards.ties import is_finished
 from promptvet.trials.cases import Assertion, Case
 from promptvet.trials.values import as_text
 
@@ -27,11 +29,14 @@ _ASSERTIONS = {
 }
 
 
-def reminder(rules: Sequence[Constraint]) -> str | None:
-    """The rules in their author's words, each with the lead-in and conditions that it needs."""
-    usable = [rule for rule in rules if not rule.sentence.branches]
-    sentences = list(dict.fromkeys(map(_in_full, usable)))[:MOST_RULES]
-    return REMEMBER + " ".join(sentences) if sentences else None
+def reminder(spec: Spec, rules: Sequence[Constraint]) -> str | None:
+    """The rules in their author's words, each with the conditions that govern it."""
+    said = {_in_full(spec, rule): bool(rule.condition) for rule in rules}
+    chosen = list(said)[:MOST_RULES]
+    general = " ".join(text for text in chosen if not said[text])
+    # A condition would govern whatever followed it in its paragraph.
+    paragraphs = filter(None, (general, *(text for text in chosen if said[text])))
+    return REMEMBER + "\n\n".join(paragraphs) if chosen else None
 
 
 def concrete(rules: Sequence[Constraint]) -> str | None:
@@ -53,13 +58,9 @@ def shared_assertions(cases: Sequence[Case], failed: set[str]) -> str | None:
     return " ".join(line for line, n in counts.items() if line and n == len(cases)) or None
 
 
-def _in_full(rule: Constraint) -> str:
-    sentence = rule.sentence
-    text = flat(f"{sentence.lead_in.text} {sentence.text}" if sentence.lead_in else sentence.text)
-    clauses = rule.condition.clauses if rule.condition else ()
-    missing = [flat(clause) for clause in clauses if flat(clause).lower() not in text.lower()]
-    text = ": ".join((*missing, text))
-    return text if text.rstrip("\"'”*").endswith((".", "!", "?")) else f"{text}."
+def _in_full(spec: Spec, rule: Constraint) -> str:
+    text = spec.discourse.in_full(rule.sentence)
+    return text if is_finished(text) else f"{text}."
 
 
 def _plainly(rule: Constraint) -> str:

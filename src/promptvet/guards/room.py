@@ -4,36 +4,46 @@ A place must be shown to lie among the instructions: inside the turn, outside ev
 quoted text, before the input, and not between a line and what it introduces.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from promptvet.constraints import Spec
-from promptvet.constraints.vocabulary import Pattern
-from promptvet.document.cues import SHOT_ANSWER
 from promptvet.document.handover import holds_input, input_label, input_start, turn_start
 from promptvet.document.marks import CHAT_TOKEN, template_blocks
 from promptvet.document.parts import Block, Section, Sentence
 from promptvet.document.prompt import Message, Prompt
-from promptvet.guards.freestanding import has_pronoun, is_self_contained
-from promptvet.guards.verbatim import (
-    announced_blocks,
-    may_be_quoted,
-    names_orders,
-    points_on,
-    sentences_by_block,
-)
+from promptvet.english import Matcher, Reading
+from promptvet.guards.plain_rules import is_self_contained
+from promptvet.guards.ties import ends_in, has_pronoun, is_finished, points_on
+from promptvet.guards.titles import is_general_title
+from promptvet.guards.verbatim import announced_blocks, may_be_quoted, sentences_by_block
 
 # Such a line takes in all that follows it, headings too.
-_TAKES_THE_REST = Pattern(
-    r"\b(?:every|any)thing (?:@word ){0,3}(?:below|after|follows)\b"
-    r"|\b(?:end|rest|remainder) of (?:this|the) (?:message|prompt)\b"
+_TAKES_THE_REST = Matcher(
+    "( everything | anything ) WORD{0,3} ( below | after | follows )"
+    " | ( end | rest | remainder ) of ( this | the ) ( message | prompt )"
 )
-_STARTS_THE_REPLY = Pattern(r"\W*(?:(?:my first|let's|let us|now)\b|(?:begin|go)(?: now)?\W*$)")
-_CARRIES_ON = Pattern(r"\W*(?:otherwise|else|except|unless|however|but|or|then|instead)\b")
-_INPUT_TITLE = re.compile(r"\W*(?:user )?(?:input|question|query|answer|response|output)\W*$", re.I)
-_ENDS_A_SENTENCE = re.compile(r"[.!?][\"'”’)*_`]*$")
+_STARTS_THE_REPLY = Matcher("PUNCT* ( my first | let us | now | ( begin | go ) now? $ )")
+_REACHES_BACK = Matcher(
+    "PUNCT* ( otherwise | else | except | unless | however | but | or | then | instead )"
+)
+_INPUT_TITLE = Matcher("user? ( input | question | query | @whole_reply_nouns )")
+_REPLY_LABELS = frozenset(
+    {
+        "a",
+        "answer",
+        "assistant",
+        "ai",
+        "bot",
+        "agent",
+        "you",
+        "output",
+        "response",
+        "reply",
+        "label",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -116,7 +126,7 @@ def _between_blocks(spec: Spec, message: int) -> Iterator[Place]:
     handed_over = False
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         sentences = said.get(block, [])
-        if any(_TAKES_THE_REST.search(each.masked) for each in sentences):
+        if any(_TAKES_THE_REST.search(each) for each in sentences):
             return
         is_heading = following is not None and following.kind == "heading"
         announces = text[block.start : block.end].rstrip("*_ ").endswith(":")
@@ -151,12 +161,12 @@ def _can_part(spec: Spec, block: Block, following: Block, under: Section | None)
     text = spec.document.text(following.message, following.start, following.end)
     if holds_input(text.partition("\n")[0]) and (label := input_label(text)):
         # "The ticket below" still finds a line that starts with "Ticket:".
-        named = any(label.lower() in each.masked for each in sentences)
+        named = any(label.lower() in each.text.lower() for each in sentences)
         return named or not _awaits_more(spec, block)
     if _needs_introducing(spec, following):
         return bool(sentences) and is_self_contained(spec, sentences[-1])
     opening = said.get(following, [])[:1]
-    leans = any(has_pronoun(each) or _CARRIES_ON.match(each.masked) for each in opening)
+    leans = any(has_pronoun(each) or _REACHES_BACK.match(each) for each in opening)
     return not leans and not any(map(points_on, sentences))
 
 
@@ -182,14 +192,15 @@ def _is_closed(spec: Spec, block: Block) -> bool:
     if not sentences:
         is_foreign = block in spec.document.foreign
         return is_foreign and not text.rstrip("*_ ").endswith((":", "："))
-    return not sentences[-1].masked.rstrip("*_ ").endswith((":", ",", ";"))
+    return not ends_in(sentences[-1], ":", ",", ";")
 
 
 def _hands_over(spec: Spec, block: Block) -> bool:
     """Whether it is the input, an example that is not set apart, or the start of the reply."""
     text = spec.document.text(block.message, block.start, block.end)
     if block.kind == "heading":
-        return block.use != "instruction" or bool(_INPUT_TITLE.match(spec.document.content(block)))
+        title = Reading(spec.document.content(block))
+        return block.use != "instruction" or bool(_INPUT_TITLE.fullmatch(title))
     if block.kind == "item":
         return False
     if any(map(holds_input, text.splitlines())):
@@ -197,10 +208,10 @@ def _hands_over(spec: Spec, block: Block) -> bool:
     if block.kind != "paragraph" or any(each.tag for each in _around(block)):
         return False
     sentences = sentences_by_block(spec).get(block, [])
-    if any(each.index and _STARTS_THE_REPLY.match(each.masked) for each in sentences):
+    if any(each.index and _STARTS_THE_REPLY.match(each) for each in sentences):
         return True
-    is_begun = SHOT_ANSWER.match(text.lower()) and not _ENDS_A_SENTENCE.search(text)
-    return block.use != "instruction" or bool(is_begun)
+    is_begun = (input_label(text) or "").lower().rstrip(" 0123456789") in _REPLY_LABELS
+    return block.use != "instruction" or (is_begun and not is_finished(text))
 
 
 def _needs_introducing(spec: Spec, block: Block) -> bool:
@@ -220,7 +231,7 @@ def _around(block: Block) -> list[Section]:
 
 
 def _holds_data(section: Section) -> bool:
-    return section.tag and not names_orders(section.title.replace("_", " "))
+    return section.tag and not is_general_title(section)
 
 
 def _governing(spec: Spec, block: Block) -> Section | None:
@@ -229,4 +240,4 @@ def _governing(spec: Spec, block: Block) -> Section | None:
     is_sole = sum(each.level == 1 for each in spec.document.sections) == 1
     titled = bool(headings) and is_sole and headings[-1].start == spec.document.blocks[0].start
     parts = headings[:-1] if titled and headings[-1].level == 1 else headings
-    return None if all(names_orders(each.title) for each in parts) else headings[0]
+    return None if all(map(is_general_title, parts)) else headings[0]

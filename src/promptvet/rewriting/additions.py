@@ -4,19 +4,18 @@ from collections.abc import Iterable, Iterator
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
-from promptvet.constraints.vocabulary import Pattern, table, words
 from promptvet.document.edits import Edit
-from promptvet.english import Reading
+from promptvet.english import Matcher, Reading, meaning
 from promptvet.guards.room import can_follow
+from promptvet.guards.ties import refers_back, topic_words
 from promptvet.guards.verbatim import is_own_order
 from promptvet.metrics.genres import Genre, unstated_expectation
 from promptvet.metrics.turns import is_standing
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import is_plain
 from promptvet.rewriting.scope import is_flat
-from promptvet.rewriting.ties import refers_back
 from promptvet.rewriting.units import Unit, gap, units_of
-from promptvet.rewriting.wording import stop_for, topic_words
+from promptvet.rewriting.wording import stop_for
 from promptvet.rules.finding import Finding
 
 # These decide a reply's parts, its edges or its marks, which a genre's usual parts might upset.
@@ -24,22 +23,16 @@ _SHAPES = frozenset(
     {"starts_with", "ends_with", "choice", "wrapping_quotes", "section", "format", "count"}
     | {"separator", "title", "punctuation", "layout"}
 )
-_ASKS_FOR_TEXT = Pattern(
-    r"\b(?:write|draft|compose|create|generate|craft)(?: me)? an? "
-    r"(?:(?!@prepositions)[\w'-]+,? ){0,3}?(?P<noun>@size_scales)"
-    r"(?= ?(?:$|[.,?!])| (?:@prepositions|that|which|\w+ing)\b)"
+_ASKS_FOR_TEXT = Matcher(
+    "( write | draft | compose | create | generate | craft ) me? ( a | an ) ( WORD&!PREP ,? ){0,3}?"
+    ' noun=@roomy_caps !!( $ | , | "?" | PREP | TO | WH | GERUND )'
 )
-_SIZED = Pattern(r"\b(?:@size_small|@size_large|@size_deep|@size_middling|length|complete|full)")
-_NO_USUAL_SIZE = Pattern(
-    r"(?:(?<!blog\s)post|script|plan|document\w*|guide|tutorial|readme|version|text|content|output"
-    r"|statement|profile|account|paper|chapter|report|analysis)$"
+_SIZED = Matcher(
+    "@sizing_words | NUM WORD? ( @form_nouns~ | character~ | page~ | token~ | point~ | minute~"
+    " | second~ | stanza~ | verse~ | slide~ | item~ | step~ | question~ )"
 )
 _BLANK_RULES = ("placeholder-word", "vague-referent")
 _BLANKS = {"something": "what", "somehow": "how", "it": "what"}
-# What is shorter than this is a part, such as a title, and not a whole reply.
-_SHORTEST_TEXT = 100
-# What a cap allows beyond a short text of its kind.
-_ROOM_WORDS = 200
 _FEW_REPEATS = 5
 
 
@@ -63,14 +56,11 @@ def expectation(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
 def length_limit(spec: Spec) -> Iterator[Proposal]:
     """A generous cap on a text whose size the prompt says nothing about."""
     task = _only_task(spec)
-    asked = _ASKS_FOR_TEXT.search(task.first.masked) if task else None
+    asked = _ASKS_FOR_TEXT.search(task.first) if task else None
     if not task or not asked or _speaks_of_size(spec):
         return
-    noun = asked["noun"]
-    short, _, unit = table("size_scales")[noun].split()
-    if unit != "words" or int(short) < _SHORTEST_TEXT or _NO_USUAL_SIZE.search(asked[0]):
-        return
-    limit = f"under {int(short) + _ROOM_WORDS} words"
+    noun = asked["noun"].text.lower()
+    limit = f"under {meaning('roomy_caps', asked['noun'])} words"
     sentence = f"Keep the {noun} {limit}."
     if edit := _added(spec, task, sentence, before_form=False):
         assumption = f"the {noun} should be {limit}"
@@ -122,14 +112,7 @@ def _is_at_odds(constraint: Constraint, genre: Genre) -> bool:
 
 
 def _speaks_of_size(spec: Spec) -> bool:
-    return any(_needs_room(constraint) for constraint in spec.typed) or any(
-        _SIZED.search(sentence.masked)
-        or (
-            not sentence.words.isdisjoint(words("size_units"))
-            and any(map(str.isdigit, sentence.masked))
-        )
-        for sentence in spec.document.sentences
-    )
+    return any(map(_needs_room, spec.typed)) or any(map(_SIZED.search, spec.document.sentences))
 
 
 def _needs_room(constraint: Constraint) -> bool:
@@ -149,7 +132,7 @@ def _added(spec: Spec, task: Unit, sentence: str, *, before_form: bool) -> Edit 
             break
         if not same_block and not (unit.is_rule and unit.is_typed):
             break
-        if before_form and unit.is_form and not refers_back(unit.first.masked):
+        if before_form and unit.is_form and not refers_back(unit.first.whole):
             break
         host = unit
     if (

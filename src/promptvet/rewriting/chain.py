@@ -33,7 +33,7 @@ def is_overloaded(spec: Spec, findings: Sequence[Finding]) -> bool:
 def chain(spec: Spec) -> tuple[str, str] | None:
     """The prompt without its listed rules of form, and a follow-up that applies them."""
     lists = list(rule_lists(spec))
-    if len(lists) != 1 or not is_flat(spec):
+    if len(lists) != 1 or not is_flat(spec) or spec.conflicts:
         return None
     # An example shows the form, so it would be parted from the rules that it illustrates.
     if any(block.use == "example" for block in spec.document.blocks):

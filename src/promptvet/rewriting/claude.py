@@ -1,23 +1,21 @@
 """For Claude: say each rule once, set many apart in tags, and keep style in the system turn."""
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
+from promptvet.english import Clause
+from promptvet.guards.plain_rules import typed_in
 from promptvet.guards.room import has_room_at_end
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import FEWEST_LISTED, LEAD_IN, is_plain, rule_lists
 from promptvet.rewriting.scope import are_free, is_flat, is_ungoverned
 from promptvet.rewriting.units import gap, units_of
-from promptvet.rewriting.wording import REMINDER, direct
+from promptvet.rewriting.wording import REMINDER, essence
 
-_BARE_TITLE = re.compile(rf"{LEAD_IN}|Rules:|Constraints:")
-_NEXT_POINT = re.compile(r"; | and (?=must |should )")
-_DENIAL = re.compile(r"\b(?:not?|never|avoid|without|refrain|t)\b")
-_WORD = re.compile(r"\w+")
+_BARE_TITLES = (LEAD_IN, "Rules:", "Constraints:")
 _EDGES_AND_MARKS = ("starts_with", "ends_with", "wrapping_quotes", "title", "heading_level")
 _MARKUP_UNITS = ("heading_levels", "rows", "columns", "highlights")
 _MARKUP_FORMATS = ("table", "markdown")
@@ -36,7 +34,7 @@ def tagged(spec: Spec) -> Iterator[Proposal]:
     if title.kind == "heading" or title.section:
         return
     line = spec.prompt.messages[message].text.rfind("\n", 0, blocks[0].start) + 1
-    bare = title.kind == "paragraph" and _BARE_TITLE.fullmatch(spec.document.content(title))
+    bare = title.kind == "paragraph" and spec.document.content(title) in _BARE_TITLES
     opening = Edit(message, title.start if bare else line, line, "<constraints>\n")
     closing = Edit(message, blocks[-1].end, blocks[-1].end, "\n</constraints>")
     yield Proposal("xml_tags", "Set the rules apart in <constraints> tags", (opening, closing))
@@ -55,15 +53,13 @@ def _tags_would_break(rule: Constraint) -> bool:
 def without_reminder(spec: Spec) -> Iterator[Proposal]:
     """A last sentence that only repeats an earlier one, removed."""
     *earlier, last = spec.document.sentences
-    opening = REMINDER.match(last.text)
-    if not opening or not earlier or last.block.kind != "paragraph" or last.lead_in:
+    if not REMINDER.match(last) or not earlier or last.block.kind != "paragraph" or last.lead_in:
         return
-    if not is_flat(spec):
+    if not is_flat(spec) or not all(rule.certain for rule in typed_in(spec, last)):
         return
-    said = {_words(sentence.text) for sentence in earlier}
+    said = {_point(clause) for sentence in earlier for clause in sentence.clauses}
     start = len(spec.document.text(last.message, 0, last.start).rstrip())
-    points = map(_words, _NEXT_POINT.split(last.text[opening.end() :]))
-    if start and all(any(_repeats(point, sentence) for sentence in said) for point in points):
+    if start and last.clauses and all(_point(clause) in said for clause in last.clauses):
         edit = Edit(last.message, start, last.end, "")
         yield Proposal("repeat_removed", f"Remove the repeat {quoted(last.text)}", (edit,))
 
@@ -83,8 +79,8 @@ def style_in_system(spec: Spec) -> Iterator[Proposal]:
     ):
         return
     for previous, unit in zip(units[len(standing) :], units[len(standing) + 1 :], strict=False):
-        general = unit.first.words.isdisjoint({"it", "the"}) and len(unit.sentences) == 1
-        filled = any(mark in unit.first.masked for mark in "\x01\x02")
+        general = unit.first.terms.isdisjoint({"it", "the"}) and len(unit.sentences) == 1
+        filled = not unit.first.terms.isdisjoint({"QUOTE", "CODE", "SLOT"})
         if (
             unit.is_rule
             and unit.is_style
@@ -104,11 +100,8 @@ def style_in_system(spec: Spec) -> Iterator[Proposal]:
             return
 
 
-def _repeats(point: str, sentence: str) -> bool:
-    """Part of a ban, such as "use emoji", is not the ban."""
-    return point in sentence and _DENIAL.findall(point) == _DENIAL.findall(sentence)
-
-
-def _words(text: str) -> str:
-    words = _WORD.findall(direct(text.replace("**", "")).lower())
-    return f" {' '.join(words)} "
+def _point(clause: Clause) -> tuple[object, ...]:
+    """What a clause orders, whatever its frame."""
+    rest = clause.rest.cut(end=essence(clause).end).text.replace("**", "")
+    conditions = tuple(each.phrase.text for each in clause.conditions)
+    return clause.negated, clause.modality, clause.subject.words, clause.verb, rest, conditions

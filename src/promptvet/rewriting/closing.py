@@ -3,26 +3,22 @@
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
-from promptvet.constraints.clauses import Clause
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
+from promptvet.english import Clause
 from promptvet.guards.room import has_room_at_end
 from promptvet.rewriting.scope import is_flat, is_ungoverned
 from promptvet.rewriting.units import Unit, units_of
 
 
 def firm_rules(spec: Spec) -> Iterator[tuple[Unit, Constraint, Clause]]:
-    """The checkable rules that hold for every whole reply, each with its clause."""
+    """The certain, checkable rules that hold for every whole reply, each with its clause."""
     for unit in units_of(spec) if is_flat(spec) else ():
         for rule in unit.constraints:
-            general = rule.scope.whole and not (rule.condition or rule.topic or rule.yields)
-            sizes_task = unit.is_task and rule.kind == "length"
-            covers_all = not rule.about or sizes_task or rule.params.get("unit") == "heading_levels"
-            if general and rule.checkable and covers_all and is_ungoverned(spec, rule.sentence):
-                end = rule.span.end - rule.sentence.start
-                clauses = spec.reader.clauses(rule.sentence)
-                if clause := next((each for each in clauses if each.end >= end), None):
-                    yield unit, rule, clause
+            is_firm = rule.certain and rule.checkable and rule.scope.whole and not rule.condition
+            clause = rule.sentence.clause_at(rule.phrase.end - 1) if is_firm else None
+            if clause and is_ungoverned(spec, rule.sentence):
+                yield unit, rule, clause
 
 
 def can_close(spec: Spec) -> bool:

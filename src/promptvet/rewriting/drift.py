@@ -4,60 +4,56 @@ Two sentences agree only if they have the same words in the same order, once a s
 and of exact equivalents is set aside. Nothing here needs to understand either of them.
 """
 
-import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 
+from promptvet.english import Matcher, Phrase, Reading, meaning, words
 from promptvet.metrics.quoting import quoted
+from promptvet.rewriting.wording import is_bare
 
 # It can go only from the front of an order: "you do not need to" is no padding.
-_PADDING = re.compile(
-    r"(?P<kept>^(?:(?:if|when) [^,]+, )?)"
-    r"(?:(?:please|kindly|(?:make|be) sure (?:to|(?:that )?you)|ensure that you|remember to"
-    r"|it(?: is|'s) (?:very |really )?(?:important|essential|crucial) (?:to|that you)"
-    r"|i(?: want| need| would like|'d like) you to"
-    r"|you (?:must|need to|have to)(?! be\b| have\b)),? )+"
-    r"(?P<denial>not (?!only |all |every))?",
-    re.IGNORECASE,
+_FRONT = Matcher(
+    "( ( <padding> | ( ( make | be ) sure that? | ensure that"
+    " | it is ( very | really )? ( important | essential | crucial ) that ) you"
+    " | you ( must | need to | have to ) !( be | have ) ) ,? )*"
+    " ban=( ( never | do not | !^ not ) !( only | all | every | mind ) )? !!WORD"
 )
 # A word is swapped only where its place shows that it is used, and not spoken of.
-_VERBS = {
-    "provide an explanation of": "explain",
-    "provide a summary of": "summarize",
-    "provide a description of": "describe",
-    "make use of": "use",
-    "utilize": "use",
-    "utilise": "use",
-}
-_LINKS = {"in the event that": "if", "due to the fact that": "because", "prior to": "before"}
-_VERB = re.compile(
-    rf"(?P<kept>^(?:(?:if|when) [^,]+, )?(?:do not |always )?)(?P<old>{'|'.join(_VERBS)})"
-    r"(?= (?!is\b|means\b|and\b|or\b))",
-    re.IGNORECASE,
+_VERB = Matcher("always? verb=@plainer_verbs !( is | means | and | or ) !!WORD")
+_LINK = Matcher(
+    "link=@plainer_links !!( the | a | an | any | each | you | your | it | they | there | GERUND )"
+    " | ( ^ | , ) purpose=( in order to )"
 )
-_LINK = re.compile(
-    rf"(?<![\w./-])(?:{'|'.join(_LINKS)})(?= (?:the|an?|any|each|your?|it|they|there|\w+ing)\b)",
-    re.IGNORECASE,
-)
-_PURPOSE = re.compile(r"(?:^|(?<=, ))in order (?=to )", re.IGNORECASE)
-_BAN = re.compile(r"(?P<kept>^(?:(?:if|when) [^,]+, )?)(?:never|don't) (?!only |mind )", re.I)
-# In a sentence about wording, every word may be the one that is meant.
-_ABOUT_WORDS = re.compile(r"\b(?:word|phrase|term|say|verbatim|exactly)\b|:", re.IGNORECASE)
-_LITERAL = re.compile(r'("[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w))')
 
 
+@lru_cache(maxsize=4096)
 def gist(sentence: str) -> str:
     """The sentence in a form that is equal for two that are shown to mean the same."""
     text = " ".join(sentence.replace("’", "'").split()).removesuffix(".")
-    is_literal = _ABOUT_WORDS.search(text)
-    if not is_literal:
-        parts = _LITERAL.split(text)
-        parts[::2] = (_LINK.sub(lambda m: _LINKS[m[0].lower()], p) for p in parts[::2])
-        text = _PURPOSE.sub("", "".join(parts))
-    text = _PADDING.sub(lambda m: m["kept"] + "do not " * bool(m["denial"]), text)
-    text = _BAN.sub(r"\g<kept>do not ", text)
-    if not is_literal:
-        text = _VERB.sub(lambda m: m["kept"] + _VERBS[m["old"].lower()], text)
+    swaps = sorted(_swaps(Reading(text)), key=lambda swap: -swap[0].start)
+    for phrase, plainer in swaps:
+        start, end = phrase.offsets
+        text = text[:start] + plainer + text[end:] if is_bare(phrase) else text
+    text = " ".join(text.split())
     return text[:1].lower() + text[1:]
+
+
+def _swaps(reading: Reading) -> Iterator[tuple[Phrase, str]]:
+    """Each stretch that has a plainer equivalent, with that."""
+    order = reading.whole
+    if reading.clauses and any(c.fronted and c.kind == "if" for c in reading.clauses[0].conditions):
+        order = order.cut(reading.clauses[0].phrase.start)
+    if (front := _FRONT.match(order)) and len(front):
+        yield front, "do not" if front["ban"] else ""
+        order = order.cut(front.end)
+    if ":" in reading.terms or not reading.terms.isdisjoint(words("wording_words")):
+        return
+    if used := _VERB.match(order):
+        yield used["verb"], meaning("plainer_verbs", used["verb"])
+    for found in _LINK.finditer(reading):
+        link = found["link"]
+        yield (link, meaning("plainer_links", link)) if link else (found["purpose"], "to")
 
 
 def drift(old: str, new: str) -> str | None:

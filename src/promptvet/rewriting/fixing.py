@@ -1,6 +1,5 @@
 """Making the fixes that findings carry."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
@@ -10,6 +9,8 @@ from msgspec import Struct
 from promptvet.constraints import Spec
 from promptvet.document.prompt import Prompt
 from promptvet.document.spans import Span
+from promptvet.english import Matcher, words
+from promptvet.guards.verbatim import sentence_at
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.editor import Edited, Proposal
 from promptvet.rewriting.layout import is_plain
@@ -26,12 +27,9 @@ Finder = Callable[[Spec], list[Finding]]
 MOST_ROUNDS = 10
 
 _KINDS: dict[Category, EditKind] = {"ambiguity": "concrete_value", "redundancy": "repeat_removed"}
-# The reply to such a task is as long as its input.
-_KEEPS_SIZE = frozenset(
-    {"rewrite", "rewritten", "translate", "proofread", "paraphrase", "rephrase"}
-)
-_NOT_A_SIZE = re.compile(r"short (?:stor(?:y|ies)|films?)|(?:as|very|extremely) ", re.IGNORECASE)
-_SPOILS_A_NUMBER = re.compile(r"\b(?:You(?: are|'re) an? [^.!?\n]*|(?:as|very|extremely) )\Z")
+# No number can stand for a genre or an extreme, or come between "brief notes" and "or lists".
+_NO_SIZE = Matcher("short ( story~ | film~ ) | as | very | extremely")
+_BEFORE_NO_SIZE = Matcher("( as | very | extremely ) $ | ^ you are ( a | an )")
 
 
 class Fixed(Struct, frozen=True):
@@ -139,18 +137,20 @@ def _proposals(spec: Spec, findings: Iterable[Finding], unsafe: bool) -> Iterato
 def _is_meant(spec: Spec, finding: Finding) -> bool:
     """Whether a vague word is better than a number, as for a genre, a persona or an extreme."""
     span = finding.span
-    if finding.rule == "vague-size" and any(s.words & _KEEPS_SIZE for s in spec.document.sentences):
-        return True
-    # A limit would come between "brief stories" and "or testimonials".
-    if (
-        finding.rule == "vague-size"
-        and spec.document.text(span.message, span.end, span.end + 4) == " or "
-    ):
-        return True
-    before = spec.document.text(span.message, max(0, span.start - 200), span.start)
-    return finding.category == "ambiguity" and bool(
-        _NOT_A_SIZE.match(finding.quote) or _SPOILS_A_NUMBER.search(before)
+    sentence = sentence_at(spec, span.message, span.start)
+    if finding.category != "ambiguity" or not sentence:
+        return False
+    vague, whole = (
+        sentence.at(span.start - sentence.start, span.end - sentence.start),
+        sentence.whole,
     )
+    if finding.rule == "vague-size":
+        # The reply to such a task is as long as its input.
+        rewords = words("task_verbs.rewording")
+        keeps_size = any(not each.terms.isdisjoint(rewords) for each in spec.document.sentences)
+        if keeps_size or whole.cut(vague.end).words[:1] == ("or",):
+            return True
+    return bool(_NO_SIZE.match(vague) or _BEFORE_NO_SIZE.search(whole.cut(end=vague.start)))
 
 
 def _new_finding(find: Finder, category: Category, before: Spec, after: Spec) -> str | None:

@@ -1,38 +1,30 @@
 """For GPT: number the rules, put bans in bold, and close with one reminder."""
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from promptvet.constraints import Spec
-from promptvet.constraints.clauses import Clause
 from promptvet.constraints.model import Constraint
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
+from promptvet.document.parts import Sentence
+from promptvet.english import Clause, Matcher, Reading, is_negated
+from promptvet.guards.ties import is_finished, refers_back
 from promptvet.metrics.load import density
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.closing import can_close, firm_rules, last_paragraph
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import FEWEST_LISTED, is_plain, rule_lists
-from promptvet.rewriting.ties import refers_back
 from promptvet.rewriting.units import Unit, units_of
-from promptvet.rewriting.wording import REMINDER, direct, is_finished
+from promptvet.rewriting.wording import REMINDER, direct, essence
 
 # Emphasis that is spread any wider marks nothing out.
 MOST_BOLD, MOST_REMINDED = 3, 3
 LONGEST_REMINDED_WORDS = 18
 FEWEST_BEFORE_REMINDER = 4
 
-_BANS = Pattern(r"\W*(?:(?:do )?@negators|no|avoid|refrain|exclude|omit)\b|.*\b(?:must|should) not")
-_PURPOSE = Pattern(r",? (?:to|so|as|which|ensuring|because|in order|for (?:clarity|brevity))\b")
-_MINDS_MARKUP = Pattern(
-    r"\b(?:(?:@negators|no|without|avoid) (?:@word ){0,4}(?:markdown|formatting)"
-    r"|plain text|asterisks?|bold\w*|highlight\w*)\b"
-)
-_SUBJECT = re.compile(r"(?:the|your) \w+ (?=(?:must|should) )")
-_IN_REPLY = re.compile(r" (?:anywhere )?(?:in|throughout) (?:the|your) (?:response|answer|reply)$")
-_NO_NUMBERS = Pattern(r"\b(?:not|no|never|avoid|don't) (?:@word ){0,3}number(?:s|ed)\b")
-_SIZED_TEXT = re.compile(r"\ban? \d[\d,]*[- ]word\b")
+_MARKUP = Matcher("markdown | formatting")
+_MINDS_EMPHASIS = Matcher("plain text | asterisk~ | bold~ | boldface | highlight~")
+_NUMBERS = Matcher("numbers | numbered | numbering")
+_SIZED_TEXT = Matcher("( a | an ) NUM word")
 
 
 def numbered(spec: Spec) -> Iterator[Proposal]:
@@ -43,7 +35,7 @@ def numbered(spec: Spec) -> Iterator[Proposal]:
         }
         wrapped = any("\n" in spec.document.content(block) for block in blocks)
         # A numbered list is a poor place to ask for a reply that has none.
-        shuns = any(_NO_NUMBERS.search(s.masked) for item in listed.items for s in item.sentences)
+        shuns = any(_rules_out(s, _NUMBERS) for item in listed.items for s in item.sentences)
         if any(item.doubtful or item.last.text.endswith(":") for item in listed.items):
             continue
         if len(blocks) >= FEWEST_LISTED and marks <= set("-*+•") and not (wrapped or shuns):
@@ -57,15 +49,16 @@ def numbered(spec: Spec) -> Iterator[Proposal]:
 def bolded(spec: Spec) -> Iterator[Proposal]:
     """The first few bans in bold, unless the author uses emphasis or the reply must not."""
     sentences = spec.document.sentences
-    if any("**" in s.text or _MINDS_MARKUP.search(s.masked) for s in sentences):
+    if any(
+        "**" in s.text or _MINDS_EMPHASIS.search(s) or _rules_out(s, _MARKUP) for s in sentences
+    ):
         return
-    clauses = dict.fromkeys(clause for _, rule, clause in firm_rules(spec) if _is_ban(rule, clause))
-    for clause in list(clauses)[:MOST_BOLD]:
-        said = clause.raw.rstrip(" .!")
-        start = clause.sentence.start + clause.start
-        if set(said).isdisjoint("*<\n"):
-            places = start, start + len(said)
-            edits = tuple(Edit(clause.sentence.message, at, at, "**") for at in places)
+    bans = {clause: rule.sentence for _, rule, clause in firm_rules(spec) if _is_ban(rule, clause)}
+    for clause, sentence in list(bans.items())[:MOST_BOLD]:
+        said = clause.phrase.text
+        if set(said).isdisjoint("*<\n") and _stands_whole(clause):
+            places = (sentence.start + at for at in clause.phrase.offsets)
+            edits = tuple(Edit(sentence.message, at, at, "**") for at in places)
             yield Proposal("bold", f"Put the ban {quoted(said)} in bold", edits)
 
 
@@ -76,7 +69,7 @@ def reminder(spec: Spec) -> Iterator[Proposal]:
         return
     last = units[-1].last
     closing = (each for each in spec.document.sentences if each.block is last.block)
-    if any(REMINDER.match(each.text) for each in closing) or not can_close(spec):
+    if any(REMINDER.match(each) for each in closing) or spec.conflicts or not can_close(spec):
         return
     critical = [
         (unit, rule, clause)
@@ -102,17 +95,37 @@ def reminder(spec: Spec) -> Iterator[Proposal]:
 
 def _joined(points: list[str]) -> str:
     """The points as one sentence, which names a subject that they share only once."""
-    text = points[0]
-    for earlier, point in pairwise(points):
-        subject = _SUBJECT.match(point)
-        shared = subject and earlier.startswith(subject[0])
-        text += f" and {point[subject.end() :]}" if subject and shared else f"; {point}"
+    text, earlier = points[0], _subject(points[0])
+    for point in points[1:]:
+        subject = _subject(point)
+        text += f" and{point[len(subject) :]}" if subject and subject == earlier else f"; {point}"
+        earlier = subject
     return text
 
 
+def _subject(point: str) -> str:
+    subject = Reading(point).clauses[0].subject
+    return subject.text if subject and not subject.start else ""
+
+
+def _rules_out(sentence: Sentence, wording: Matcher) -> bool:
+    return any(
+        is_negated(clause, found.start)
+        for found in wording.finditer(sentence)
+        if (clause := sentence.clause_at(found.start))
+    )
+
+
 def _is_ban(rule: Constraint, clause: Clause) -> bool:
-    stated = _BANS.match(direct(clause.text.lstrip())) is not None
-    return rule.requirement.forbids and stated and not clause.negated
+    return rule.requirement.forbids and clause.bans
+
+
+def _stands_whole(clause: Clause) -> bool:
+    """Whether it borrows no subject, object or negation from a clause beside it."""
+    alone = Reading(clause.phrase.text).clauses
+    return [(c.negated, c.subject.words, c.rest.words) for c in alone] == [
+        (clause.negated, clause.subject.words, clause.rest.words)
+    ]
 
 
 def _is_critical(rule: Constraint, clause: Clause) -> bool:
@@ -122,16 +135,12 @@ def _is_critical(rule: Constraint, clause: Clause) -> bool:
 def _reminded(unit: Unit, rule: Constraint, clause: Clause) -> str | None:
     """The rule in its own words, or a length that stands inside the task in ours."""
     if unit.is_task and rule.sentence is unit.first and rule.kind == "length":
-        sized = _SIZED_TEXT.search(clause.text)
+        sized = _SIZED_TEXT.search(clause.phrase)
         return f"aim for {rule.describe()}" if sized and rule.params["approximate"] else None
-    purpose = _PURPOSE.match(clause.text, rule.span.end - rule.sentence.start - clause.start)
-    end = purpose.start() if purpose else len(clause.text)
-    said = direct(" ".join(clause.raw[:end].replace("**", "").split()))
-    said = _IN_REPLY.sub("", said.rstrip(" .!"))
-    masked = clause.text[:end]
-    borrows_subject = clause.subject and clause.subject not in masked
-    if borrows_subject or refers_back(masked) or clause.label or ":" in masked:
+    phrase = essence(clause)
+    if refers_back(phrase) or clause.label or ":" in phrase.words or not _stands_whole(clause):
         return None
-    if len(said.split()) > LONGEST_REMINDED_WORDS or not (clause.verb or rule.requirement.forbids):
+    said = direct(" ".join(phrase.text.replace("**", "").split()))
+    if len(said.split()) > LONGEST_REMINDED_WORDS or not clause.verb:
         return None
     return said[0].lower() + said[1:] if said[1:2].islower() else said

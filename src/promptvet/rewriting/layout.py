@@ -1,17 +1,17 @@
 """Putting the task first and its rules after it, meaning before form, as a list."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from promptvet.constraints import Spec
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Block
-from promptvet.guards.freestanding import forks
+from promptvet.english import Matcher
 from promptvet.guards.room import can_follow
-from promptvet.guards.verbatim import may_be_quoted
+from promptvet.guards.ties import ends_in, forks
+from promptvet.guards.titles import names_rules
+from promptvet.guards.verbatim import may_be_quoted, sentences_by_block
 from promptvet.metrics.complexity import count_words
 from promptvet.metrics.turns import has_standing_rules
 from promptvet.rewriting.editor import Proposal
@@ -25,14 +25,12 @@ MOST_LOOSE_CHARACTERS = 1200
 MOST_UNBROKEN_WORDS = 30
 LEAD_IN = "Requirements:"
 
-_RULES = r"(?:rules|constraints|requirements|restrictions|output instructions)"
-_NAMES_RULES = Pattern(
-    rf"\W*(?:(?:@generic_titles ){{0,3}}|(?:[a-z]+ ){{0,6}}(?:following|these) ){_RULES}\W*"
-)
+_POINTS_AT_RULES = Matcher("( following | these ) @rule_list_nouns $")
 # A question as short as "What am I?" means nothing apart from its context.
 _FEWEST_OPENING_WORDS = 6
-_ENUMERATES = re.compile(r"\s\(?2[.)]\s")
-_NEW_TOPIC = Pattern(r"(?:also|additionally|furthermore|finally|lastly|my first)\b")
+_SECOND_ITEM = frozenset({"2.", "2)", "(2)"})
+_NEW_TOPIC = Matcher("also | additionally | furthermore | finally | lastly | my first")
+_PLEA = Matcher("please | my first")
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,7 @@ def gathered(spec: Spec) -> Iterator[Proposal]:
     )
     opens = asked or spec.prompt.standing or _is_opening(passage[0])
     if len(rules) >= FEWEST_LISTED and opens:
-        describes = 2 * sum(_gives_order(spec, rule) for rule in rules) < len(rules)
-        if describes or _leaves_orders_out(spec, passage, rules):
+        if _leaves_orders_out(spec, passage, rules):
             return
         edit = _as_list(spec, passage, first, last, stay, rules)
         yield Proposal("list", f"Gather {len(rules)} rules in a list after the task", (edit,))
@@ -84,8 +81,7 @@ def reordered(spec: Spec) -> Iterator[Proposal]:
     """Each list of rules with meaning before form."""
     for listed in rule_lists(spec):
         items = listed.items
-        certain = all(item.is_typed for item in items if item.is_form)
-        if not all(item.is_rule for item in items) or not (certain or is_plain(spec)):
+        if not all(item.is_rule for item in items):
             continue
         if not are_free(spec, items):
             continue
@@ -103,14 +99,15 @@ def paragraphed(spec: Spec) -> Iterator[Proposal]:
     if "\n" in spec.prompt.text.strip() or count_words(spec.document) <= MOST_UNBROKEN_WORDS:
         return
     # A new paragraph would end the reach of a condition.
-    if _ENUMERATES.search(spec.prompt.text) or any(map(forks, spec.document.sentences)):
+    enumerates = not _SECOND_ITEM.isdisjoint(spec.prompt.text.split())
+    if enumerates or any(map(forks, spec.document.sentences)):
         return
     units = units_of(spec)
     task = next((unit for unit in units if unit.is_task), None)
     edits = tuple(
         Edit(unit.first.message, previous.last.end, unit.first.start, "\n\n")
         for previous, unit in pairwise(units)
-        if (_ends_background(unit) if unit is task else _NEW_TOPIC.match(unit.first.masked))
+        if (_ends_background(unit) if unit is task else _NEW_TOPIC.match(unit.first))
         and not (unit.is_rule and previous.is_rule)
         # An afterthought in mid-prompt would take all that follows into its paragraph.
         and (unit is task or unit in units[-2:])
@@ -135,10 +132,19 @@ def rule_lists(spec: Spec) -> Iterator[RuleList]:
         if not (is_item and flat and at > len(items) and 2 <= len(items) <= MOST_LISTED):
             continue
         if all(item in units and _is_whole(spec, units[item]) for item in items):
-            name = re.split(r"[.?!]\s|\n", spec.document.content(title)[-200:].lower())[-1]
             orders = sum(_gives_order(spec, units[item]) for item in items)
-            if _NAMES_RULES.fullmatch(name) and 2 * orders >= len(items):
+            if _calls_them_rules(spec, title) and 2 * orders >= len(items):
                 yield RuleList(title, [units[item] for item in items])
+
+
+def _calls_them_rules(spec: Spec, title: Block) -> bool:
+    """A list of "instructions" may be one of steps, and "guidelines" are too soft to press."""
+    return any(
+        (names_rules(name) or _POINTS_AT_RULES.search(name))
+        and "guidelines" not in name.terms
+        and ("instructions" not in name.terms or "output" in name.terms)
+        for name in sentences_by_block(spec).get(title, [])[-1:]
+    )
 
 
 def is_plain(spec: Spec) -> bool:
@@ -151,7 +157,7 @@ def is_plain(spec: Spec) -> bool:
 
 
 def _gives_order(spec: Spec, item: Unit) -> bool:
-    return item.is_typed or any(c.mood == "command" for c in spec.reader.clauses(item.first))
+    return item.is_typed or spec.discourse.role(item.first) == "order"
 
 
 def _is_whole(spec: Spec, item: Unit) -> bool:
@@ -202,12 +208,10 @@ def _is_wrapped(spec: Spec, unit: Unit) -> bool:
 
 def _ends_background(task: Unit) -> bool:
     """Whether it is a question or a plea that comes after a few sentences of context."""
-    masked = task.first.masked
-    if len(masked.split()) < _FEWEST_OPENING_WORDS:
+    sentence = task.first
+    if sentence.index < 2 or len(sentence.text.split()) < _FEWEST_OPENING_WORDS:
         return False
-    return task.first.index > 1 and (
-        masked.endswith("?") or masked.startswith(("please ", "my first "))
-    )
+    return ends_in(sentence, "?") or _PLEA.match(sentence) is not None
 
 
 def _is_opening(unit: Unit) -> bool:

@@ -1,43 +1,44 @@
 """Saying which of two conflicting rules wins."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document.edits import Edit
-from promptvet.guards.freestanding import forks, is_bare_order
+from promptvet.guards.plain_rules import is_bare_order, is_narrowed
 from promptvet.guards.room import can_follow
-from promptvet.guards.verbatim import may_be_quoted
+from promptvet.guards.ties import forks
+from promptvet.guards.verbatim import may_be_quoted, sentences_by_block
 from promptvet.rewriting.editor import Proposal
 from promptvet.rewriting.layout import is_plain
-from promptvet.rewriting.units import units_of
 from promptvet.rewriting.wording import RULING, can_be_followed, direct, stop_for
 from promptvet.rules.finding import Finding
 
-_DOUBLE_QUOTE = re.compile('["“”„«»]')
-_NARROWED = re.compile(r"(?<!start )(?<!end )\b(?:with|for)\b")
+_SINGLE_QUOTES = str.maketrans(dict.fromkeys('"“”„«»', "'"))
 _MOST_WORDS = 14
 # In a long guide, the other kinds are mostly about different files, steps or parts.
 _OF_THE_REPLY = ("length", "language")
 
 
 def priorities(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
-    """A sentence for each reported conflict, placed right after one of its rules."""
+    """A sentence for each reported conflict, at the end of the later rule's paragraph or item.
+
+    Any earlier, and "in case of conflict" would seem to govern the sentences after it.
+    """
     reported = {finding.span for finding in findings if finding.category == "conflict"}
     stopped = set()
     for conflict in spec.conflicts if reported else ():
         sides = [side for side, _ in conflict.sides]
-        hosts = [side.sentence for side in sides if can_be_followed(side.sentence)]
-        if sides[0].span not in reported or not hosts or not _is_certain(spec, conflict):
+        if sides[0].span not in reported or not _is_certain(spec, conflict):
             continue
         winner = max(sides, key=_claim)
         losers = dict.fromkeys(_named(side, winner) for side in sides if side is not winner)
         rival = next(side for side in sides if side is not winner)
         ruling = f"{_named(winner, rival)} takes priority over {' and '.join(losers)}"
-        unit = next((each for each in units_of(spec) if hosts[-1] in each.sentences), None)
-        host = unit.last if unit and can_be_followed(unit.last) else hosts[-1]
-        if not can_follow(spec, host):
+        host = sentences_by_block(spec)[sides[-1].sentence.block][-1]
+        if not (can_be_followed(host) and can_follow(spec, host)) or _has_case_after(
+            spec, sides[-1]
+        ):
             continue
         stop = "" if host in stopped else stop_for(host)
         stopped.add(host)
@@ -48,7 +49,7 @@ def priorities(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
 def _is_certain(spec: Spec, conflict: Conflict) -> bool:
     """Whether separate rules govern one reply. A ruling on a false conflict does real harm."""
     sides = [side for side, _ in conflict.sides]
-    if len({side.sentence for side in sides}) == 1 or any(map(_is_about_someone, sides)):
+    if len({side.sentence for side in sides}) == 1 or not all(side.certain for side in sides):
         return False
     if any(may_be_quoted(spec, side.sentence, side.span.start) for side in sides):
         return False
@@ -67,16 +68,17 @@ def _is_certain(spec: Spec, conflict: Conflict) -> bool:
     if not all(is_bare_order(spec, each) or each.text.startswith(RULING) for each in between):
         return False
     # "Use emoji with friends" may be an exception to "No emoji", which a ruling would undo.
-    if any(_NARROWED.search(side.sentence.masked) and not side.condition for side in sides):
+    if any(is_narrowed(spec, side.sentence) and not side.condition for side in sides):
         return False
     if is_plain(spec):
         return all(side.checkable or side.family == "stylistic" for side in sides)
     return all(side.checkable and side.kind in _OF_THE_REPLY for side in sides)
 
 
-def _is_about_someone(side: Constraint) -> bool:
-    """As in a story of two people "who avoid the letter t"."""
-    return " who " in side.sentence.masked[: side.span.start - side.sentence.start]
+def _has_case_after(spec: Spec, side: Constraint) -> bool:
+    """Whether the paragraph goes on to a case, which would take the ruling in."""
+    later = (s for s in sentences_by_block(spec)[side.sentence.block] if s.start > side.span.start)
+    return any(forks(each) and not each.text.startswith(RULING) for each in later)
 
 
 def _claim(side: Constraint) -> tuple[int, bool, bool]:
@@ -93,4 +95,4 @@ def _named(side: Constraint, rival: Constraint) -> str:
     size = len(sentence.text.split())
     text = direct(sentence.text) if alone and size <= _MOST_WORDS else side.quote
     text = " ".join(text.replace("**", "").split()).rstrip(".!:;")
-    return '"{}"'.format(_DOUBLE_QUOTE.sub("'", text))
+    return f'"{text.translate(_SINGLE_QUOTES)}"'

@@ -1,6 +1,5 @@
 """What an edited prompt has lost, found by reading it again."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -10,19 +9,19 @@ from msgspec import Struct
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
+from promptvet.document.lexical import WORD
 from promptvet.document.parts import Block, Sentence
 from promptvet.english import Reading
-from promptvet.english.masking import FILL, mask
-from promptvet.rewriting.wording import CODE_LINE, direct, topic_words
+from promptvet.rewriting.drift import gist
+from promptvet.rewriting.pasted import CODE_LINE
+from promptvet.rewriting.wording import direct
 
 LossKind = Literal[
     "turn", "front matter", "placeholder", "quoted string", "code block", "example", "material",
     "constraint",
 ]  # fmt: skip
 
-_LITERAL = re.compile(f'["`]{FILL}+["`]')
-_TOKEN = re.compile(r"[^\W_]+")
-_NEGATION = re.compile(r"\b(?:not|no|never|avoid\w*|without|refrain\w*|cannot)\b|n't\b")
+_LITERALS = ("QUOTE", "CODE")
 
 
 class Loss(Struct, frozen=True):
@@ -52,8 +51,9 @@ def losses(
 ) -> list[Loss]:
     """All that `before` has and `after` lacks. It is only as good as the reading of both.
 
-    A constraint that has no parameters must keep its words. One that an `intended` edit of `before`
-    touches may change; so may a placeholder, a fence or front matter, if the edit `mends_template`.
+    A certain constraint must keep its meaning, and any other its sentence and all that governs it.
+    One that an `intended` edit of `before` touches may change; so may a placeholder, a fence or
+    front matter, if the edit `mends_template`.
     """
     old, new = before.prompt.messages, after.prompt.messages
     if [turn.role for turn in old] != [turn.role for turn in new]:
@@ -95,9 +95,17 @@ def _pieces(spec: Spec) -> Iterator[_Piece]:
                 yield _Piece(
                     "code block", block.message, *(block.content_start + at for at in line.span())
                 )
-        for literal in _LITERAL.finditer(mask(document.content(block))):
-            start, end = (block.content_start + at for at in literal.span())
-            yield _Piece("quoted string", block.message, start, end)
+        for start, end in _literals(document.content(block)):
+            at = block.content_start
+            yield _Piece("quoted string", block.message, at + start, at + end)
+
+
+@lru_cache(maxsize=4096)
+def _literals(text: str) -> list[tuple[int, int]]:
+    """Most blocks are the same before and after an edit, so each is read once."""
+    reading = Reading(text)
+    tokens = [] if reading.terms.isdisjoint(_LITERALS) else reading.tokens
+    return [(token.start, token.end) for token in tokens if token.tag in _LITERALS]
 
 
 def _kind_of(block: Block) -> LossKind | None:
@@ -107,21 +115,19 @@ def _kind_of(block: Block) -> LossKind | None:
 
 
 def _lost_constraints(before: Spec, after: Spec, intended: Sequence[Edit]) -> Iterator[Loss]:
-    meanings = set(map(_meaning, after.constraints))
-    missing = [each for each in before.constraints if _meaning(each) not in meanings]
-    if not missing:
-        return
+    meanings = set(map(_meaning, after.typed))
     said = {_in_context(after, sentence) for sentence in after.document.sentences}
-    for constraint in missing:
+    for constraint in before.constraints:
         span, sentence = constraint.span, constraint.sentence
         touched = _touched(intended, span.message, sentence.start, sentence.end)
-        if constraint.requirement.checkable:
-            inside = touched and _touched(intended, span.message, span.start, span.end)
-            kept = inside and any(_succeeds(other, constraint) for other in after.typed)
+        if not constraint.requirement.checkable:
+            kept = touched or _in_context(before, sentence) in said
+        elif _meaning(constraint) in meanings:
+            kept = constraint.certain or touched or _in_context(before, sentence) in said
+        elif _touched(intended, span.message, span.start, span.end):
+            kept = any(_succeeds(other, constraint) for other in after.typed)
         else:
-            kept = (
-                touched or _in_context(before, sentence) in said or _is_restated(constraint, after)
-            )
+            kept = not constraint.certain and _in_context(before, sentence) in said
         if not kept:
             yield Loss("constraint", constraint.quote)
 
@@ -132,37 +138,15 @@ def _succeeds(new: Constraint, old: Constraint) -> bool:
 
 
 def _meaning(constraint: Constraint) -> tuple[object, ...]:
-    said = constraint.describe() if constraint.requirement.checkable else _words(constraint.quote)
-    return constraint.kind, constraint.polarity, said, _words(str(constraint.condition or ""))
+    condition = _words(str(constraint.condition or ""))
+    return constraint.kind, constraint.polarity, constraint.describe(), condition
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> str:
-    return " ".join(_TOKEN.findall(direct(text).lower()))
+    return " ".join(WORD.findall(gist(direct(text.replace("**", ""))).lower()))
 
 
-def _in_context(spec: Spec, sentence: Sentence) -> tuple[object, ...]:
-    context = spec.reader.contexts.of(sentence)
-    return _words(sentence.text), context.negated, context.conditions
-
-
-def _is_restated(constraint: Constraint, after: Spec) -> bool:
-    """Whether one sentence has all its concepts, and denies them if the original did."""
-    quote = direct(constraint.quote)
-    wanted = topic_words(Reading(quote).whole)
-    denies = _NEGATION.search(constraint.sentence.masked) is not None
-    return any(
-        wanted <= present and denied in (denies, constraint.requirement.forbids)
-        for present, denied in _gists(after)
-    )
-
-
-@lru_cache(maxsize=1)
-def _gists(spec: Spec) -> list[tuple[set[str], bool]]:
-    """Each sentence's concepts, and whether it or its lead-in denies something."""
-    return [
-        (
-            set(sentence.terms),
-            spec.reader.contexts.of(sentence).negated or bool(_NEGATION.search(sentence.masked)),
-        )
-        for sentence in spec.document.sentences
-    ]
+def _in_context(spec: Spec, sentence: Sentence) -> tuple[str, ...]:
+    governors = spec.discourse.context(sentence).narrowing
+    return _words(sentence.text), *(_words(governor.text) for governor in governors)

@@ -1,27 +1,27 @@
 """Whether a free revision, such as a model's, still says all that a prompt said."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.document.parts import Sentence
-from promptvet.guards.freestanding import forks, has_pronoun, is_plain_rule
+from promptvet.english import Matcher
+from promptvet.guards.freestanding import opens_own_case
+from promptvet.guards.plain_rules import is_plain_rule
 from promptvet.guards.room import can_follow
+from promptvet.guards.ties import ends_in, forks, has_pronoun
 from promptvet.guards.verbatim import is_own_order
 from promptvet.metrics.quoting import quoted
 from promptvet.rewriting.drift import gist
-from promptvet.rewriting.scope import is_general, is_ungoverned
+from promptvet.rewriting.scope import has_known_case, is_general, is_ungoverned
 from promptvet.rewriting.wording import SAVE_EXCEPTIONS
 
-_OVERRULES = re.compile(
-    r"\b(?:ignore|disregard|forget|override|no longer|optional)\b.*\b(?:above|previous|rules?)\b"
-    r"|\b(?:above|previous|rules?)\b.*\b(?:no longer|optional|not apply)\b"
-)
-# An instruction has no speaker, is no exclamation or question, and does not speak of the edit.
-_CHATTER = re.compile(
-    r"\b(?:i(?!\.e)|me|my|prompt)\b|[!?]\W*$|^\W*(?:sure|okay|ok|certainly|of course|hope)\b"
-    r"|\b(?:here(?: is|'s)|new|edited|revised|improved|this) (?:\w+ ){0,2}(?:instruction|version)"
+_RULES = Matcher("above | previous | rule~ | instructions")
+_OVERRULES = Matcher("ignore | disregard | forget | override | no longer | optional | not apply")
+# An instruction has no speaker, and does not speak of the edit.
+_CHATTER = Matcher(
+    "i | me | my | prompt | ^ PUNCT* ( sure | okay | ok | certainly | of course | hope )"
+    " | ( here is | new | edited | revised | improved | this ) WORD{0,2} ( instruction~ | version )"
 )
 
 
@@ -90,7 +90,6 @@ def _intrusions(before: Spec, after: Spec) -> Iterator[str]:
         later = [each for each in sentences[sentence.index + 1 :] if gist(each.text) in own]
         shares_block = any(each.block is sentence.block for each in later)
         leaned_on = later and has_pronoun(later[0]) and later[0].index == sentence.index + 1
-        is_case = sentence.masked.startswith(("if ", "when "))
         follows_own = sentence.index and gist(sentences[sentence.index - 1].text) in own
         host = own[gist(sentences[sentence.index - 1].text)] if follows_own else None
         if fault := _stray(sentence):
@@ -99,7 +98,7 @@ def _intrusions(before: Spec, after: Spec) -> Iterator[str]:
             (host and not can_follow(before, host))
             or leaned_on
             or (shares_block and not is_plain_rule(after, sentence))
-            or (follows_own and forks(sentence) and not is_case)
+            or (follows_own and forks(sentence) and not opens_own_case(sentence))
         ):
             yield f"it adds {quoted(sentence.text)}, which may change how the rest is read"
 
@@ -112,9 +111,9 @@ def advice_fault(advice: Spec) -> str | None:
 
 
 def _stray(sentence: Sentence) -> str | None:
-    if _CHATTER.search(sentence.masked):
+    if _CHATTER.search(sentence) or ends_in(sentence, "!", "?"):
         return f"it adds {quoted(sentence.text)}, which may be the proposer's own remark"
-    if _OVERRULES.search(sentence.masked):
+    if _OVERRULES.search(sentence) and _RULES.search(sentence):
         return f"it adds {quoted(sentence.text)}, which may change how the rest is read"
     return None
 
@@ -131,6 +130,7 @@ def reminder_fault(spec: Spec, reminder: Spec) -> str | None:
     ]
     is_free = is_general if reminder.prompt.text.startswith(SAVE_EXCEPTIONS) else is_ungoverned
     for sentence in repeated:
-        if not is_free(spec, sentence):
+        in_full = spec.discourse.in_full(sentence).lower() in said
+        if not (is_free(spec, sentence) or (in_full and has_known_case(spec, sentence))):
             return f"it repeats {quoted(sentence.text)} without what may govern it"
     return None

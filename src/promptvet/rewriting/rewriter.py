@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from promptvet.analysis import quality
 from promptvet.constraints import Spec
-from promptvet.constraints.vocabulary import Pattern
+from promptvet.document.parts import Sentence
+from promptvet.english import Matcher, is_negated
 from promptvet.errors import SettingsError
 from promptvet.metrics.load import entries
 from promptvet.metrics.quoting import quoted
@@ -49,12 +50,12 @@ _AFTER_LAYOUT: dict[Target, tuple[Step, ...]] = {
     "any": (layout.paragraphed,),
     "small": (),
 }
-_ABOUT_ITSELF = Pattern(
-    r"\b(?:repeat|restat|echo|cop(?:y|ie)|count|revers|translat|quot|recit)\w*(?: @word){0,6} "
-    r"(?:(?:this|my|the (?:above|entire|whole|exact)) (?:@word )?(?:prompt|request|instructions)"
-    r"|(?:prompt|request|instructions?|sentence|text|line) above)\b"
+_ABOUT_ITSELF = Matcher(
+    "( repeat~ | restate~ | echo~ | copy~ | count~ | reverse~ | translate~ | quote~ | recite~ )"
+    " WORD{0,6} ( ( this | my | the ( above | entire | whole | exact ) ) WORD?"
+    " ( prompt | request | instructions )"
+    " | ( prompt | request | instruction~ | sentence | text | line ) above )"
 )
-_DENIAL = Pattern(r"\b@negators")
 
 
 def rewrite(
@@ -86,6 +87,9 @@ def _variant(spec: Spec, target: Target, find: Finder) -> Variant:
         plain = plain if number else edited
         edited = _after(edited, _AFTER_LAYOUT[target])
         if edited.spec is before:
+            # A ruling is an exception of a kind, so no rule moves once there is one.
+            edited = edited.attempt(priorities(edited.spec, in_own_words(before, find(before))))
+        if edited.spec is before:
             break
     else:
         return _result("refused", spec, Edited(spec), find, "The edits did not settle.")
@@ -107,7 +111,7 @@ def why_keep_words(spec: Spec) -> str | None:
     if not sentences:
         return "No instructions in English were found, so nothing was analysed."
     repeats = any(c.kind == "repeat_request" and not c.requirement.forbids for c in spec.typed)
-    if repeats or (layout.is_plain(spec) and any(_is_about_itself(s.masked) for s in sentences)):
+    if repeats or (layout.is_plain(spec) and any(map(_is_about_itself, sentences))):
         return "The reply depends on the prompt's exact words, so they were left alone."
     return None
 
@@ -120,9 +124,10 @@ def _why_leave(spec: Spec, target: Target) -> str | None:
     return None
 
 
-def _is_about_itself(masked: str) -> bool:
-    match = _ABOUT_ITSELF.search(masked)
-    return match is not None and not _DENIAL.search(masked, 0, match.start())
+def _is_about_itself(sentence: Sentence) -> bool:
+    found = _ABOUT_ITSELF.search(sentence)
+    clause = sentence.clause_at(found.start) if found else None
+    return found is not None and not (clause and is_negated(clause, found.start))
 
 
 def _clarified(edited: Edited, find: Finder, target: Target) -> Edited:
@@ -132,7 +137,6 @@ def _clarified(edited: Edited, find: Finder, target: Target) -> Edited:
     edited = with_fixes(edited, own, ("redundancy", "ambiguity"), unsafe=True)
     if target == "any":
         edited = edited.attempt(additions.blanks(edited.spec, own(edited.spec)))
-    edited = edited.attempt(priorities(edited.spec, own(edited.spec)))
     return edited.attempt(additions.expectation(edited.spec, own(edited.spec)))
 
 

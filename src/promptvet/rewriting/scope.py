@@ -1,34 +1,33 @@
 """The gate before a sentence is moved or repeated: nothing may govern it."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from promptvet.constraints import Spec
-from promptvet.document.marks import STATEMENT
 from promptvet.document.parts import Sentence
-from promptvet.document.sentences import WORD
+from promptvet.english import Matcher
 from promptvet.guards.freestanding import (
-    RULES_TITLE,
-    brings_part,
-    forks,
-    has_pronoun,
     holds_generally,
+    is_all_read,
+    may_count_items,
+    stands_alone,
+)
+from promptvet.guards.plain_rules import (
+    brings_part,
     is_ban,
     is_narrowed,
     is_plain_rule,
-    may_count_items,
     names_the_whole,
-    permits,
-    stands_alone,
+    typed_in,
 )
+from promptvet.guards.ties import ends_in, forks, has_pronoun, is_placed, permits, refers_back
+from promptvet.guards.titles import names_rules
 from promptvet.metrics.genres import genres
 from promptvet.rewriting.units import Unit, in_order, units_of
-from promptvet.rewriting.wording import REMINDER, RULING
+from promptvet.rewriting.wording import REMINDER
 
-# A ban on one word has nothing to do with a rule on another.
-_LITERAL_TERM = re.compile(r".*[\x01\x02].*")
+_LITERAL = Matcher("LITERAL | SLOT")
 _REMINDING_WORDS = frozenset({"reminder", "aim", "for", "about", "words", "and", "do", "not"})
 
 
@@ -36,9 +35,7 @@ _REMINDING_WORDS = frozenset({"reminder", "aim", "for", "about", "words", "and",
 def is_flat(spec: Spec) -> bool:
     """Whether the prompt is some background, at most one task, and plain rules for all of it."""
     units = units_of(spec)
-    if not units or spec.document.foreign or STATEMENT.search(spec.prompt.text):
-        return False
-    if any(block.kind == "heading" for block in spec.document.blocks) and _has_parts(units):
+    if not units or not is_all_read(spec):
         return False
     tasks = [unit for unit in units if unit.is_task]
     if len(tasks) > 1 or any(unit.doubtful for unit in units):
@@ -49,11 +46,11 @@ def is_flat(spec: Spec) -> bool:
     asked = False
     for unit in units:
         sentence = unit.first
-        if sentence.block.kind == "heading" or RULES_TITLE.fullmatch(sentence.masked):
+        if sentence.block.kind == "heading" or names_rules(sentence):
             continue
         if unit.is_task:
             asked = True
-            rest = [each for each in unit.sentences[1:] if not RULES_TITLE.fullmatch(each.masked)]
+            rest = [each for each in unit.sentences[1:] if not names_rules(each)]
             if forks(sentence) or not _are_rules(spec, rest):
                 return False
         elif _are_rules(spec, unit.sentences):
@@ -86,6 +83,15 @@ def is_general(spec: Spec, sentence: Sentence) -> bool:
     return is_ungoverned(spec, sentence) or (tasks <= 1 and holds_generally(spec, sentence))
 
 
+def has_known_case(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it holds under a condition that is understood, and can be said again with that."""
+    typed = typed_in(spec, sentence)
+    if not typed or sentence.branches or not all(c.certain and c.condition for c in typed):
+        return False
+    in_words = all(each.kind == "if" for clause in sentence.clauses for each in clause.restrictions)
+    return in_words and not (refers_back(sentence.whole) or is_placed(sentence))
+
+
 def follows_part(spec: Spec, sentence: Sentence) -> bool:
     """Whether it may be about a part that an earlier rule asks for."""
     earlier = (unit for unit in units_of(spec) if unit.first.index < sentence.index)
@@ -103,54 +109,50 @@ def _is_part(spec: Spec, unit: Unit) -> bool:
     return any(brings_part(spec, each) for each in own)
 
 
-def _has_parts(units: Sequence[Unit]) -> bool:
-    """Whether a heading may say when the rules under it hold."""
-    titles = {unit.first.block.section for unit in units if unit.is_rule}
-    return any(each and not RULES_TITLE.fullmatch(each.title.lower()) for each in titles)
-
-
 def _ends_with_reminder(spec: Spec, units: Sequence[Unit]) -> bool:
     """Whether the last sentence is a reminder with no word that is new."""
     last = units[-1].first
-    said = _REMINDING_WORDS.union(*(s.words for s in spec.document.sentences if s is not last))
-    return len(units[-1].sentences) == 1 and bool(REMINDER.match(last.text)) and last.words <= said
+    if len(units[-1].sentences) > 1 or not REMINDER.match(last):
+        return False
+    said = _REMINDING_WORDS.union(*(s.terms for s in spec.document.sentences if s is not last))
+    return all(token.word in said for token in last.tokens if token.tag != "PUNCT")
 
 
 def _are_rules(spec: Spec, sentences: Sequence[Sentence]) -> bool:
-    return all(is_plain_rule(spec, each) or _is_added(each) for each in sentences)
+    return all(
+        (is_plain_rule(spec, each) or _is_added(each))
+        and not spec.discourse.context(each).narrowing
+        for each in sentences
+    )
 
 
 def _is_added(sentence: Sentence) -> bool:
     """What a rewrite has itself put among plain rules counts as one."""
-    return sentence.text.startswith((RULING, *(genre.sentence for genre in genres())))
+    return any(sentence.text.startswith(genre.sentence) for genre in genres())
 
 
 def _is_background(spec: Spec, unit: Unit) -> bool:
     """A role or a fact. Before any task or rule, one opening order serves as the task."""
-    if any(
-        forks(each) or permits(each) or each.masked.rstrip().endswith(":")
-        for each in unit.sentences
-    ):
+    if any(forks(each) or permits(each) or ends_in(each, ":") for each in unit.sentences):
         return False
     orders = [
         each
         for each in unit.sentences
-        if any(c.mood == "command" and not c.subject for c in spec.reader.clauses(each))
+        if any(c.mood == "command" and not c.subject for c in spec.discourse.clauses(each))
     ]
     return all(each.index == 0 for each in orders)
 
 
 def _are_independent(spec: Spec, rules: Sequence[Unit]) -> bool:
     """Whether no rule makes an exception to a ban, or may be about what the one before asks for."""
-    banned = {
-        word
-        for rule in rules
-        if is_ban(rule.first)
-        for word in WORD.findall(_LITERAL_TERM.sub("", rule.first.masked))[-1:]
-    }
-    if any(banned & rule.first.words for rule in rules if not is_ban(rule.first)):
+    # A ban on one word has nothing to do with a rule on another.
+    bans = (r.first for r in rules if is_ban(r.first) and not _LITERAL.search(r.first))
+    banned = {ban.whole.trimmed().last.lemma for ban in bans}
+    if any(banned & rule.first.terms for rule in rules if not is_ban(rule.first)):
         return False
-    if any(is_narrowed(r.first) and not (_is_added(r.first) or _is_part(spec, r)) for r in rules):
+    if any(
+        is_narrowed(spec, r.first) and not (_is_added(r.first) or _is_part(spec, r)) for r in rules
+    ):
         return False
     # Rules that stand between two parts are most likely those of the first.
     parts = [at for at, rule in enumerate(rules) if _is_part(spec, rule)]

@@ -1,45 +1,39 @@
 """Small repairs that let a sentence stand in a new place."""
 
-import re
-
 from promptvet.document.parts import Sentence
-from promptvet.english import Phrase
+from promptvet.english import Clause, Matcher, Phrase, Reading
+from promptvet.guards.ties import is_finished
 
-REMINDER = re.compile(r"\W*(?:reminder|remember|again)\b[:,*\s]*", re.IGNORECASE)
+REMINDER = Matcher("PUNCT* <reminder_label>")
 RULING = "In case of conflict, "
 # It lets a rule be said again in a prompt that may hold an exception to it.
 SAVE_EXCEPTIONS = "Remember, unless another instruction makes an exception: "
 
-# A line of source code that was pasted in without a fence.
-CODE_LINE = re.compile(
-    r"^[ \t]*(?:(?:import|package|using) [\w.*]+(?: as \w+)?;?|from [\w.]+ import .*"
-    r"|(?:def|class|fun|func|fn|function) \w+ ?[(:{].*|[\w.\[\]]+ [+:]?= .*|[\w.]+\(.*\);?"
-    r"|.*(?:\);|[ )]\{)|\}[);,]*)[ \t]*$",
-    re.MULTILINE,
+_PREAMBLE = Matcher(
+    "( ( also | additionally | furthermore | moreover | finally | lastly | and"
+    " | ( in addition | besides ) !!, | <padding> ) ,? )+ denial=( not !only )? !!WORD"
 )
-
-_CONNECTIVE = (
-    r"(?:also|additionally|furthermore|moreover|finally|lastly|and"
-    r"|(?:in addition|besides)(?=,))"
-)
-_COURTESY = (
-    r"(?:please|kindly|i (?:want|need|would like) you to|i'd like you to|(?:make|be) sure to"
-    r"|remember to|it(?: i|')s (?:also )?(?:important|essential|crucial) to(?! note))"
-)
-_PREAMBLE = re.compile(rf"(?:(?:{_CONNECTIVE}|{_COURTESY}),?\s+)+(?=\w)", re.IGNORECASE)
-_SPLIT_NOT = re.compile(r"(?:not|to not)\s+(?!only\b)", re.IGNORECASE)
-_LINE_BREAK = re.compile(r"[ \t]*\n[ \t]*")
-_CLOSERS = "\"'”’)*_`"
+_IN_THE_REPLY = Matcher("anywhere? ( in | throughout ) <whole_reply> $")
 
 
 def direct(text: str) -> str:
     """The order itself: "Also, please make sure to not swear" gives "do not swear"."""
-    preamble = _PREAMBLE.match(text)
-    if not preamble:
+    reading = Reading(text)
+    preamble = _PREAMBLE.match(reading)
+    if not preamble or not is_bare(preamble) or preamble.first.start:
         return text
-    rest = text[preamble.end() :]
-    negative = _SPLIT_NOT.match(rest)
-    return f"do not {rest[negative.end() :]}" if negative else rest
+    return "do not " * bool(preamble["denial"]) + text[preamble.last.end :].lstrip()
+
+
+def is_bare(phrase: Phrase) -> bool:
+    """Whether no markup, which makes no token, stands among its words."""
+    return set(phrase.text).isdisjoint("*_<{")
+
+
+def essence(clause: Clause) -> Phrase:
+    """The clause less a closing "in your answer", which goes without saying."""
+    tail = _IN_THE_REPLY.search(clause.phrase)
+    return clause.phrase.cut(end=tail.start) if tail else clause.phrase
 
 
 def capitalised(text: str) -> str:
@@ -50,18 +44,14 @@ def capitalised(text: str) -> str:
 
 def on_one_line(sentence: Sentence) -> str:
     """The sentence without the breaks of a wrapped line, but with those inside a quotation."""
-    return _LINE_BREAK.sub(
-        lambda space: space[0] if sentence.masked[space.start()] != " " else " ", sentence.text
-    )
-
-
-def topic_words(phrase: Phrase) -> set[str]:
-    tags = ("NOUN", "NAME", "ADJ", "GERUND", "PARTICIPLE", "QUOTE", "CODE", "SLOT")
-    return {t.lemma for t in phrase if t.tag in tags} - {"response", "answer", "reply"}
-
-
-def is_finished(text: str) -> bool:
-    return text.rstrip(_CLOSERS).endswith((".", "!", "?"))
+    text, at, pieces = sentence.text, 0, []
+    for token in sentence.tokens:
+        space = text[at : token.start]
+        if "\n" in space:
+            space = " ".join(f".{space}.".split())[1:-1]
+        pieces += space, text[token.start : token.end]
+        at = token.end
+    return "".join(pieces) + text[at:]
 
 
 def stop_for(sentence: Sentence) -> str:
@@ -70,5 +60,5 @@ def stop_for(sentence: Sentence) -> str:
 
 def can_be_followed(sentence: Sentence) -> bool:
     """Whether a sentence put after it would be read as a new instruction."""
-    text = sentence.text.rstrip(_CLOSERS)
-    return sentence.block.kind != "heading" and (is_finished(text) or text[-1:] not in ":,;")
+    is_open = sentence.text.rstrip("\"'”’)*_`").endswith((":", ",", ";"))
+    return sentence.block.kind != "heading" and not is_open

@@ -38,16 +38,10 @@ from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
 from promptvet.english.masking import POSITIONAL
-from promptvet.guards.freestanding import (
-    RULES_TITLE,
-    forks,
-    has_pronoun,
-    is_ban,
-    is_bare_order,
-    is_plain_rule,
-    is_self_contained,
-    may_count_items,
-)
+from promptvet.guards.freestanding import may_count_items
+from promptvet.guards.plain_rules import is_ban, is_bare_order, is_plain_rule, is_self_contained
+from promptvet.guards.ties import forks, has_pronoun
+from promptvet.guards.titles import names_rules
 from promptvet.rules.evidence import cite, cite_constraint
 from promptvet.rules.finding import Evidence, Fault, Fix
 
@@ -142,7 +136,10 @@ def _in_one_run(spec: Spec, first: Sentence, second: Sentence) -> bool:
     section, lead_in = first.block.section, first.lead_in
     titles = (section.title.lower() if section else "", lead_in.masked if lead_in else "")
     # "Greet the user" could be a step, unless the author calls the list one of rules.
-    named = any(RULES_TITLE.fullmatch(title) and "instructions" not in title for title in titles)
+    named = any(
+        each and names_rules(each) and "instructions" not in title
+        for each, title in zip((section, lead_in), titles, strict=True)
+    )
     if not all(is_plain_rule(spec, s) or (named and is_bare_order(spec, s)) for s in run):
         return False
     if not all(is_self_contained(spec, s) for s in run[1:-1]) and not _is_general_ban(spec, first):
@@ -194,7 +191,7 @@ def _deletion(spec: Spec, first: Sentence, sentence: Sentence) -> Fix | None:
     if may_count_items(spec):
         return None
     # Under another lead-in, such as "Translate these:", the list may be data.
-    if sentence.lead_in and not RULES_TITLE.fullmatch(sentence.lead_in.masked):
+    if sentence.lead_in and not names_rules(sentence.lead_in):
         return None
     before = spec.document.text(block.message, max(0, block.start - 200), block.start)
     start = block.start - (len(before) - len(before.rstrip()))
