@@ -130,6 +130,18 @@ def test_a_failed_write_leaves_the_file_whole_and_the_rest_go_on(writer, monkeyp
     assert not [*Path().glob(".promptvet-*")]
 
 
+def test_a_rewrite_that_could_not_be_written_is_not_counted_as_made(monkeypatch):
+    paths = save("a.txt", VAGUE), save("b.txt", VAGUE)
+    failures = [OSError(28, "No space left on device")]
+
+    def full_once(_descriptor):
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(os, "fsync", full_once)
+    assert "2 prompts: 1 rewritten, 1 unwritten." in run(*WRITERS[1], *paths).stdout
+
+
 def test_an_interrupted_write_leaves_the_file_whole(monkeypatch):
     def interrupt(_descriptor):
         raise KeyboardInterrupt

@@ -26,7 +26,7 @@ class Options(BatchOptions, frozen=True, kw_only=True):
 
 
 def run(options: Options, listener: Listener) -> Run[Pair, Counter[str]]:
-    """The totals count each variant's status."""
+    """The totals count each variant's status, or that it could not be written to its file."""
     batch = Batch(options, listener)
     statuses: Counter[str] = Counter()
 
@@ -41,9 +41,8 @@ def run(options: Options, listener: Listener) -> Run[Pair, Counter[str]]:
         from promptvet.consulting.paraphrases import RewriteReview
 
         pairs = read_twice(batch, work_for, RewriteReview, options.model, options.calls)
-    return Run(
-        batch, _counted(_saved(pairs, batch) if options.write else pairs, statuses), statuses
-    )
+    pairs = _counted(pairs, statuses)
+    return Run(batch, _saved(pairs, batch, statuses) if options.write else pairs, statuses)
 
 
 def _rewrite(prompt: Prompt, **options: Any) -> Rewrite:
@@ -56,12 +55,15 @@ def _counted(pairs: Iterator[Pair], statuses: Counter[str]) -> Iterator[Pair]:
         yield prompt, result
 
 
-def _saved(pairs: Iterator[Pair], batch: Batch) -> Iterator[Pair]:
+def _saved(pairs: Iterator[Pair], batch: Batch, statuses: Counter[str]) -> Iterator[Pair]:
     """The pairs, and after the last of them, their rewrites written to their files."""
     revisions = []
     for prompt, result in pairs:
         if result.status == "rewritten":
             revisions.append((prompt, result.variant.applied_to(prompt)))
         yield prompt, result
+    unwritten = len(revisions)
     for draft in delivered(batch, revisions, diff=False):
+        unwritten -= draft.prompts
         batch.listener.note(f"wrote {counted(draft.prompts, 'prompt')} to {path_name(draft.path)}")
+    statuses.update(rewritten=-unwritten, unwritten=unwritten)

@@ -8,7 +8,8 @@ from promptvet.reports.wording import counted
 from promptvet.rewriting import Rewrite, Variant
 from promptvet.rewriting.model import Status
 
-STATUSES: tuple[Status, ...] = get_args(Status)
+# The last is a rewrite that `--write` could not put in its file.
+STATUSES: tuple[str, ...] = (*get_args(Status), "unwritten")
 CAVEAT = "A rewrite is not known to help until it is run: `promptvet test` shows what a model does."
 CHAIN_STEPS = ("Send first", "Send after the reply")
 
