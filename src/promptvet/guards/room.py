@@ -16,7 +16,7 @@ from promptvet.document.prompt import Message, Prompt
 from promptvet.english import Matcher, Reading
 from promptvet.guards.plain_rules import is_self_contained
 from promptvet.guards.ties import ends_in, has_pronoun, is_finished, points_on
-from promptvet.guards.titles import is_general_title
+from promptvet.guards.titles import names_orders
 from promptvet.guards.verbatim import announced_blocks, may_be_quoted, sentences_by_block
 
 # Such a line takes in all that follows it, headings too.
@@ -231,7 +231,7 @@ def _around(block: Block) -> list[Section]:
 
 
 def _holds_data(section: Section) -> bool:
-    return section.tag and not is_general_title(section)
+    return section.tag and not names_orders(section)
 
 
 def _governing(spec: Spec, block: Block) -> Section | None:
@@ -240,4 +240,4 @@ def _governing(spec: Spec, block: Block) -> Section | None:
     is_sole = sum(each.level == 1 for each in spec.document.sections) == 1
     titled = bool(headings) and is_sole and headings[-1].start == spec.document.blocks[0].start
     parts = headings[:-1] if titled and headings[-1].level == 1 else headings
-    return None if all(map(is_general_title, parts)) else headings[0]
+    return None if all(map(names_orders, parts)) else headings[0]

@@ -1,29 +1,33 @@
-"""Headings, tags and lead-ins that say nothing of when the rules under them hold."""
+"""Headings, tags and lead-ins that say that orders follow, and nothing of when those hold."""
 
-from functools import lru_cache
-
-from promptvet.constraints.extract.context import governor_of
+from promptvet.constraints.extract.context import Governor
+from promptvet.constraints.extract.titles import governor_of, title_governor
 from promptvet.document.parts import Section, Sentence
-from promptvet.english import Matcher, Reading
+from promptvet.english import Matcher
 
-_NAMES_RULES = Matcher("@rule_list_nouns $")
+_RULES = Matcher("@rule_list_nouns $")
+_ORDERS = Matcher("( @rule_list_nouns~ | @order_title_nouns~ ) $")
 
 
-@lru_cache(maxsize=256)
-def is_general_title(title: Section | Sentence) -> bool:
-    """As "Task", "Output format" and "Follow these rules:" are."""
-    return governor_of(_reading(title), title).effect == "general"
+def names_orders(title: Section | Sentence) -> bool:
+    """As "Task" and "Output format" do. Under "Context" may stand a text to work on."""
+    return _is_named(_governor(title), _ORDERS)
 
 
 def names_rules(title: Section | Sentence) -> bool:
-    """Whether it is general, and calls what follows rules."""
-    return _NAMES_RULES.search(_reading(title)) is not None and is_general_title(title)
+    return _is_named(_governor(title), _RULES)
 
 
-def is_general_label(sentence: Sentence, colon: int) -> bool:
+def label_names_orders(sentence: Sentence, colon: int) -> bool:
     """The same of the words before this offset in a sentence, as in "Tone: warm"."""
-    return governor_of(Reading(sentence.text[:colon]), sentence).effect == "general"
+    return _is_named(governor_of(sentence.text[:colon], sentence, "label"), _ORDERS)
 
 
-def _reading(title: Section | Sentence) -> Reading:
-    return title if isinstance(title, Sentence) else Reading(title.title.replace("_", " ")[:200])
+def _is_named(governor: Governor, noun: Matcher) -> bool:
+    return governor.effect == "general" and noun.search(governor.reading) is not None
+
+
+def _governor(title: Section | Sentence) -> Governor:
+    if isinstance(title, Section):
+        return title_governor(title, names_prompt=False)
+    return governor_of(title.text, title, "lead-in")

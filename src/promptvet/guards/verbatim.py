@@ -8,7 +8,7 @@ from promptvet.constraints import Spec
 from promptvet.document.parts import Block, Sentence
 from promptvet.english import Matcher
 from promptvet.guards.ties import points_on
-from promptvet.guards.titles import is_general_label, is_general_title
+from promptvet.guards.titles import label_names_orders, names_orders
 
 # What follows it has no visible end, as a quotation, a slot or a number would.
 OPEN_COLON = Matcher(": !( LITERAL | SLOT | NUM )")
@@ -32,7 +32,7 @@ def announced_blocks(spec: Spec) -> frozenset[Block]:
         if block.kind == "heading" or block.message != previous.message:
             continue
         announces = previous.kind != "heading" and any(
-            points_on(each) and not is_general_title(each) for each in said.get(previous, ())
+            points_on(each) and not names_orders(each) for each in said.get(previous, ())
         )
         if previous in found or (
             announces and block.kind in ("paragraph", "quote") and block in said
@@ -49,7 +49,7 @@ def may_be_quoted(spec: Spec, sentence: Sentence, offset: int) -> bool:
         if each.start > offset:
             break
         colons = (colon.first.start for colon in OPEN_COLON.finditer(each))
-        if any(each.start + at < offset and not is_general_label(each, at) for at in colons):
+        if any(each.start + at < offset and not label_names_orders(each, at) for at in colons):
             return True
     return False
 
@@ -73,6 +73,6 @@ def is_own_order(spec: Spec, message: int, offset: int) -> bool:
     # The title of the whole prompt says nothing of its parts, but may name a list right under it.
     if path and path[-1].level == 1 and (len(path) > 1 or block.kind != "item" or block.lead_in):
         path = path[:-1] if sum(s.level == 1 for s in spec.document.sections) == 1 else path
-    if block.lead_in and not (sentence.lead_in and is_general_title(sentence.lead_in)):
+    if block.lead_in and not (sentence.lead_in and names_orders(sentence.lead_in)):
         return False
-    return all(map(is_general_title, path))
+    return all(map(names_orders, path))
