@@ -75,7 +75,11 @@ def _main_clause(phrase: Phrase, opener: Phrase, *, needs_mark: bool) -> int | N
     rest, tokens = phrase.cut(opener.end), phrase.source.tokens
     marks = [m for m in _RESUMES.finditer(rest) if m.end < phrase.end and _is_outside(rest, m)]
     for mark in marks:
-        if mark.words != (",",) or _opens_clause(rest.cut(mark.end)):
+        # In "when dates, sizes and colours are missing, ask", the first comma is in a list.
+        is_early = mark is not marks[-1] and _lacks_verb(rest.cut(end=mark.start), opener)
+        after = rest.cut(mark.end)
+        is_early = is_early and after.first.tag not in ("VERB", "AUX", "NOT", "ADV")
+        if mark.words != (",",) or (_opens_clause(after) and not is_early):
             return mark.start if mark.words != ("-",) or tokens[mark.end].tag != "NUM" else None
     for at in range(opener.end + 1, phrase.end):
         token, before = tokens[at], tokens[at - 1]
@@ -90,6 +94,14 @@ def _main_clause(phrase: Phrase, opener: Phrase, *, needs_mark: bool) -> int | N
             return at
     takes_fragment = not needs_mark or opener.first.word in ("for", "on", "during")
     return marks[0].start if marks and takes_fragment else None
+
+
+def _lacks_verb(words: Phrase, opener: Phrase) -> bool:
+    is_nominal = (
+        bool(words) and words.last.tag in NOMINAL and words.first.tag not in ("PREP", "ADJ")
+    )
+    has_verb = any(token.tag in FINITE or token.tag in ("GERUND", "PARTICIPLE") for token in words)
+    return opener.last.tag == "SUB" and is_nominal and not has_verb
 
 
 def _is_outside(phrase: Phrase, mark: Phrase) -> bool:

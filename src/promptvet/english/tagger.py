@@ -17,6 +17,7 @@ _RELATIVES = frozenset({"that", "which", "who"})
 _BREAKS = frozenset({";", ":", "—", "–", "-", "--", "(", ".", "!", "?", "->", "=>", "→"})
 _SEQUENCERS = frozenset({"first", "next", "second", "third", "last", "later"})
 _PARTICLES = frozenset({"up", "out", "off", "down", "only", "exactly", "back"})
+_AMOUNTS = frozenset({"many", "several", "multiple"})
 _TAKE_INFINITIVES = frozenset({"VERB", "AUX", "ADJ", "PARTICIPLE", "NOT", "WH", "MODAL", "EDGE"})
 _DIRECTING = frozenset({"stick", "default", "switch", "refer", "limit", "convert", "go", "keep"})
 
@@ -91,6 +92,8 @@ class _Tagger:
             return "PARTICIPLE"
         if token.word == "like" and not self._is_due(at):
             return "PREP"
+        if before.word in ("these", "those") and after.tag == "TO":
+            return "VERB"
         if token.tag == "VERB":
             is_named = before.tag in ("DET", "POSS") and before.word not in ("each", "all", "both")
             return "NOUN" if is_named and self.tokens[at - 1] is before else "VERB"
@@ -196,6 +199,9 @@ class _Tagger:
         if token.tag == "GERUND":
             if token.word == "using" and before.tag in NOMINAL | {"PRON", "PARTICIPLE", "ADJ"}:
                 return "PREP"
+            # "Ask clarifying questions", but "avoid asking questions".
+            if modifies and before.tag == "VERB" and before.verb not in words("gerund_takers"):
+                return "ADJ"
             if before.tag in ("DET", "POSS", "ADJ", "NUM") and before.word not in ("no", "each"):
                 return "ADJ" if modifies else "NOUN" if after.tag != "DET" else "GERUND"
             return "GERUND"
@@ -211,7 +217,7 @@ class _Tagger:
             return False
         if self._is_due(at):
             return self.before.word != "never" or not self.any_verb or after.tag == "DET"
-        takes_object = after.tag == "DET" or after.word in ("me", "it", "them")
+        takes_object = after.tag == "DET" or after.word in ("me", "it", "them", "up", *_AMOUNTS)
         return takes_object and token.tag == "NOUN" and self.before is _EDGE
 
     def _function_word(self, at: int) -> str:
@@ -230,7 +236,7 @@ class _Tagger:
 
 
 def _opens_object(token: Token) -> bool:
-    return token.tag in _OBJECT_OPENERS or token.word in _PARTICLES
+    return token.tag in _OBJECT_OPENERS or token.word in _PARTICLES or token.word in _AMOUNTS
 
 
 def _is_joint(token: Token) -> bool:
