@@ -1,4 +1,4 @@
-"""Fits the models that cut sentences into clauses and name each clause's family.
+"""Fits the model that names the family of an open-ended constraint.
 
     python training/family.py DATA
 
@@ -16,16 +16,21 @@ from itertools import accumulate, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
-from fitting import FOLDS, fit, save
+from fitting import FOLDS, fit, fit_uncalibrated, save
 
-from promptvet.constraints import stretches
-from promptvet.constraints.stretch_features import clause_features, genre
-from promptvet.document import Document
+from promptvet.constraints import Spec
+from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.extract.open_ended import LABELS, WEIGHTS, demands
+from promptvet.constraints.extract.open_ended_features import (
+    genre,
+    phrase_features,
+    setting_features,
+)
+from promptvet.constraints.extract.open_ended_units import parts, units
 from promptvet.document.parts import Sentence
-from promptvet.linear import LinearModel
 from promptvet.readers import prompt_from_text
 
-LABELS = Path(__file__).parent / "family_data"
+FOLDER = Path(__file__).parent / "family_data"
 NAMES = {
     "n": "none",
     "t": "structural",
@@ -56,6 +61,7 @@ class Example(NamedTuple):
     """A labelled sentence. `fold` is None for a written one, which is never tested on."""
 
     sentence: Sentence
+    discourse: Discourse
     genre: str
     clauses: list[Clause]
     fold: int | None
@@ -77,7 +83,7 @@ def public_texts(data: Path) -> Iterator[str]:
 
 
 def rows(name: str) -> list[list[str]]:
-    lines = (LABELS / name).read_text(encoding="utf-8").splitlines()
+    lines = (FOLDER / name).read_text(encoding="utf-8").splitlines()
     return [line.split(" ", 1) for line in lines if not line.startswith("#")]
 
 
@@ -85,19 +91,21 @@ def public_examples(data: Path) -> Iterator[Example]:
     """Labels are kept by position in the prompt, so they outlast changes in how it is divided."""
     texts = {hashlib.sha256(text.encode()).hexdigest()[:12]: text for text in public_texts(data)}
     for key, marks in rows("labels.txt"):
-        prompt = prompt_from_text(texts[key])
+        spec = Spec(prompt_from_text(texts[key]))
         labelled = [
             Clause(int(start), int(start) + int(length), NAMES[letter])
             for start, letter, length in re.findall(r"(\d+)(\D)(\d+)", marks)
         ]
-        for sentence in Document(prompt).sentences:
+        for sentence in spec.document.sentences:
             clauses = [
                 Clause(start - sentence.start, end - sentence.start, label)
                 for start, end, label in labelled
                 if start < sentence.end and sentence.start < end
             ]
             if clauses and sentence.block.kind != "heading":
-                yield Example(sentence, genre(prompt), clauses, int(key, 16) % FOLDS)
+                yield Example(
+                    sentence, spec.discourse, genre(spec.prompt), clauses, int(key, 16) % FOLDS
+                )
 
 
 def written_examples() -> Iterator[Example]:
@@ -106,9 +114,9 @@ def written_examples() -> Iterator[Example]:
             edges = pairwise(accumulate(map(len, text.split("^")), initial=0))
             labelled = zip(edges, letters, strict=True)
             clauses = [Clause(*edge, NAMES[letter]) for edge, letter in labelled]
-            prompt = prompt_from_text(setting + text.replace("^", ""))
-            for sentence in Document(prompt).sentences[setting.count("\n\n") :]:
-                yield Example(sentence, genre(prompt), clauses, None)
+            spec = Spec(prompt_from_text(setting + text.replace("^", "")))
+            for sentence in spec.document.sentences[setting.count("\n\n") :]:
+                yield Example(sentence, spec.discourse, genre(spec.prompt), clauses, None)
 
 
 def shared(clause: Clause, start: int, end: int) -> int:
@@ -119,50 +127,39 @@ def clause_at(example: Example, start: int, end: int) -> Clause:
     return max(example.clauses, key=lambda clause: shared(clause, start, end))
 
 
-def fit_cuts(examples: list[Example]) -> LinearModel:
-    features, labels, importance = [], [], []
+def training_rows(examples: list[Example]) -> Iterator[tuple[list[str], str, Example]]:
+    """Each phrase as the reader divides it, with the label of the clause that it mostly lies in."""
     for example in examples:
-        for seam, seen in stretches.described_seams(example.sentence, example.genre):
-            left = clause_at(example, seam.end - 1, seam.end)
-            right = clause_at(example, seam.start, seam.start + 1)
-            # Where neither side is a constraint, a cut is neither right nor wrong.
-            if {left.label, right.label} != {"none"}:
-                features.append(seen)
-                labels.append("join" if left is right else "cut")
-                importance.append(example.importance)
-    return fit(features, labels, importance=importance, c=1)[0]
+        sentence, discourse, kind = example[:3]
+        setting = setting_features(sentence, discourse, kind)
+        for unit in units(discourse.clauses(sentence)):
+            for phrase in filter(None, parts(unit)):
+                features = [*setting, *phrase_features(sentence, unit, phrase, kind)]
+                yield features, clause_at(example, *phrase.offsets).label, example
 
 
-def fit_families(examples: list[Example], cuts: LinearModel) -> LinearModel:
-    """Learns from clauses as `cuts` divides them, since those are what it will be shown."""
-    features, labels, importance = [], [], []
-    for example in examples:
-        for start, end in stretches.divide(example.sentence, example.genre, cuts):
-            features.append(clause_features(example.sentence, start, end, end, example.genre))
-            labels.append(clause_at(example, start, end).label)
-            importance.append(example.importance)
-    return fit(features, labels, importance=importance, c=1)[0]
+def fitted(fitter, phrases):
+    features, labels, examples = zip(*phrases, strict=True)
+    return fitter(features, labels, importance=[each.importance for each in examples], c=1)
 
 
-def cross_validate(examples: list[Example]) -> str:
-    """Stretches match labelled clauses one to one where they share a third of their union."""
+def cross_validate(examples: list[Example], phrases: list) -> str:
+    """Quotes match labelled clauses one to one where they share a third of their union."""
     found = wanted = matched = right = 0
     for fold in range(FOLDS):
-        training = [example for example in examples if example.fold != fold]
-        cuts = fit_cuts(training)
-        families = fit_families(training, cuts)
-        for sentence, kind, clauses, _ in (each for each in examples if each.fold == fold):
+        model = fitted(fit_uncalibrated, [row for row in phrases if row[2].fold != fold])
+        for sentence, discourse, kind, clauses, _ in (e for e in examples if e.fold == fold):
             left = [clause for clause in clauses if clause.label != "none"]
             wanted += len(left)
-            for start, end, family, _ in stretches.read(sentence, (), kind, cuts, families):
+            for phrase, _, label in demands(sentence, discourse, kind, model, set()):
                 found += 1
+                start, end = phrase.offsets
                 for clause in left:
-                    if 3 * shared(clause, start, end) >= max(end, clause.end) - min(
-                        start, clause.start
-                    ):
+                    union = max(end, clause.end) - min(start, clause.start)
+                    if 3 * shared(clause, start, end) >= union:
                         left.remove(clause)
                         matched += 1
-                        right += family == stretches.FAMILIES[clause.label]
+                        right += LABELS[label][0] == LABELS[clause.label][0]
                         break
     return (
         f"precision {matched / found:.3f}, recall {matched / wanted:.3f}, "
@@ -172,10 +169,9 @@ def cross_validate(examples: list[Example]) -> str:
 
 def main(data: Path) -> None:
     examples = [*public_examples(data), *written_examples()]
-    cuts = fit_cuts(examples)
-    save(cuts, stretches.CUT_WEIGHTS)
-    save(fit_families(examples, cuts), stretches.FAMILY_WEIGHTS)
-    print(cross_validate(examples))
+    phrases = list(training_rows(examples))
+    save(fitted(fit, phrases)[0], WEIGHTS)
+    print(cross_validate(examples, phrases))
 
 
 if __name__ == "__main__":

@@ -31,26 +31,27 @@ def fit(
     An example is a list of features. `importance` weighs the examples, `c` is the inverse of the
     regularisation, and a feature of fewer than `min_count` examples is dropped.
     """
-    counts = Counter(feature for features in examples for feature in set(features))
-    vectoriser = DictVectorizer()
-    x = vectoriser.fit_transform(
-        {name: value for name, value in vectorise(features).items() if counts[name] >= min_count}
-        for features in examples
-    )
-    names, y = np.unique(labels, return_inverse=True)
-    weight = np.ones(len(y)) if importance is None else np.asarray(importance, dtype=float)
-
+    x, y, weight, features, names = _matrix(examples, labels, importance, min_count)
     left_out = np.zeros((len(y), len(names)))
     for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(x, y):
         slopes, bias = _regress(x[train], y[train], weight[train], c)
         left_out[test] = x[test] @ slopes + bias
-
-    scale = _calibrating_scale(left_out, y, weight) / WEIGHT_STEP
-    slopes, bias = (np.rint(part * scale).astype(int) for part in _regress(x, y, weight, c))
-    rows = zip(vectoriser.feature_names_, slopes.tolist(), strict=True)
-    weights = {feature: tuple(row) for feature, row in rows if any(row)}
-    model = LinearModel(1, tuple(names.tolist()), tuple(bias.tolist()), weights)
+    scale = _calibrating_scale(left_out, y, weight)
+    model = _model(_regress(x, y, weight, c), scale, features, names)
     return model, names[left_out.argmax(axis=1)].tolist()
+
+
+def fit_uncalibrated(
+    examples: Sequence[Sequence[str]],
+    labels: Sequence[str],
+    *,
+    importance: Sequence[float] | None = None,
+    c: float = 10.0,
+    min_count: int = 2,
+) -> LinearModel:
+    """As `fit`, in a sixth of the time: for the folds of a cross-validation."""
+    x, y, weight, features, names = _matrix(examples, labels, importance, min_count)
+    return _model(_regress(x, y, weight, c), 1, features, names)
 
 
 def save(model: LinearModel, path: Path) -> None:
@@ -61,9 +62,28 @@ def save(model: LinearModel, path: Path) -> None:
     path.write_bytes(content)
 
 
+def _matrix(examples, labels, importance, min_count):
+    counts = Counter(feature for features in examples for feature in set(features))
+    vectoriser = DictVectorizer()
+    x = vectoriser.fit_transform(
+        {name: value for name, value in vectorise(features).items() if counts[name] >= min_count}
+        for features in examples
+    )
+    names, y = np.unique(labels, return_inverse=True)
+    weight = np.ones(len(y)) if importance is None else np.asarray(importance, dtype=float)
+    return x, y, weight, vectoriser.feature_names_, names
+
+
+def _model(fitted, scale, features, names) -> LinearModel:
+    slopes, bias = (np.rint(part * scale / WEIGHT_STEP).astype(int) for part in fitted)
+    rows = zip(features, slopes.tolist(), strict=True)
+    weights = {feature: tuple(row) for feature, row in rows if any(row)}
+    return LinearModel(1, tuple(names.tolist()), tuple(bias.tolist()), weights)
+
+
 def _regress(x, y, weight, c):
     """The slopes (one column a label) and the biases."""
-    fitted = LogisticRegression(C=c, max_iter=1000).fit(x, y, sample_weight=weight)
+    fitted = LogisticRegression(C=c, solver="newton-cg").fit(x, y, sample_weight=weight)
     slopes, bias = fitted.coef_.T, fitted.intercept_
     if len(bias) == 1:  # For two labels scikit-learn keeps only the second one's column.
         return np.hstack([np.zeros_like(slopes), slopes]), np.array([0.0, bias[0]])

@@ -1,8 +1,7 @@
 """Reading a document's constraints: kinds find requirements, and context completes them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from types import ModuleType
@@ -30,11 +29,9 @@ from promptvet.constraints.kinds import (
     tone,
     wording,
 )
-from promptvet.constraints.kinds.open_ended import OpenEnded
 from promptvet.constraints.limits import find_limits
 from promptvet.constraints.model import REPLY, Condition, Constraint, Mention, Scope
 from promptvet.constraints.overlaps import distinct
-from promptvet.constraints.polarity import negation
 from promptvet.constraints.pronouns import with_antecedent
 from promptvet.constraints.scopes import object_scope
 from promptvet.constraints.scoping import Scoper, laid_out
@@ -167,24 +164,6 @@ class Reader:
             end = len(clause.text.rstrip(". "))
             return [replace(each, start=clause.head, end=end, scope=REPLY) for each in mentions[:1]]
         return distinct(clause, mentions)
-
-    def open_ended(self, typed: list[Constraint]) -> Iterator[Constraint]:
-        """The constraints stated by the words that `typed` leave over."""
-        from promptvet.constraints.stretches import find_stretches
-
-        taken = defaultdict(list)
-        for constraint in typed:
-            start = constraint.span.start - constraint.sentence.start
-            taken[constraint.sentence].append((start, start + len(constraint.quote)))
-        for sentence in self.document.sentences:
-            for stretch in find_stretches(sentence, taken[sentence], self.document.prompt):
-                clauses = self.clauses(sentence) or split_clauses(sentence)
-                clause = next((c for c in clauses if c.end > stretch.start), clauses[-1])
-                start, end = stretch.start - clause.start, stretch.end - clause.start
-                inside = max(start, clause.verb_end + 1) if end > clause.verb_end else start
-                forbidden = negation(clause, inside, inside) is not None
-                requirement = OpenEnded(stretch.kind, stretch.family, forbidden)
-                yield self.complete(clause, Mention(requirement, start, end, REPLY))
 
     def complete(
         self, clause: Clause, mention: Mention, others: Sequence[Mention] = ()

@@ -39,7 +39,9 @@ class Spec:
     @cached_property
     def constraints(self) -> list[Constraint]:
         """Every constraint, in the order of the text."""
-        every = [*self.typed, *self.reader.open_ended(self.typed)]
+        from promptvet.constraints.extract.open_ended import read_open_ended
+
+        every = [*self.typed, *read_open_ended(self.document, self.discourse, self.typed)]
         return sorted(every, key=lambda constraint: constraint.span)
 
     @cached_property
