@@ -1,7 +1,11 @@
 """Checking a reply against a prompt's constraints."""
 
+from dataclasses import replace
+
+from promptvet.constraints.extract.parts import FINDABLE
+from promptvet.constraints.kinds.choice import plain_words
 from promptvet.constraints.kinds.framing import Separator
-from promptvet.constraints.model import Constraint, Judgement, Result
+from promptvet.constraints.model import REPLY, Constraint, Judgement, Result, Scope
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.spec import Spec
 
@@ -10,16 +14,24 @@ def check_reply(spec: Spec, reply: str, assume_conditions: bool = False) -> list
     """A judgement on each constraint. One with a condition is unchecked unless that is assumed."""
     separators = (c.requirement.text for c in spec.typed if isinstance(c.requirement, Separator))
     passage = Passage(reply, next(separators, None))
-    results = ((c, check_constraint(c, passage, assume_conditions)) for c in spec.constraints)
-    return [Judgement(constraint, result.outcome, result.detail) for constraint, result in results]
+    judgements = []
+    for constraint in spec.constraints:
+        result = check_constraint(constraint, passage, assume_conditions)
+        if result.outcome == "fail" and _is_excused(constraint, passage, spec):
+            result = Result.unchecked("the reply is one that the prompt gives for some occasion")
+        judgements.append(Judgement(constraint, result.outcome, result.detail))
+    return judgements
 
 
 def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: bool) -> Result:
     if not constraint.checkable:
-        return Result.unchecked(constraint.doubt or "code cannot decide this")
+        is_doubted = constraint.requirement.checkable and constraint.doubts
+        return Result.unchecked(
+            constraint.doubts[0].why if is_doubted else "code cannot decide this"
+        )
     if constraint.condition and not assume_conditions:
         return Result.unchecked(f"it applies only under a condition: {constraint.condition}")
-    scope = constraint.scope
+    scope = _findable(constraint.scope)
     results = [constraint.requirement.check(part) for part in reply.parts(scope)]
     if not results:
         return Result.unchecked(f"could not find its part of the reply: {scope}")
@@ -32,3 +44,22 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
                 return Result(result.outcome, f"{where}: {result.detail}")
     detail = results[0].detail if len(results) == 1 else f"all {len(results)} meet it"
     return Result("pass", f"{scope}: {detail}")
+
+
+def _findable(scope: Scope) -> Scope:
+    """Each turn is a reply, and each of the things that a prompt asks for is an item of its list."""
+    if scope.part == "turn":
+        return REPLY
+    return scope if scope.whole or scope.part in FINDABLE else replace(scope, part="item")
+
+
+def _is_excused(constraint: Constraint, reply: Passage, spec: Spec) -> bool:
+    """A fixed answer is excused every rule. With more around it, it must still keep caps and bans."""
+    said = plain_words(reply.unfenced)
+    for fallback in spec.extraction.exceptions.fallbacks:
+        if fallback.text and fallback.clause.phrase.source is not constraint.sentence:
+            fixed = plain_words(fallback.text)
+            is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
+            if said == fixed or (is_quoted and not constraint.requirement.restricts):
+                return True
+    return False

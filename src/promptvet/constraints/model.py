@@ -244,7 +244,7 @@ class Constraint:
     @property
     def checkable(self) -> bool:
         """Whether code can decide it, given that its condition holds."""
-        return self.requirement.checkable and self.doubt is None
+        return self.requirement.checkable and self.certain
 
     def describe(self) -> str:
         """How it was understood: "each bullet: at most 16 words"."""

@@ -14,18 +14,7 @@ from promptvet.constraints.deliverables import Deliverables
 from promptvet.constraints.doubts import PARTLY_UNDERSTOOD, find_doubt
 from promptvet.constraints.kinds import (
     bookends,
-    case,
-    choice,
-    count,
-    edges,
-    formats,
-    framing,
-    language,
-    length,
-    marks,
     notation,
-    repetition,
-    sections,
     tone,
     wording,
 )
@@ -41,21 +30,7 @@ from promptvet.document.parts import Block, Sentence
 from promptvet.english.masking import SLOT
 
 # Of two mentions that cover the same words, the earlier kind's is kept.
-_KINDS = (
-    repetition,
-    framing,
-    choice,
-    edges,
-    length,
-    count,
-    case,
-    language,
-    sections,
-    formats,
-    marks,
-    wording,
-    tone,
-)
+_KINDS = (tone,)
 _CONVENTIONS = (bookends, notation)
 _EMOJI = re.compile(wording.EMOJI)
 _DIGIT = re.compile("[0-9]")

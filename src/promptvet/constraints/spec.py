@@ -6,6 +6,7 @@ from functools import cached_property
 from promptvet.constraints.actions import read_actions
 from promptvet.constraints.conflicts import find_conflicts
 from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.extract.reader import Reader as TypedReader
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.constraints.reading import Reader
 from promptvet.document import Document
@@ -32,9 +33,14 @@ class Spec:
         return Reader(self.document)
 
     @cached_property
+    def extraction(self) -> TypedReader:
+        return TypedReader(self.document, self.discourse)
+
+    @cached_property
     def typed(self) -> list[Constraint]:
         """The constraints that have parameters. They are much cheaper to find than the rest."""
-        return self.reader.typed()
+        every = [*self.extraction.constraints, *self.reader.typed()]
+        return sorted(every, key=lambda constraint: constraint.span)
 
     @cached_property
     def constraints(self) -> list[Constraint]:

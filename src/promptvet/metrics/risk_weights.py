@@ -10,8 +10,8 @@ from typing import Literal
 
 import msgspec
 
+from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.model import Constraint
-from promptvet.constraints.quantities import Bounds
 
 WEIGHTS = Path(__file__).parent / "data" / "risk.json"
 # No prompt of the data has more instructions.

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from promptvet.constraints.clauses import Clause
 from promptvet.constraints.frames import ends_noun, find_frame
-from promptvet.constraints.kinds import edges
 from promptvet.constraints.kinds.edges import Edge
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.wording import Wording
@@ -20,7 +19,9 @@ from promptvet.document import Document
 
 _GREETS = frozenset({"greet", "greeting", "greetings", "salutation", "salutations", "pleasantries"})
 TRIGGERS = (
-    edges.TRIGGERS
+    frozenset(
+        "start begin open preface prefix lead end finish conclude close sign first last final".split()
+    )
     | _GREETS
     | {
         "preamble",
@@ -209,9 +210,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         is_step = placed.re is _BY_VERB.regex and bookend.element in ("code", "sources")
         of_reply = placed["object"] or clause.subject or not is_step
         if of_reply and (forbidden or not clause.permits):
-            scope = edges.scope_of_object(placed["object"]) or (
-                REPLY if placed.re is _BY_POSITION.regex else None
-            )
+            scope = REPLY if placed.re is _BY_POSITION.regex else None
             yield Mention(bookend, *placed.span(), scope)
     elif straight := _STRAIGHT.search(text):
         if negation(clause, *straight.span()) is None:

@@ -1,24 +1,13 @@
 """Letter case."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import ends_noun, find_frame
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
-from promptvet.constraints.noun_phrases import scope_of_phrase
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.grammar.mentions import Mention, asked_as
+from promptvet.constraints.model import REPLY, Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.scopes import object_scope, subject_scope
-from promptvet.constraints.vocabulary import Pattern, meaning
 from promptvet.document import Document
-
-TRIGGERS = frozenset(
-    "case cased casing lowercase lowercased uppercased uppercase titlecase caps capital capitals "
-    "small capitalize capitalise "
-    "capitalized capitalised capitalization capitalizations capitalisation".split()
-)
+from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning
 
 _NAMES = {
     "lower": "lower case",
@@ -79,105 +68,64 @@ class Case(Requirement):
         return Clash("case-conflict", message, "choose one case, or say which text takes each")
 
 
-_CASE = Pattern(r"(?<![\w-])(?P<all>(?:all|only|entirely|completely) )?(?P<name>@cases)")
-_OF_TEXT = Pattern(r" (?:word|text|string|label)\b(?! @verbs)")
-_SOME_WORDS = Pattern(r"\b(?:words?|phrases?|terms?|names) (?:that are |written )?(?:in|with|of) $")
-_INITIALS = Pattern(
-    r"\bcapitali[sz]ed? (?:(?:the )?(?:first |initial )?letters? (?:of|for|in) )?"
-    r"(?:each|every|all)(?: of)?"
-    r"(?: your| the)? words?(?P<in> (?:in|of) (?:@word ?){1,3})?|\b(?:each|every|all) words?"
-    r"(?P<of> (?:in|of) (?:@word ?){1,3}?)?"
-    r" (?:(?:@modals|is|are|be) )*(?:capitali[sz]ed|(?:start|begin)s? with an? "
-    r"(?:capital|upper ?case) letter)"
-    r"|\b(?:start|begin)(?:ning|ing)? (?:each|every|all) words?"
-    r"(?P<part> (?:in|of) (?:@word ?){1,3}?)? with (?:an? )?(?:capital|upper ?case)(?: letter)?s?\b"
+_CASE = Matcher(
+    "all=( all | only | entirely )? name=@case_names unit=( letter~ | character~ | word~ | text )?"
 )
-_EVERY_LETTER = Pattern(
-    r"\bcapitali[sz]e (?:every(?: single)? letter|all (?:the )?letters|everything|anything"
-    r"|any letters?)"
-    r"|\b(?:all|every|no|not a single) letters?(?: in(?: @word){1,4}?)? "
-    r"(?:(?:@modals|is|are|be) )*capitali[sz]ed"
+_CAPITAL = "( a | an )? ( capital | uppercase | upper case | capitalized ) letter~?"
+_WORDS = "( each | every | all ) single? of? ( your | the )? word~"
+_BE = "( MODAL | AUX | ADV | NOT )*"
+# `of` may name a part, and is left to the rest of the clause.
+_INITIALS = Matcher(
+    f"( capitalize~ ( the? ( first | initial )? letter~ ( of | for | in ) )? {_WORDS}"
+    f" | {_CAPITAL} ( for | of | on | in ) {_WORDS} )"
+    f" | ( the first letter of )? {_WORDS} of=( ( in | of ) WORD{{1,4}}? )? {_BE}"
+    f" ( capitalized | ( start~ | begin~ ) with {_CAPITAL} )"
+    f" | ( start~ | begin~ ) {_WORDS} of=( ( in | of ) WORD{{1,4}}? )? with {_CAPITAL}"
 )
-_SENTENCES = Pattern(
-    r"\b(?:start|begin)s? (?:(?:each|every|all) sentences? )?with an? "
-    r"(?:capital|upper ?case) letter"
-    r"|\bcapitali[sz]e (?:the first (?:letter|word) of (?:each|every) sentence"
-    r"|(?:all )?proper nouns)"
-    r"|\bproper nouns (?:(?:@modals|are|always|be) )+capitali[sz]ed"
-    r"|\bcapitali[sz]e the first letter of (?!each|every)(?P<of>@noun_phrase)"
-    r"|\bcapitali[sz]e (?:only the first|the first (?:letter|word) of (?:each|every) line)"
+_EVERY_LETTER = Matcher(
+    "capitalize ( ( every | all | any ) ( single | the )? letter~ | everything | anything | all your words )"
+    f" | ( all | every | no | not NUM ) letter~ of=( in WORD{{1,4}}? )? {_BE} capitalized"
 )
-_AS_A_VERB = Pattern(
-    r"\W*@lead(?P<name>@cases) (?=the|every|each|all|your|@parts)(?P<phrase>@noun_phrase)"
+_SENTENCES = Matcher(
+    f"( start~ | begin~ ) ( each | every | all ) sentence~ with {_CAPITAL}"
+    " | capitalize ( only? the first ( letter | word ) of ( each | every ) sentence | all? proper nouns )"
 )
-_KEPT = Pattern(r" (?P<phrase>(?:@word ){1,4}?)(?:all |entirely |strictly )?(?P<name>@cases)")
+_SOME_WORDS = Matcher("( word~ | phrase~ | term~ ) ( that are | written )? ( in | with | of )")
+_AS_A_VERB = Matcher("@case_names !!( DET | PLURAL | everything )")
+CUES = (Matcher("@case_names | capitalize~ | capital"),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    text = clause.text
-    if initials := _INITIALS.search(text):
-        place = (initials["in"] or initials["of"] or initials["part"] or "")[4:]
-        case = Case("initial", negation(clause, *initials.span()) is not None)
-        yield Mention(case, *initials.span(), scope_of_phrase(place) if place else None)
-    elif letters := _EVERY_LETTER.search(text):
-        lower = negation(clause, letters.end() - 1, letters.end()) is not None
-        yield Mention(Case("lower" if lower else "upper"), *letters.span(), REPLY)
-    elif sentences := _SENTENCES.search(text):
-        if negation(clause, *sentences.span()) is None:
-            if "only" in sentences[0] or sentences["of"]:
-                # After "so", it only spells out the rule before it.
-                scope = scope_of_phrase(sentences["of"]) if sentences["of"] else None
-                if scope or not clause.sentence.masked[: clause.start].rstrip().endswith(" so"):
-                    yield Mention(Case("sentence"), *sentences.span(), scope)
-            elif "sentence" in text or "noun" in text or "line" in text:
-                yield Mention(Case("sentence"), *sentences.span(), REPLY)
-            elif clause.subject:
-                yield Mention(Case("sentence"), *sentences.span(), implied=True)
-    elif clause.verb in ("capitalize", "capitalise") and not _CASE.search(text):
-        if negation(clause, clause.verb_end, clause.verb_end) is None and not clause.permits:
-            scope = subject_scope(clause) or object_scope(clause)
-            yield Mention(Case("capitalised"), clause.head, len(text), scope, implied=True)
-    elif verb := _AS_A_VERB.match(text, clause.head):
-        case = Case(
-            meaning("cases", verb["name"]), negation(clause, *verb.span("name")) is not None
-        )
-        yield Mention(case, verb.start("name"), verb.end(), scope_of_phrase(verb["phrase"]))
-    elif (kept := _KEPT.match(text, clause.verb_end)) and clause.verb in ("keep", "make", "leave"):
-        case = Case(
-            meaning("cases", kept["name"]), negation(clause, *kept.span("name")) is not None
-        )
-        yield Mention(case, clause.verb_start, kept.end(), scope_of_phrase(kept["phrase"]))
+    if letters := _EVERY_LETTER.search(clause.phrase):
+        is_lower = is_negated(clause, letters.end - 1) or letters.first.word in ("no", "not")
+        yield Mention(Case("lower" if is_lower else "upper"), _around(letters))
+    elif initials := _INITIALS.search(clause.phrase):
+        yield Mention(Case("initial", is_negated(clause, initials.end - 1)), _around(initials))
+    elif (sentences := _SENTENCES.search(clause.phrase)) and not clause.negated:
+        yield Mention(Case("sentence"), (sentences,), REPLY)
+    elif verb := _AS_A_VERB.match(clause.phrase, clause.verb_at):
+        yield Mention(Case(meaning("case_names", verb), clause.negated), (verb,))
     else:
         yield from _named_cases(clause)
 
 
+def _around(match: Match) -> tuple[Phrase, ...]:
+    if not match["of"]:
+        return (match,)
+    return match.cut(match["of"].end), match.cut(end=match["of"].start)
+
+
 def _named_cases(clause: Clause) -> Iterator[Mention]:
-    text = clause.text
-    for match in _CASE.finditer(text):
-        some_words = _SOME_WORDS.before(text, match.start(), 40)
-        if not ends_noun(text, match.end()) and not _OF_TEXT.match(text, match.end()):
+    for match in _CASE.finditer(clause.phrase):
+        forbidden = is_negated(clause, match["name"].start)
+        is_some = _SOME_WORDS.before(clause.phrase, match.start, 4) or match.last.lemma == "word"
+        if not asked_as(clause, match) or (is_some and not forbidden):
             continue
-        if (some_words or match[0].endswith("words")) and negation(clause, *match.span()) is None:
-            if not clause.permits:
-                some = Case(meaning("cases", match["name"]))
-                yield Mention(some, *match.span(), Scope("word", name="some"), implied=True)
+        case = meaning("case_names", match["name"])
+        if match["name"].lemmas == ("capitalization",) and not forbidden:
             continue
-        name = match["name"]
-        frame = find_frame(clause, *match.span())
-        if not frame or (name.startswith("capitali") and not frame.forbidden):
-            continue
-        case = meaning("cases", name)
-        requirement = Case(case, frame.forbidden)
         # "No capital letters" is lower case; "no all caps" only bans shouting.
-        shouting = match["all"] and not name.startswith("capitali")
-        if frame.forbidden and not shouting and re.search("letter|capital|char", name):
-            requirement = (
-                Case("lower" if case == "upper" else "upper") if case != "sentence" else requirement
-            )
-        yield Mention(
-            requirement,
-            frame.start,
-            match.end(),
-            condition=frame.purpose,
-            implied=frame.implied,
-        )
+        of_letters = {"letter", "character", "capital", "capitalization"} & set(match.lemmas)
+        if forbidden and of_letters and "all" not in match.words and case in ("upper", "lower"):
+            case, forbidden = "lower" if case == "upper" else "upper", False
+        yield Mention(Case(case, forbidden), (match,))

@@ -1,22 +1,22 @@
 """An answer from a closed set."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
+from promptvet.constraints.grammar.literals import (
+    Terms,
+    has_stand_in,
+    terms_at,
+    terms_below,
+)
+from promptvet.constraints.grammar.mentions import Mention
+from promptvet.constraints.grammar.quantities import extent
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
-from promptvet.constraints.literals import Terms, has_stand_in, terms_at, terms_below
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document import Document
-
-TRIGGERS = frozenset(
-    {"or", "one", "only", "options", "exactly", "allowed", "valid", "possible", "between"}
-)
+from promptvet.english import Clause, Match, Matcher, is_negated, words
 
 
 @dataclass(frozen=True)
@@ -37,17 +37,19 @@ class Choice(Requirement):
         return f"{'only ' * self.alone}{'one of ' * (len(self.options) > 1)}{options}"
 
     def check(self, passage: Passage) -> Result:
-        reply = _plain(passage.unfenced)
+        reply = plain_words(passage.unfenced)
         for option in self.options:
-            if reply == _plain(option) or (
-                not self.alone and f" {_plain(option)} " in f" {reply} "
+            if reply == plain_words(option) or (
+                not self.alone and f" {plain_words(option)} " in f" {reply} "
             ):
                 return Result.of(True, f'answers "{option}"')
         return Result.of(False, f'"{passage.text[:40]}" is not {self.describe()}')
 
     def clash(self, other: Requirement) -> Clash | None:
         if isinstance(other, Choice) and self.alone and other.alone:
-            fits = not set(map(_plain, self.options)).isdisjoint(map(_plain, other.options))
+            fits = not set(map(plain_words, self.options)).isdisjoint(
+                map(plain_words, other.options)
+            )
         elif (
             self.alone
             and other.checkable
@@ -65,72 +67,66 @@ class Choice(Requirement):
         )
 
 
-def _plain(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower())) or text.strip()
+def plain_words(text: str) -> str:
+    spaced = "".join(each if each.isalnum() else " " for each in text.lower())
+    return " ".join(spaced.split()) or text.strip()
 
 
-_INTRODUCES = Pattern(
-    r"\b(?:(?P<set>(?:exactly )?one (?:(?:word|label|category) )?(?:of|from)"
-    r"(?: (?:the|these|following|exact|\d+|@numbers)\b)*"
-    r"(?: (?:options|phrases|words|labels|categories|answers|values|choices|responses|classes))?"
-    r"(?: only)?"
-    r"|options are(?: -)?|(?:allowed|valid|possible) (?:outputs|answers|labels|responses|replies)"
-    r"(?: are)?|choose between|(?:pick|choose|select) from(?= .* or ))"
-    r"|(?:(?:answer|response|reply|output) (?:must|should) (?:always |only )?be|answer|respond"
-    r"|reply|output|return|say)"
-    r"(?: (?:only|just|with|either|exactly|strictly|a|simple|single|the|one(?! of)|word|words"
-    r"|using)\b)*"
-    r"|(?P<sorts>(?:classify|label|categori[sz]e|rate)(?: @word){1,6}? as(?: either)?))"
+_INTRODUCES = Matcher(
+    "set=( exactly? one ( word | label | category )? ( of | from ) ( the | these | following | exact | NUM )*"
+    "   ( options | phrases | words | labels | categories | answers | values | choices | responses | classes )? only?"
+    " | options are | ( allowed | valid | possible ) ( outputs | answers | labels | responses | replies ) are?"
+    " | choose between | ( pick | choose | select ) from ( the | these | following | options )* )"
+    " | ( answer | respond | reply | output | return | say | MODAL ADV? be )"
+    "   ( only | just | with | either | exactly | strictly | a | simple | NUM | the | word~ | using )*"
+    " | sorts=( ( classify | label | categorize | rate ) WORD{1,6}? as either? )"
 )
-CUE = _INTRODUCES
-_ALONE = Pattern(
-    r"\b(?:only|just|be exactly|nothing (?:else|more)|(?:single|one)[- ]word"
-    r"|no (?:other|explanation))\b"
+_ALONE = Matcher(
+    "only | just | be exactly | nothing ( else | more ) | ( single | NUM ) word | no ( other | explanation )"
 )
-_ANSWERING = Pattern(
-    r"\b(?:answer|respon|repl|output|return|classif|label|categor|choose|pick|select|options|say"
-    r"|rate|stick)"
+_ANSWERING = Matcher(
+    "answer~ | respond~ | response~ | reply~ | output~ | return | classify | label~ | categorize | choose | pick"
+    " | select | options | say | rate"
 )
-_COMPLETE = Pattern(
-    r"[ .!]*$|,? (?:only|and nothing|nothing|with|without|in\b|to\b|depending|based)| ?\("
+_COMPLETE = Matcher(
+    '$ | ,? ( only | and nothing | nothing | with | without | in | to | depending | based ) | "("'
 )
+CUES = (Matcher("or | one | only | options | allowed | valid | possible | between | exactly"),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    text = clause.text
-    for match in _INTRODUCES.finditer(text) if _ANSWERING.search(text) else ():
+    sentence = clause.phrase.source
+    for match in _INTRODUCES.finditer(extent(clause)) if _ANSWERING.search(extent(clause)) else ():
         options = _options(clause, document, match)
-        if options and negation(clause, match.end(), options.end) is None:
-            alone = _ALONE.search(clause.sentence.masked) is not None
-            scope = None if clause.subject or clause.label else REPLY
-            yield Mention(Choice(options.texts, alone), match.start(), options.end, scope)
+        if options and not is_negated(clause, min(match.end, clause.phrase.end - 1)):
+            alone = _ALONE.search(sentence) is not None
+            verb = (
+                clause.phrase.cut(clause.verb_at, clause.rest.start)
+                if clause.verb in ("choose", "pick", "select")
+                else match
+            )
+            yield Mention(Choice(options.texts, alone), (match, options.phrase, verb))
             return
 
 
-def _options(clause: Clause, document: Document, match: re.Match[str]) -> Terms | None:
-    terms = terms_at(clause, match.end(), bare=True)
-    if terms is None:
-        below = terms_below(clause, document, longest=6) if match["set"] else ()
-        terms = Terms(below, len(clause.text), alternatives=True)
-    if any(map(has_stand_in, terms.texts)) or not _COMPLETE.match(clause.text, terms.end):
+def _options(clause: Clause, document: Document, match: Match) -> Terms | None:
+    whole = match.source.whole
+    terms = terms_at(clause, match.end, bare=True)
+    if terms is None and match["set"]:
+        terms = terms_below(clause, document, longest=6)
+    if not terms or any(map(has_stand_in, terms.texts)):
+        return None
+    if not _COMPLETE.match(whole, terms.phrase.end):
         return None
     if len(terms.texts) < 2:
-        return terms if terms.texts and terms.quoted and "only" in match[0] else None
+        return terms if terms.quoted and "only" in match.words else None
+    is_listed = ":" in whole.cut(match.end, match.end + 1).words
     if match["set"]:
-        return (
-            terms
-            if terms.quoted
-            or all(map(str.isdigit, terms.texts))
-            or clause.text[match.end() :].lstrip()[:1] == ":"
-            or match[0].endswith(("are", "are -", "from"))
-            else None
-        )
-    stock = {terms.texts[0].lower(), terms.texts[1].lower()} in ({"yes", "no"}, {"true", "false"})
-    shouted = all(
-        term.isupper() and len(term) != 4 and term not in ("XML", "CSV") for term in terms.texts
-    )
-    return (
-        terms
-        if terms.alternatives and (terms.quoted or stock or shouted or match["sorts"])
-        else None
-    )
+        is_plain = terms.quoted or is_listed or all(map(str.isdigit, terms.texts))
+        return terms if is_plain or match.last.word in ("are", "from") else None
+    if any(term.lower() in words("format_names") | words("language_names") for term in terms.texts):
+        return None
+    is_stock = {text.lower() for text in terms.texts[:2]} in ({"yes", "no"}, {"true", "false"})
+    is_marked = terms.quoted or is_stock or all(map(str.isupper, terms.texts))
+    is_cited = match["sorts"] or (is_listed and "word" in match.words)
+    return terms if terms.alternatives and (is_marked or is_cited) else None

@@ -3,24 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from promptvet.constraints import quantities
-from promptvet.constraints.clauses import Clause
+from promptvet.constraints.grammar.measures import Measure, find_measures
+from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.grammar.quantities import find_frequency
 from promptvet.constraints.kinds.length import Length, amount_of
-from promptvet.constraints.measures import Measure, find_measures
-from promptvet.constraints.model import REPLY, Clash, Mention, Requirement, Result, Scope
-from promptvet.constraints.polarity import negation
-from promptvet.constraints.quantities import Bounds, find_frequency
+from promptvet.constraints.model import REPLY, Clash, Doubt, Requirement, Result, Scope
 from promptvet.constraints.replies import COUNTED_UNITS, Passage
-from promptvet.constraints.vocabulary import Pattern, table, words
 from promptvet.document import Document
-from promptvet.english.masking import SLOT
+from promptvet.english import Clause, Matcher, is_negated, words
 
-TRIGGERS = quantities.TRIGGERS | {"#", SLOT}
-CUE = Pattern(
-    r"@number\+?[ -]+[a-z]|[:=<>≤≥] ?@number|(?:@comparators|at|to|is|of) @number|\bhead|words"
-)
-
-_COUNTERS = COUNTED_UNITS - {"steps", "questions", "emoji", "exclamation_marks"}
 _MARKUP = {
     "bullets": "bullets",
     "numbered_items": "numbered_list",
@@ -41,7 +32,7 @@ class Count(Length):
 
     @property
     def checkable(self) -> bool:
-        return self.unit in _COUNTERS and not self.bounds.variable
+        return self.unit in COUNTED_UNITS and not self.bounds.variable
 
     @property
     def markup(self) -> str | None:
@@ -113,117 +104,85 @@ class HeadingLevel(Requirement):
         )
 
 
-_LEVEL = Pattern(
-    r"\b(?:level[- ](?P<a>[1-6]|one|two|three|four)|h(?P<b>[1-6])) (?:markdown )?head(?:ing|er)s?"
-    r"|\bhead(?:ing|er)s?(?P<between>(?: @word){0,9}?) level (?P<c>[1-6])\b"
+_LEVEL = Matcher(
+    "( level -? level=NUM | level=( h1 | h2 | h3 | h4 | h5 | h6 | level-1 | level-2 | level-3 ) )"
+    " markdown? ( heading~ | header~ )"
+    " | ( heading~ | header~ ) WORD{0,6}? deepest=( @comparators.above | up to | deeper than | below )?"
+    " level level=NUM"
 )
-_EACH_TURN = Pattern(
-    r"\b(?:(?:per|each|every|first|opening) (?:turn|message|reply|response|answer)|at a time)"
+_CAPITAL_WORDS = Matcher(
+    "words ( that are | written )? <in_capitals> | ( all caps | all-caps | capitalized ) words"
 )
-_FOR_EACH_OF = Pattern(r" for each of (?:the|these) (\d{1,4}|@numbers) ")
-_WHICH_TABLE = Pattern(r"\bthe (@word) table\b")
-_LEADS_TO_AMOUNT = Pattern(r"(?: @word){1,4} with | (?:each|every) @word | ")
-_CEILING = Pattern(r"\b(?:up to|exceed|beyond|deeper than|at most|maximum|below)\b")
-_CAPITAL_WORDS = Pattern(
-    r"\bwords (?:that are |written )?@in_capitals|\b(?:all[- ]caps|capitali[sz]ed) words"
+_APPEARS = Matcher("appear~ | occur~ | show~ up")
+_EACH_TURN = Matcher(
+    "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer ) | at a time"
 )
-_TURNS = ("responses", "replies", "messages")
-_PICKS = frozenset({"recommend", "pick", "choose", "select", "identify", "highlight", "name"})
-_HOLDS = frozenset({"build", "assign", "tag", "cover", "get", "need", "hold", "stick", ""})
-_DIVIDES = frozenset({"break", "split", "divide", "organize", "organise", "structure", "group"})
-_HAS = Pattern(
-    r"\b(?:@producers~|@includers~|@state_verbs~|covers?|assign|from|with|of|be|to|into|in|and) "
-    r"(?:me |us |up with |them |it |the (?!top)@word )?(?:the top |your top |top |an? )?(?:no "
-    r"|not )?$"
+_QUESTIONS = Matcher("^ ( any | follow-up )* questions $")
+# How a placeholder or a highlight is written.
+_NOTATION = Matcher(
+    "( ( represented | marked | denoted | indicated )? ( by | with | in | using ) ) square brackets"
 )
+_FLOORS = ("highlights", "placeholders", "headings")
+CUES = (Matcher("NUM | SLOT PLURAL | a couple"), _LEVEL, _CAPITAL_WORDS)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
+    for level in _LEVEL.finditer(clause.phrase):
+        number = level["level"].first.value or int(level["level"].first.word[-1])
+        if number <= 6 and (level["deepest"] or not is_negated(clause, level.start)):
+            yield Mention(HeadingLevel(number, bool(level["deepest"])), (level,))
     for measure in find_measures(clause):
-        asked = measure.unit not in words("units") and _is_asked_for(clause, measure)
-        if asked or (measure.unit not in words("units") and _is_implied(clause, measure)):
-            quantity = measure.quantity
-            divides = clause.verb in _DIVIDES and clause.text.endswith("into ", 0, quantity.start)
-            in_table = measure.unit in ("rows", "columns") and not (
-                measure.scope and measure.scope.which
-            )
-            scope = REPLY if in_table or divides else measure.scope
-            which_table = _WHICH_TABLE.search(clause.text) if in_table else None
-            if (
-                measure.unit == "questions"
-                and (scope or REPLY).whole
-                and _EACH_TURN.search(clause.text[: quantity.end + 30].partition(", one")[0])
-            ):
-                scope = Scope("turn", "each")
-            count = Count(measure.unit, _bounds(measure))
-            about = which_table[1] if which_table else measure.about
-            # "The top 3" are picked from more.
-            picked = clause.text.endswith("the top ", 0, quantity.start) and clause.verb in _PICKS
-            times = _FOR_EACH_OF.match(clause.text, quantity.end)
-            if times and (each := count.bounds.min) and each == count.bounds.max:
-                total = each * int(table("numbers").get(times[1], times[1]))
-                count, scope, about = Count(count.unit, Bounds(total, total)), REPLY, None
-            yield Mention(
-                count,
-                quantity.start,
-                quantity.end,
-                scope,
-                about=about,
-                yields=picked,
-                implied=not asked,
-            )
-    if "head" in clause.text:
-        yield from _heading_levels(clause)
-    capitals = _CAPITAL_WORDS.search(clause.text) if "words" in clause.text else None
-    if capitals and (often := find_frequency(clause, capitals.end())):
-        yield Mention(Count("capital_words", often.bounds), capitals.start(), often.end, REPLY)
+        if measure.unit not in words("length_units") and _is_asked_for(clause, measure):
+            yield _mention(clause, measure)
+    capitals = _CAPITAL_WORDS.search(clause.phrase)
+    if capitals and (often := find_frequency(clause, clause.phrase.cut(capitals.end))):
+        claims = (capitals, *often.claims, *_APPEARS.finditer(clause.phrase))
+        yield Mention(Count("capital_words", often.bounds), claims)
 
 
-def _bounds(measure: Measure) -> Bounds:
-    bounds = measure.quantity.bounds
+def _mention(clause: Clause, measure: Measure) -> Mention:
+    unit, bounds, claims, doubt = (
+        measure.unit,
+        measure.quantity.bounds,
+        measure.claims,
+        measure.doubt,
+    )
+    scope = REPLY if unit in ("rows", "columns") and "each" not in clause.phrase.words else None
     # "Highlight 3 phrases" is met by a reply that also has a bold title.
-    is_floor = measure.quantity.bare and measure.unit in ("highlights", "placeholders", "headings")
-    return replace(bounds, max=None) if is_floor and bounds.min == bounds.max else bounds
+    if measure.quantity.bare and unit in _FLOORS and bounds.min == bounds.max:
+        bounds = replace(bounds, max=None)
+    if unit == "placeholders":
+        claims += tuple(_NOTATION.finditer(clause.phrase))
+    if unit == "questions" and clause.verb == "ask" and clause.verb_at is not None:
+        claims += (clause.phrase.cut(clause.verb_at, clause.verb_at + 1),)
+        if turn := _EACH_TURN.search(clause.phrase):
+            claims, scope = (*claims, turn), Scope("turn", "each")
+            # "One question at a time" does not ask for one in every turn.
+            if "exactly" not in clause.phrase.words and bounds.min == bounds.max:
+                bounds = replace(bounds, min=None)
+        elif bounds.min or bounds.max != 1:
+            doubt = Doubt("part", "the questions may be spread over several turns")
+    elif unit == "questions" and verb_class(clause) == "speaks":
+        doubt = Doubt("role", "they may be the user's questions")
+    return Mention(Count(unit, bounds), claims, scope, doubt)
 
 
 def _is_asked_for(clause: Clause, measure: Measure) -> bool:
+    """A bare number of anything but layout counts only as what the verb makes."""
     quantity = measure.quantity
-    if measure.unit == "hashtags" and quantity.bounds.max == 0:
-        return False
-    if measure.unit in _COUNTERS and measure.unit not in ("items", "responses", "links"):
-        return not quantity.bare or clause.mood != "fragment" or quantity.start <= clause.head + 2
-    is_place = clause.verb not in words("speakers") or measure.unit in _TURNS
-    if is_place and clause.text.endswith(" in ", 0, quantity.start):
-        return False
+    if measure.unit in _MARKUP or measure.unit in ("sections", "stanzas", "placeholders"):
+        return True
     if not quantity.bare:
-        stands_alone = len(clause.text[quantity.end :].split()) <= 4
-        return (clause.verb not in words("receivers") or bool(clause.subject)) and (
-            clause.mood != "fragment" or stands_alone
-        )
-    makes = (
-        clause.verb in words("producers")
-        or clause.verb in words("includers") - {"highlight"}
-        or clause.verb in _HOLDS
-        or clause.verb in _DIVIDES
+        return clause.mood != "fragment" or clause.phrase.end - quantity.phrase.end <= 4
+    is_made = verb_class(clause) in ("makes", "adds", "shapes") or clause.verb in (
+        "ask",
+        "identify",
     )
-    makes = makes and bool(clause.verb or clause.subject)
-    return (makes or bool(clause.label)) and _HAS.before(
-        clause.text, quantity.start, 30
-    ) is not None
-
-
-def _is_implied(clause: Clause, measure: Measure) -> bool:
-    """ "Back it up with four reasons" and "give each question five options" take it for granted."""
-    before = clause.text[clause.verb_end : measure.quantity.start]
-    is_order = clause.mood == "command" and clause.verb not in words("inspectors")
-    return is_order and _LEADS_TO_AMOUNT.fullmatch(before) is not None
-
-
-def _heading_levels(clause: Clause) -> Iterator[Mention]:
-    for match in _LEVEL.finditer(clause.text):
-        deepest = bool(_CEILING.search(match["between"] or ""))
-        if deepest or negation(clause, *match.span()) is None:
-            level = int(
-                table("numbers").get(number := match["a"] or match["b"] or match["c"], number)
-            )
-            yield Mention(HeadingLevel(level, deepest), match.start(), match.end(), REPLY)
+    before = clause.rest.cut(end=quantity.phrase.start)
+    is_object = all(token.tag in ("PRON", "DET", "ADV") for token in before)
+    is_linked = before.words[-1:] in (("and",), ("with",), ("of",), ("into",)) and len(before) <= 6
+    return (
+        (is_made or bool(clause.label))
+        and quantity.phrase.start in clause.rest
+        and (is_object or is_linked)
+    )

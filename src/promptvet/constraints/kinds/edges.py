@@ -4,24 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
+from promptvet.constraints.grammar.literals import (
+    Terms,
+    has_stand_in,
+    shouted_at,
+    terms_at,
+    terms_below,
+)
+from promptvet.constraints.grammar.mentions import Mention, ends_noun
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.wording import EMOJI
-from promptvet.constraints.literals import Terms, has_stand_in, terms_at, terms_below
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
-from promptvet.constraints.noun_phrases import phrase_at, scope_of_phrase
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.vocabulary import Pattern, define, lemmas, meaning, table
 from promptvet.document import Document
-
-_VERBS = (*lemmas("openers_of_text"), *lemmas("closers_of_text"))
-TRIGGERS = frozenset(verb.split()[0] for verb in _VERBS) | {"first", "last", "final"}
-
-CUE = Pattern(
-    r"[\"`:<\[{}#\x02]|\b(?:@marks|@brackets|question|token|marker|tag|string|words?|keyword"
-    r"|letter|exact\w*|with \w+\W*$|be \w+\W*$|with \w+ on)"
-)
+from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning
 
 _DECORATION = " \t\n\"'“”*_#>`"
 
@@ -115,136 +111,106 @@ def _at_edge(option: str, text: str, at_start: bool) -> bool:
     return False
 
 
-define("edge_verb", r"\b(?:(?P<start>@openers_of_text~)|@closers_of_text~)(?: off| out)?+")
-define(
-    "naming",
-    r"(?:(?:exactly|only|just|either) )?(?:(?:the|this|these|an?) )?"
-    r"(?:(?:exact|following|literal|same|single) )*"
-    r"(?P<noun>(?:key)?words?|phrase|sentence|line|question|text|string|tag|token|marker|signature"
-    r"|sign-off|greeting|disclaimer|statement|message|letter|character|prefix)?"
-    r"(?: of\b| exactly\b)?",
+_NAMING = "<naming> noun=@wording_nouns~? ( of | exactly )?"
+_BY_VERB = Matcher(
+    "verb=( ( start=@opening_verbs~ | @closing_verbs~ ) ( off | out )? ) object=WORD{0,6}?"
+    f" link=( ( with | by ( saying | writing | asking | stating ) | on | in | as ) {_NAMING} )"
 )
-_BY_VERB = Pattern(
-    r"@edge_verb(?P<object>(?: (?!with\b)[\w'-]+){0,6}?) "
-    r"(?:with|by (?:saying|writing|asking|stating)|on|in)"
-    r"\b ?@naming|(?<=that\s)(?:begins|starts|ends) (?=\")|\bsign (?:off |(?:@word ){1,3}?)as\b ?"
+_BY_POSITION = Matcher(
+    "verb=( ( the | your )? very? ( start=( first | opening | beginning ) | last | final | closing | ending | end )"
+    " unit=( word~ | sentence | line | character~ | punctuation mark? | thing ) )"
+    " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
+    f" link=( ( MODAL ( ADV | NOT )* ( be | read | say ) | ( is | are ) ADV? | be ) {_NAMING} )"
 )
-_BY_POSITION = Pattern(
-    r"\b(?:(?P<start>first|opening|beginning)|last|final|closing|end(?:ing)?)"
-    r"(?: (?P<unit>words?|sentence|line|characters?|punctuation(?: mark)?|thing))?"
-    r"(?P<object> (?:of|in) (?:@word ?){1,4}?| you (?:say|write|output))?"
-    r" (?:@modals (?:always |never |not )?(?:be|read|say)|(?:is|are)(?: always)?|be)\b ?@naming"
+# 'Finish with a line starting "Source:"'.
+_BY_LINE = Matcher(
+    "verb=( start=@opening_verbs~ | @closing_verbs~ ) object=WORD{0,3}?"
+    " link=( with ( a | one ) ( final | single | new )? line ( that | which )? @opening_verbs~ with? )"
 )
-_PLACED = Pattern(
-    r"(?:@literal|(?P<mark>@marks)) (?:at the (?:very )?(?:(?P<start>start|beginning)|end)"
-    r"|(?:as |(?:@modals )be )?(?:the|your) (?:very )?"
-    r"(?:(?P<first>first|opening)|last|final|closing))\b(?: (?:words?|line|sentence))?"
-    r"(?P<object> of(?: @word){1,3})?"
+_PLACED = Matcher(
+    "at the very? ( start=( start | beginning ) | end ) | as ( the | your ) very?"
+    " ( start=( first | opening ) | last | final | closing ) ( word~ | line | sentence )"
 )
-_MARK = Pattern(r" ?(?:(?:an?|one|the) )?(?:single )?(?P<mark>@marks|@brackets)(?! @genres)")
-_SHOUTED = re.compile(
-    r" ?([A-Z][A-Z_]{2,}:?|</?\w+>|\[[A-Z]+\]|[][{}]|#\w+|"
-    rf"{EMOJI})(?=[.,]?$| on\b| and\b| character\b)"
+_NAMED = Matcher(_NAMING)
+_MARK = Matcher("( a | an | one | the | NUM )? ( mark=@mark_names | bracket=@bracket_names ) !NOUN")
+_QUESTION = Matcher(
+    "( a | an | one ) ( @size_adjectives | open | open-ended | engaging )* question"
 )
-_QUESTION = Pattern(
-    r"(?:an?|one) (?:(?:follow-up|short|open|open-ended|single|clarifying|engaging) )*question\b"
-)
-_THE_EXCHANGE = Pattern(
-    r" (?:you \w+|(?:(?:of|in) )?(?:@determiners )?(?:call|chat|conversation|interaction)s?)"
-)
-_EACH_BEFORE = Pattern(r"\b(?P<phrase>(?:each|every) @parts)(?: @modals)? $")
-_PARTICIPLE_OF = Pattern(r"\b(?P<phrase>(?:each |every )?@word),? (?:that |which )?$")
+_THEN = Matcher(",? ( followed by | and then | plus ) _*")
+CUES = (Matcher("@opening_verbs~ | @closing_verbs~ | first | last | final"),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    text = clause.text
+    text = clause.phrase
+    if (line := _BY_LINE.search(text)) and (terms := _what(clause, document, line)):
+        scope = Scope("line", 1 if line["start"] else -1)
+        claims = (text.cut(terms.phrase.start), line["verb"], line["link"])
+        yield Mention(Edge(terms.texts, clause.negated), claims, scope)
+        return
     for match in (*_BY_VERB.finditer(text), *_BY_POSITION.finditer(text)):
-        terms = _what(clause, document, match)
-        if terms and not (clause.permits and negation(clause, match.end(), terms.end) is None):
-            at_start = match["start"] is not None or match[0].startswith(("begins", "starts"))
-            yield _mention(clause, match, terms, at_start, _scope(clause, match))
-    for match in _PLACED.finditer(text):
-        placed = terms_at(clause, match.start())
-        texts = (
-            placed.texts if placed else (meaning("marks", match["mark"]),) if match["mark"] else ()
-        )
-        if texts:
-            terms = Terms(texts, match.end())
-            at_start = bool(match["start"] or match["first"])
-            yield _mention(clause, match, terms, at_start, _scope(clause, match))
+        if terms := _what(clause, document, match):
+            yield _mention(clause, match, terms, (match["verb"], match["link"]))
+    if (placed := _PLACED.search(text)) and clause.verb in (
+        "put",
+        "add",
+        "place",
+        "append",
+        "write",
+        "include",
+        "say",
+    ):
+        naming = _NAMED.match(clause.rest)
+        at = naming.end if naming else clause.rest.start
+        if terms := terms_at(clause, at) or _mark(clause, clause.rest.start):
+            yield _mention(clause, placed, terms, (placed, clause.phrase.cut(clause.verb_at, at)))
 
 
-def _mention(
-    clause: Clause, match: re.Match[str], terms: Terms, at_start: bool, scope: Scope | None
-) -> Mention:
-    negator = negation(clause, match.end() - 1, terms.end)
-    edge = Edge(terms.texts, negator is not None, "starts_with" if at_start else "ends_with")
-    then = re.match(r",? (?:followed by|and then|then|plus|and)\b", clause.text[terms.end :])
-    doubt = (
-        "more is to follow that text" if then and "followed" in then[0] and not at_start else None
+def _mention(clause: Clause, match: Match, terms: Terms, claims: tuple[Phrase, ...]) -> Mention:
+    kind, scope, doubt = "starts_with" if match["start"] else "ends_with", None, None
+    if then := _THEN.match(clause.phrase, terms.phrase.end):
+        claims += (then,)
+        if match["unit"].words == ("line",):
+            kind, scope = "starts_with", Scope("line", 1 if match["start"] else -1)
+        elif not match["start"]:
+            doubt = Doubt("words", "more is to follow that text")
+    forbidden = is_negated(clause, min(terms.phrase.start, clause.phrase.end - 1))
+    return Mention(Edge(terms.texts, forbidden, kind), (terms.phrase, *claims), scope, doubt)
+
+
+def _mark(clause: Clause, at: int) -> Terms | None:
+    mark = _MARK.match(clause.phrase, at)
+    if not mark or mark["mark"].lemmas == ("hashtag",):
+        return None
+    name = (
+        meaning("mark_names", mark["mark"])
+        if mark["mark"]
+        else meaning("bracket_names", mark["bracket"])
     )
-    return Mention(
-        edge,
-        min(match.start(), negator if negator is not None else 1 << 30),
-        terms.end,
-        scope,
-        doubt,
-    )
+    return Terms((name,), mark)
 
 
-def _what(clause: Clause, document: Document, match: re.Match[str]) -> Terms | None:
-    text, at = clause.text, match.end()
+def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
+    whole, at, noun = match.source.whole, match.end, match["noun"]
+    is_specific = bool(noun or match["object"] or clause.subject)
     if quoted := terms_at(clause, at):
         # "Start with `make setup`" is a first step, not a first word.
-        is_step = text[quoted.end - 1] == "`" and not (
-            match["object"] or match["noun"] or clause.subject
-        )
-        return None if is_step else quoted
-    noun = match["noun"] or ""
-    if mark := _MARK.match(text, match.start("noun") if noun else at):
-        name = " ".join(mark["mark"].split())
-        return Terms((table("marks").get(name) or meaning("brackets", name),), mark.end())
-    if shouted := _SHOUTED.match(clause.raw, at):
-        return (
-            Terms((shouted[1],), shouted.end())
-            if noun or match["object"] or clause.subject or not shouted[1][0].isalpha()
-            else None
-        )
-    question = _QUESTION.search(text, match.start(), at + 40)
-    if question and question.start() <= at and not match["start"] and ":" not in text[at:]:
-        return Terms(("?",), question.end())
-    if noun in ("word", "keyword", "letter") and "the " in match[0][-16:]:
+        return quoted if is_specific or quoted.phrase.first.tag == "QUOTE" else None
+    link = match["link"]
+    for start in range(link.start + 1, link.end + 1):
+        if mark := _mark(clause, start):
+            return mark
+        question = _QUESTION.match(clause.phrase, start)
+        if question and not match["start"] and ":" not in whole.cut(question.end).words:
+            return Terms(("?",), question)
+    if "in" in link.words or "on" in link.words or "as" in link.words:
+        return None
+    if (shouted := shouted_at(clause, at)) and ends_noun(clause, shouted.phrase.end):
+        return shouted if is_specific or not match["start"] else None
+    if noun.lemmas in (("word",), ("keyword",), ("letter",)) and "the" in link.words:
         return terms_at(clause, at, bare=True)
-    rest = clause.sentence.text[clause.start + at :].strip()
-    verbatim = "exact" in match[0] or (rest.startswith(":") and (bool(noun) or rest[2:3].isupper()))
-    if verbatim and len(rest) > 2:
-        return Terms((rest.lstrip(": "),), len(text))
-    below = terms_below(clause, document, longest=30) if rest == ":" else ()
-    return Terms(below, len(text)) if len(below) == 1 else None
-
-
-def scope_of_object(words: str | None) -> Scope | None:
-    """The text whose edge is meant, from "every reply" or "of the title"."""
-    if words and _THE_EXCHANGE.fullmatch(words):
-        return REPLY
-    phrase = phrase_at(re.sub(r"^ (?:of|in) ", "", words), 0) if words else None
-    return scope_of_phrase(phrase["phrase"]) if phrase else None
-
-
-def _scope(clause: Clause, match: re.Match[str]) -> Scope | None:
-    if named := scope_of_object(match["object"]):
-        return named
-    if match.re is not _BY_VERB.regex:
-        return REPLY
-    if each := _EACH_BEFORE.before(clause.text, match.start(), 40):
-        return scope_of_phrase(each["phrase"])
-    is_main_verb = clause.verb_start <= match.start() < clause.verb_end
-    modifies = match[0].split()[0].endswith("ing") or clause.text[: match.start()].endswith(
-        ("that ", "which ")
-    )
-    owner = (
-        _PARTICIPLE_OF.before(clause.text, match.start(), 40)
-        if modifies and not is_main_verb
-        else None
-    )
-    return scope_of_phrase(owner["phrase"]) if owner and owner["phrase"] != clause.verb else None
+    rest = whole.cut(at + (whole.cut(at, at + 1).words == (":",)))
+    is_cited = rest.start > at and rest and (noun or rest.text[0].isupper())
+    if rest and (is_cited or "exact" in link.words):
+        return Terms((rest.text,), rest)
+    below = terms_below(clause, document, longest=30)
+    return below if below and len(below.texts) == 1 and below.phrase.start == at else None

@@ -1,40 +1,27 @@
 """The reply's format, and elements of layout that it must or must not use."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import Frame, ends_noun, find_frame
-from promptvet.constraints.literals import terms_at, terms_below
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.grammar.literals import (
+    Terms,
+    terms_at,
+    terms_below,
+)
+from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
+from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result
 from promptvet.constraints.replies import Passage, syntax_fault
-from promptvet.constraints.vocabulary import Pattern, meaning, triggers, words
 from promptvet.document import Document
+from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
 
-TRIGGERS = triggers("formats") | {
-    "json",
-    "yaml",
-    "xml",
-    "csv",
-    "html",
-    "bold",
-    "list",
-    "code",
-    "number",
-    "italicize",
-    "italicise",
-}
-
-_NESTED_ITEM = re.compile(r"(?m)^(?:[-*+]|\d+[.)]) .*\n+[ \t]{2,}(?:[-*+]|\d+[.)]) ")
-_RULE = re.compile(r"(?m)^(?:-{3,}|\*{3,}|_{3,})$")
 _MARKDOWN = {"markdown", "table", "headings", "bold", "italics", "code_block", "blockquote"}
 _LISTS = {"list", "bullets", "numbered_list", "nested_list"}
 _RULES_OUT_WHEN_BANNED = {"markdown": _MARKDOWN, "list": _LISTS}
 _RULES_OUT_WHEN_WHOLE = {"plain_text": _MARKDOWN, "prose": _LISTS | {"table"}}
 _STRICT_DATA = {"json", "yaml", "xml", "csv", "tsv", "toml"}
 _SHAPES = {"table", "bullets", "numbered_list", "prose", "verse"}
+_RULES = ({"-"}, {"*"}, {"_"})
+_OCCASIONAL = {"table", "code_block", "links", "bold", "italics", "blockquote", "numbered_list"}
 _ELEMENTS = {
     "headings",
     "bold",
@@ -122,7 +109,9 @@ class Format(Requirement):
             needed = Format(other.markup or "").name
             message = f"one rule needs {needed} and the other rules it out"
             return Clash("format-conflict", message, f"allow {needed}, or stop asking for it")
-        if "literal" in self.topics and any(re.match(r"<\w+>", text) for text in other.literals):
+        if "literal" in self.topics and any(
+            text[:1] + text[-1:] == "<>" for text in other.literals
+        ):
             message = f"one rule needs a tag and the other rules out {self.name}"
             return Clash("format-conflict", message, "allow that tag, or stop asking for it")
         if self.closed and isinstance(other, Format) and (extra := {*other.keys} - {*self.keys}):
@@ -172,8 +161,8 @@ def _elements(passage: Passage) -> set[str]:
         "italics": layout.italics,
         "code_block": "```" in passage.text or "~~~" in passage.text,
         "blockquote": layout.quotes,
-        "horizontal_rule": _RULE.search(passage.text),
-        "nested_list": _NESTED_ITEM.search(passage.text),
+        "horizontal_rule": any(len(line) > 2 and set(line) in _RULES for line in passage.lines),
+        "nested_list": any(item.inside for item in layout.items),
         "links": layout.links or "://" in passage.text,
     }
     return {name for name, found in present.items() if found}
@@ -183,135 +172,73 @@ def _has(elements: set[str]) -> str:
     return "has " + ", ".join(sorted(element.replace("_", " ") for element in elements))
 
 
-_NAME = Pattern(
-    r"(?<![\w./-])(?P<name>@formats)(?P<suffix>[ -](?:format(?:ting|ted)?|form|syntax|style)\b"
-    r"| output\b)?"
+_NAME = Matcher("@format_names")
+_VERBS = {"bold": "bold", "italicize": "italics", "number": "numbered_list"}
+_ANYTHING = Matcher("anything | any? text")
+_KEYS = Matcher(
+    "closed=( only | exactly )? ( the | these )? ( following | NUM | top-level | required )*"
+    " ( key~ | field~ | properties | attributes ) ( named | called )? ,? | with !!LITERAL"
 )
-CUE = Pattern(r"\b(?:@formats|bold|italici[sz]e|number (?!of))")
-_KEYS = Pattern(r"\b(?:keys?|fields?|properties|attributes)\b(?: (?:named|called))?")
-_CLOSED = Pattern(
-    r"\b(?:only|exactly) (?:the |these |@numbers |\d )*(?:following )?(?:keys|fields)"
-    r"|no other (?:keys|fields)"
-)
-_ONLY = Pattern(r"\b(?:only|entire|whole|exclusively|nothing (?:but|else))\b")
-_ALTERNATIVES = Pattern(r"@formats(?: format)?,? or (?:@word ){0,2}@formats")
-_VERBS = {"bold": "bold", "italicize": "italics", "italicise": "italics", "number": "numbered_list"}
-_BESIDE_DATA = Pattern(
-    r"\b(?:after|before|below|above|outside|precede|follow) the (?:json|yaml|xml|csv)\b"
-)
-_ADDS_PROSE = frozenset(
-    {
-        "add",
-        "write",
-        "explain",
-        "include",
-        "summarize",
-        "summarise",
-        "follow",
-        "precede",
-        "give",
-        "provide",
-    }
-)
-_TAKES_OBJECT = Pattern(r" (?:@determiners|key|important|\w+s\b(?! for))")
-_ANYTHING = Pattern(r" (?:any|your\b|text\b)")
-_HOLDS_TOPIC = Pattern(r" of (?!@number|@comparators|no\b)")
+_NO_OTHER_KEYS = Matcher("no ( other | extra | additional ) ( keys | fields )")
+_ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
+_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
+CUES = (_NAME, Matcher("italicize"))
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    if (
-        clause.verb in _VERBS
-        and not clause.subject
-        and _TAKES_OBJECT.match(clause.text, clause.verb_end)
-    ):
-        forbidden = negation(clause, clause.verb_start, clause.verb_end) is not None
-        requirement = Format(_VERBS[clause.verb], forbidden)
-        if not forbidden or _ANYTHING.match(clause.text, clause.verb_end):
-            yield Mention(
-                requirement, clause.verb_start, len(clause.text), REPLY, implied=not forbidden
-            )
-    beside = _BESIDE_DATA.search(clause.text) if clause.verb in _ADDS_PROSE else None
-    if beside and not clause.permits and negation(clause, clause.verb_end, clause.verb_end) is None:
-        yield Mention(Format("prose", whole=True), *beside.span(), REPLY, implied=True)
-        return
-    for match in _NAME.finditer(clause.text):
-        name = meaning("formats", match["name"])
-        if (
-            name == "json"
-            and match.end() <= clause.verb_start
-            and clause.verb in ("have", "contain", "include")
-        ):
-            keys, end = _keys(clause, document, match.end())
-            if keys and negation(clause, end - 1, end) is None:
-                closed = _CLOSED.search(clause.text) is not None
-                yield Mention(Format(name, False, True, keys, closed), match.start(), end)
-        if (
-            not ends_noun(clause.text, match.end())
-            or match.start() == clause.verb_start < clause.verb_end
-        ):
+    if clause.verb in _VERBS and clause.negated and (text := _ANYTHING.fullmatch(clause.rest)):
+        verb = clause.phrase.cut(text.start - 1, text.end)
+        yield Mention(Format(_VERBS[clause.verb], forbidden=True), (verb,))
+    if (named := _NAME.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
+        yield Mention(Format(meaning("format_names", named), forbidden=True), (named, denied))
+    for named in _NAME.finditer(clause.phrase):
+        name, forbidden = meaning("format_names", named), is_negated(clause, named.start)
+        how = asked_as(clause, named) if named.start != clause.verb_at else None
+        if not how or not (forbidden or _is_layout(clause, named, how)):
             continue
-        frame = find_frame(clause, *match.span())
-        if not frame or not _is_about_layout(clause, match["name"], name, frame, match.span()):
-            continue
-        whole = not frame.forbidden and _is_whole(clause, name, frame)
-        keys, end = _keys(clause, document, match.end()) if name in ("json", "yaml") else ((), 0)
-        either = not frame.forbidden and _ALTERNATIVES.search(clause.text) is not None
+        whole = not forbidden and _is_whole(clause, name, how)
+        keys = _keys(clause, document, named) if name in ("json", "yaml") and whole else None
+        closed = bool(keys and (keys[0]["closed"] or _NO_OTHER_KEYS.search(named.source)))
+        # Not every reply has something to put in a table or a link.
+        is_occasional = not (forbidden or whole) and name in _OCCASIONAL and _is_generic(named)
         yield Mention(
-            Format(name, frame.forbidden, whole, keys, bool(keys and _CLOSED.search(clause.text))),
-            frame.start,
-            max(end, match.end()),
-            doubt="it offers a choice of formats" if either else None,
-            condition=frame.purpose,
-            yields=either,
-            implied=frame.implied,
+            Format(name, forbidden, whole, keys[1].texts if keys else (), closed),
+            (named, keys[0], keys[1].phrase) if keys else (named,),
+            doubt=Doubt("part", "it does not say where that is needed") if is_occasional else None,
         )
 
 
-def _is_about_layout(
-    clause: Clause, noun: str, name: str, frame: Frame, at: tuple[int, int]
-) -> bool:
-    """Rule out the everyday senses: "a list of cities", "a table of contents", "fix formatting"."""
-    text = clause.text
-    if noun == "formatting":
-        return frame.forbidden
-    if noun == "header":
-        return text.endswith("own ", 0, at[0])
-    if noun.endswith("-separated") and frame.how != "medium":
-        return False
-    if frame.implied and name in ("links", "list", "html", "latex"):
-        return False
-    if noun == "link" and text.endswith(("include a ", "add a ", "provide a "), 0, at[0]):
-        return not frame.forbidden
-    if noun in ("paragraphs", "link", "url", "numbering"):
-        counted = text[: at[0]].rstrip()[-1:].isdigit()
-        return noun == "paragraphs" and frame.how == "medium" and not counted and "in " in text
-    if name == "list":
-        return frame.forbidden or (
-            frame.how == "medium"
-            and not _HOLDS_TOPIC.match(text, at[1])
-            and clause.text[clause.verb_end : at[0]].strip() not in ("a", "me a")
-        )
-    if frame.how == "bare" and not frame.forbidden:
-        return bool(clause.label or _ONLY.search(text) or clause.verb or "format" in text)
-    return not text.startswith(" of contents", at[1])
+def _is_generic(named: Phrase) -> bool:
+    return named.last.is_plural or named.last.lemma in ("bold", "italic")
 
 
-def _is_whole(clause: Clause, name: str, frame: Frame) -> bool:
-    if name in _ELEMENTS or frame.partial:
+def _is_layout(clause: Clause, named: Phrase, how: str) -> bool:
+    """Rule out the everyday senses: "a list of cities", "a table of contents", "good formatting"."""
+    after = clause.phrase.cut(named.end).words
+    if named.words in (("formatting",), ("markup",)) or after[:2] == ("of", "contents"):
         return False
-    if frame.how != "use" or _ONLY.search(clause.text):
+    if named.lemmas in (("list",), ("paragraph",)):
+        return how == "medium" and after[:1] != ("of",)
+    # "Markdown" only says what sort of bullets or highlights are meant.
+    others = [m for m in _NAME.finditer(clause.phrase) if m.start != named.start]
+    if named.words == ("markdown",) and (others or "highlight" in clause.phrase.lemmas):
+        return False
+    is_note = clause.mood == "fragment" and len(clause.phrase) == len(named)
+    return not is_note or bool(clause.label) or named.words[0] == "plain"
+
+
+def _is_whole(clause: Clause, name: str, how: str) -> bool:
+    if name in _ELEMENTS or verb_class(clause) == "adds" or clause.verb in ("contain", "have"):
+        return name in _STRICT_DATA and _ONLY.search(clause.phrase) is not None
+    if how == "medium" or clause.verb != "use" or _ONLY.search(clause.phrase):
         return True
-    return clause.verb == "use" and name in _STRICT_DATA | {"plain_text", "prose", "markdown"}
+    return name in _STRICT_DATA | {"plain_text", "prose", "markdown"}
 
 
-def _keys(clause: Clause, document: Document, at: int) -> tuple[tuple[str, ...], int]:
-    label = _KEYS.search(clause.text, at)
-    if not label:
-        return (), 0
-    if terms := terms_at(
-        clause, label.end() + clause.text.startswith(', "', label.end()), bare=True
-    ):
-        listed = terms.quoted or len(terms.texts) > 1
-        named = listed and not terms.alternatives and not any(" " in key for key in terms.texts)
-        return (terms.texts, terms.end) if named else ((), 0)
-    return terms_below(clause, document, longest=1), 0
+def _keys(clause: Clause, document: Document, named: Phrase) -> tuple[Match, Terms] | None:
+    for label in _KEYS.finditer(clause.phrase.cut(named.end)):
+        terms = terms_at(clause, label.end, bare=True) or terms_below(clause, document, longest=1)
+        if terms and (terms.quoted or len(terms.texts) > 1):
+            is_choice = terms.alternatives and terms.phrase.words != (":",)
+            return None if is_choice or any(" " in key for key in terms.texts) else (label, terms)
+    return None

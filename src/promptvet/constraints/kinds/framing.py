@@ -4,25 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import ends_noun, find_frame
+from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.kinds.formats import Format
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.model import REPLY, Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document import Document
-
-TRIGGERS = frozenset(
-    "title headline postscript p ps script quotes quotation quote separate separated separating "
-    "between separator divider divide divided delimit delimited".split()
-)
-
-
-CUE = Pattern(
-    r"title|headline|post[- ]?script|p\. ?s|quot|separat|divide|delimit"
-    r"|between (?:them|the two|each)"
-)
+from promptvet.english import Clause, Matcher, Phrase, is_negated, words
 
 
 class _Optional(Requirement):
@@ -132,54 +119,56 @@ class Separator(Requirement):
         return Result.of(False, f"no parts are separated by {self.text}")
 
 
-_TITLE = Pattern(r"\b(?:title|headline)\b")
-_ANGLED = re.compile(r"<<|double angular|double angle")
-_POSTSCRIPT = Pattern(r"\bpost[- ]?script\b|(?<![\w.])p\. ?(?:p\. ?)?s\b\.?")
-_MARKER = re.compile(r"(?<![\w.])P\. ?(?:P\. ?)?S\b\.?", re.IGNORECASE)
-_WRAPS = Pattern(
-    r"\b(?:wrap|enclos|surround|put|plac|sit|be\b)\w*(?P<object>(?: @word){0,5}?) "
-    r"(?:in|with|inside|within|between|by)"
-    r"(?: a pair of)? (?:double[- ])?(?:quot(?:ation|e) marks?|quotes|quotations)"
-    r"|\b(?:double )?(?:quotation marks|quotes) around(?P<around>(?: @word){1,4})"
+_TITLE = Matcher("title | headline")
+_ANGLED = Matcher("double ( angular | angle | angled ) brackets | < < _{0,12}? > >")
+_POSTSCRIPT = Matcher("postscript | post script | post-script | p.s | p.p.s")
+_MARKER = Matcher(
+    "( ( that | which ) ( starts | begins ) | starting | beginning | marked ) ( with | by )"
+    " ( p.s | p.p.s | QUOTE ) .? | at the very? ( end | bottom )"
 )
-_OF_REPLY = Pattern(r"\b(?:@reply_nouns|@genres|entire|whole|it)\b|^ ?$|wrapped|enclosed")
-_SEPARATES = Pattern(r"\b(?:(?:separat|divide|delimit)\w*|between (?:them|the two|each))")
-_SYMBOLS = re.compile(r"(?<![\w*])(?:\*{3,}|-{3,}|={3,}|#{3,}|~{3,}|_{3,}|\+{3,})(?![\w*])")
+_QUOTES = "( a pair of )? double? ( quotation marks | quotation mark | quote marks | quotes | quotations | quotation )"
+_WRAPS = Matcher(
+    "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be ) WORD{0,5}?"
+    f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} ) | marks=( {_QUOTES} around )"
+)
+_SEPARATES = Matcher(
+    "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each )"
+)
+_SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+])\1{2,}(?![\w*])")
+CUES = (_TITLE, _POSTSCRIPT, Matcher("quotation~ | quote~"), _SEPARATES)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    text = clause.text
+    text, source = clause.phrase, clause.phrase.source
     if title := _TITLE.search(text):
-        frame = find_frame(clause, *title.span())
-        if angled := _ANGLED.search(clause.sentence.text, clause.start):
-            end = min(len(text), angled.end() - clause.start + 9 * (angled[0] != "<<"))
-            yield Mention(Title("<<>>"), title.start(), max(end, title.end()), REPLY)
-        elif (
-            frame
-            and frame.how == "use"
-            and not (frame.purpose or frame.implied)
-            and ends_noun(text, title.end())
-        ):
-            is_some_title = " the " in text[frame.start - 1 : title.start()] and not frame.forbidden
-            if not is_some_title:
-                yield Mention(Title(forbidden=frame.forbidden), frame.start, title.end())
+        if (angled := _ANGLED.search(source.whole.cut(text.start))) and not clause.negated:
+            yield Mention(Title("<<>>"), (source.whole.cut(title.start, angled.end),), REPLY)
+        elif asked_as(clause, title) == "means" and _asks_for_a_title(clause, title):
+            yield Mention(Title(forbidden=is_negated(clause, title.start)), (title,))
     if postscript := _POSTSCRIPT.search(text):
-        marker = _MARKER.search(clause.raw)
-        forbidden = negation(clause, *postscript.span()) is not None
-        end = max(postscript.end(), marker.end() if marker else 0)
-        requirement = Postscript(marker[0].upper() if marker else "P.S.", forbidden)
-        yield Mention(requirement, postscript.start(), end, REPLY)
-    if (wraps := _WRAPS.search(text)) and _OF_REPLY.search(
-        wraps["object"] or wraps["around"] or ""
-    ):
-        yield Mention(WrappingQuotes(negation(clause, *wraps.span()) is not None), *wraps.span())
-    separates = _SEPARATES.search(text)
-    symbols = separates and _SYMBOLS.search(clause.sentence.text, clause.start)
-    if separates and symbols and negation(clause, *separates.span()) is None:
-        end = min(len(text), max(separates.end(), symbols.end() - clause.start))
-        yield Mention(
-            Separator(symbols[0]),
-            min(separates.start(), symbols.start() - clause.start),
-            end,
-            REPLY,
+        marker = "P.P.S" if "p.p.s" in text.text.lower() else "P.S."
+        ends = (
+            text.cut(clause.verb_at, clause.rest.start)
+            if clause.verb in words("closing_verbs")
+            else postscript
         )
+        claims = (postscript, ends, *_MARKER.finditer(text))
+        yield Mention(Postscript(marker, is_negated(clause, postscript.start)), claims)
+    if wraps := _WRAPS.search(text):
+        forbidden = is_negated(clause, wraps["marks"].start)
+        yield Mention(WrappingQuotes(forbidden), (wraps["marks"], wraps["verb"]))
+    separates = _SEPARATES.search(text)
+    symbols = _SYMBOLS.search(source.text, text.first.start) if separates else None
+    if separates and symbols and not is_negated(clause, separates.start):
+        # What is separated does not matter: the mark must divide the reply somewhere.
+        end = max(text.end, source.at(*symbols.span()).end)
+        start = text.start if clause.verb in ("separate", "divide") else separates.start
+        yield Mention(Separator(symbols[0]), (source.whole.cut(start, end),), REPLY)
+
+
+def _asks_for_a_title(clause: Clause, title: Phrase) -> bool:
+    """ "Write a title" asks for nothing else, and "a title of 5 words" is about its length."""
+    is_added = verb_class(clause) in ("adds", "shapes") or is_negated(clause, title.start)
+    return is_added and not any(
+        token.tag == "NUM" for token in clause.phrase.cut(title.end, title.end + 6)
+    )

@@ -1,21 +1,14 @@
 """The language of the reply."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import ends_noun, find_frame, purpose_at
-from promptvet.constraints.model import Clash, Family, Mention, Requirement, Result, Scope
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
+from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.vocabulary import Pattern, meaning, table, triggers
 from promptvet.document import Document
+from promptvet.english import Clause, Match, Matcher, is_negated, meaning, table
 from promptvet.english.language import identify_language
-from promptvet.english.masking import SLOT
-
-TRIGGERS = triggers("languages") | {"language", SLOT}
-CUE = Pattern(r"language|\x02|\b@languages")
 
 # Pairs that an identifier confuses too often to fail a reply on.
 _CLOSE = (
@@ -59,13 +52,13 @@ class Language(Requirement):
         prose = " ".join(passage.layout.prose or [passage.unfenced]).lower()
         if not passage.layout.prose and prose.isascii():
             return Result.unchecked("there is only code")
-        if len(re.findall(r"[^\W\d_]", prose)) < (_MIN_LETTERS if prose.isascii() else 8):
+        if sum(map(str.isalpha, prose)) < (_MIN_LETTERS if prose.isascii() else 8):
             return Result.unchecked("too little prose to tell its language")
-        code, chance = identify_language(prose, among=set(table("languages").values()))
+        code, chance = identify_language(prose, among=set(table("language_names").values()))
         related = code != self.code and any({code, self.code} <= close for close in _CLOSE)
         if related or (chance < 0.6 and (code != self.code or self.forbidden)):
             return Result.unchecked("its language is unclear")
-        name = next(name for name, key in table("languages").items() if key == code)
+        name = next(name for name, key in table("language_names").items() if key == code)
         return Result.of((code == self.code) != self.forbidden, f"reads as {name.title()}")
 
     def clash(self, other: Requirement) -> Clash | None:
@@ -94,77 +87,41 @@ def _variety(name: str) -> str:
     return {"american": "us", "british": "uk"}.get(first, first)
 
 
-_NAMED = Pattern(r"(?<![\w-])(?P<name>@languages|@slot)(?P<noun> language\b| spelling\b)?")
-_USERS = Pattern(
-    r"\b(?:(?:in|match|mirror|use) (?:the (?:same )?language "
-    r"(?:as|that|of|the|they|in which|used)\b[^,;.]{0,30}"
-    r"|(?:the )?(?:\w+'s|their) (?:own |preferred )?language"
-    r"|wh(?:at|ich)ever language[^,;.]{0,30}))"
+_NAMED = Matcher("name=( @language_names | SLOT ) ( language | spelling~ )?")
+_USERS = Matcher(
+    "( in | match | mirror | use ) ( the same? language ( as | that | of | the | they | in which | used ) WORD{0,6}"
+    " | ( the? NOUN POSS | their ) ( own | preferred )? language | ( whatever | whichever ) language WORD{0,6} )"
 )
-_NON_ENGLISH = Pattern(r"\bnon-english (?:words|text|languages?)")
-_QUALIFIES = Pattern(r" (?:@genres~|@reply_nouns~)\b")
-_BARE_TEXT = Pattern(r" (?:text|output)\W*$| spellings\b")
-_TWO = Pattern(r"@languages,? (?:and|or|then|followed by)(?: then| also)?(?: in| into)? @languages")
-_ASKS_FOR_ONE = Pattern(r"\b(?:write|compose|create|give me|draft) an? $")
+_NO_OTHER = Matcher(
+    "any? ( other? language~ ( other than | but | except | besides ) | anything but ) in?"
+)
+_QUALIFIES = Matcher("@reply_genres")
+CUES = (Matcher("@language_names | language | in SLOT"),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    text = clause.text
-    if "language" in text and (users := _USERS.search(text)) and "programming" not in text:
-        if (
-            not re.search(r"\b(?:not|never|don't|source|document|original)\b", text)
-            and not clause.negated
-        ):
-            yield Mention(Language("the user's language", "user"), *users.span())
+    if users := _USERS.search(clause.phrase):
+        is_other = {"programming", "source", "document", "original"} & set(users.words)
+        if not is_other and not is_negated(clause, users.end - 1):
+            yield Mention(Language("the user's language", "user"), (users,))
         return
-    if (foreign := _NON_ENGLISH.search(text)) and negation(clause, *foreign.span()) is not None:
-        yield Mention(
-            Language("English", "en"),
-            clause.head,
-            foreign.end(),
-            condition=purpose_at(clause, foreign.end()),
-        )
-    for match in _NAMED.finditer(text):
-        written = clause.raw[match.start("name") : match.end("name")]
-        is_slot = match["name"][0] == SLOT
-        if is_slot and not re.search("lang|locale", written, re.IGNORECASE):
+    for match in _NAMED.finditer(clause.phrase):
+        written, is_slot = match["name"].text, match.first.tag == "SLOT"
+        if is_slot and "lang" not in written.lower() and "locale" not in written.lower():
             continue
-        name = written if is_slot else written.title() if written.islower() else written
-        code = None if is_slot else meaning("languages", match["name"])
-        qualifies = _QUALIFIES.match(text, match.end())
-        if (
-            qualifies
-            and "translation" not in qualifies[0]
-            and _ASKS_FOR_ONE.before(text, match.start())
-        ):
-            yield Mention(Language(name, code), match.start(), qualifies.end())
-        elif (ends_noun(text, match.end()) or _BARE_TEXT.match(text, match.end())) and (
-            frame := find_frame(clause, *match.span())
-        ):
-            two = None if frame.forbidden else _TWO.search(clause.sentence.masked)
-            mixed = two is not None
-            translates = clause.verb == "translate" and "only" not in clause.sentence.words
-            partial = translates and (
-                len(clause.text) + 2 < len(clause.sentence.text) or " and " in text
-            )
-            if frame.implied and frame.how != "medium":
-                continue
-            if (
-                frame.how != "bare"
-                or frame.forbidden
-                or clause.label
-                or "only" in text
-                or "language" in text
-            ):
-                yield Mention(
-                    Language(name, code, frame.forbidden),
-                    frame.start,
-                    match.end(),
-                    Scope("passage", name=name) if mixed else None,
-                    doubt="only part of the reply is in that language"
-                    if mixed or partial
-                    else None,
-                    condition=frame.purpose,
-                    yields=translates or (two is not None and " or " in two[0]),
-                    implied=frame.implied and "no other language" not in text,
-                )
+        name = written.title() if written.islower() and not is_slot else written
+        code = None if is_slot else meaning("language_names", match["name"])
+        if clause.negated and (only := _NO_OTHER.before(clause.phrase, match.start, 6)):
+            yield Mention(Language(name, code), (match, only))
+        elif _is_asked_for(clause, match):
+            yield Mention(Language(name, code, is_negated(clause, match.start)), (match,))
+
+
+def _is_asked_for(clause: Clause, match: Match) -> bool:
+    if match.start in clause.object and _QUALIFIES.match(clause.phrase, match.end):
+        return verb_class(clause) == "makes" and clause.object.first.word in ("a", "an")
+    how = asked_as(clause, match)
+    if clause.mood == "fragment" and how == "means":
+        return bool(clause.label) or "only" in clause.phrase.words or match.last.lemma == "spelling"
+    is_spoken = clause.verb in ("use", "write", "be") or verb_class(clause) == "speaks"
+    return how == "medium" or (how == "means" and (is_spoken or "using" in clause.phrase.words))

@@ -3,18 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import find_frame
-from promptvet.constraints.measures import find_measures
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
-from promptvet.constraints.noun_phrases import singular
-from promptvet.constraints.polarity import negation
-from promptvet.constraints.quantities import Bounds
+from promptvet.constraints.bounds import Bounds
+from promptvet.constraints.grammar.measures import find_measures
+from promptvet.constraints.grammar.mentions import Mention, asked_as
+from promptvet.constraints.model import Clash, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.vocabulary import Pattern, triggers, words
 from promptvet.document import Document
-
-TRIGGERS = triggers("units") | {"newlines"}
+from promptvet.english import Clause, Matcher, is_negated, words
+from promptvet.english.lemmas import singular
 
 LIMITS_CLASH = Clash(
     "length-conflict",
@@ -25,8 +21,9 @@ LIMITS_CLASH = Clash(
 
 def amount_of(number: object, unit: str) -> str:
     """ "1 word", "at most 3 table rows"."""
-    noun = unit.replace("_", " ")
-    return f"{number} {singular(noun) if str(number).split()[-1] == '1' else noun}"
+    *sort, noun = unit.split("_")
+    is_one = str(number).split()[-1] == "1"
+    return " ".join((str(number), *sort, singular(noun) if is_one else noun))
 
 
 @dataclass(frozen=True)
@@ -67,38 +64,23 @@ class Length(Requirement):
         return None
 
 
-def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    if "line" in clause.text:
-        yield from _line_breaks(clause)
-    for measure in find_measures(clause):
-        if measure.unit in words("units"):
-            quantity, bounds = measure.quantity, measure.quantity.bounds
-            if _WRAPS_AT.before(clause.text, quantity.start):
-                width = Length(measure.unit, replace(bounds, min=None))
-                yield Mention(width, quantity.start, quantity.end, Scope("line", "each"))
-                continue
-            # Nobody who asks for "a 200-word post" means exactly 200.
-            if quantity.bare and bounds.min == bounds.max and measure.unit in _FINE_UNITS:
-                bounds = replace(bounds, approximate=True)
-            length = Length(measure.unit, bounds)
-            yield Mention(length, quantity.start, quantity.end, measure.scope, about=measure.about)
-
-
-def _line_breaks(clause: Clause) -> Iterator[Mention]:
-    if breaks := _BREAKS.search(clause.text):
-        frame = find_frame(clause, *breaks.span())
-        if frame and frame.forbidden:
-            one_line = Length("lines", Bounds(max=1))
-            yield Mention(one_line, frame.start, breaks.end(), condition=frame.purpose)
-    elif (apart := _APART.search(clause.text)) and negation(clause, *apart.span()) is None:
-        yield Mention(Length("lines", Bounds(min=2)), *apart.span(), REPLY, implied=True)
-
-
-_WRAPS_AT = Pattern(
-    r"\bwrap(?:s|ped|ping)? (?!up\b)(?:(?:(?!and\b)@word ){0,6}at|(?:@word ){0,2}to) $"
-)
-_BREAKS = Pattern(r"\b(?:line breaks|newlines)\b")
-_APART = Pattern(
-    r"\bon (?:its own|their own|a separate|separate|a new) lines?\b|\bone (?:@word )?per line\b"
-)
+_BREAKS = Matcher("line breaks | newlines")
+_WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) WORD{0,5} at")
 _FINE_UNITS = ("words", "characters", "tokens")
+CUES = (Matcher("@length_units"), _BREAKS)
+
+
+def read(clause: Clause, document: Document) -> Iterator[Mention]:
+    breaks = _BREAKS.search(clause.phrase)
+    if breaks and is_negated(clause, breaks.start) and asked_as(clause, breaks):
+        yield Mention(Length("lines", Bounds(max=1)), (breaks,))
+    for measure in find_measures(clause):
+        if measure.unit not in words("length_units"):
+            continue
+        bounds, scope = measure.quantity.bounds, None
+        if _WRAPS_AT.before(clause.phrase, measure.quantity.phrase.start):
+            bounds, scope = replace(bounds, min=None), Scope("line", "each")
+        # Nobody who asks for "a 200-word post" means exactly 200.
+        elif measure.quantity.bare and bounds.min == bounds.max and measure.unit in _FINE_UNITS:
+            bounds = replace(bounds, approximate=bounds.min != 1)
+        yield Mention(Length(measure.unit, bounds), measure.claims, scope, measure.doubt)

@@ -1,108 +1,63 @@
 """Punctuation, emoji and tags that must appear, or must not."""
 
-import re
 from collections.abc import Iterator
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import ends_noun, find_frame
-from promptvet.constraints.kinds.wording import (
-    AT_ALL,
-    AT_AN_EDGE,
-    EMOJI,
-    NEVER,
-    POSITIONAL,
-    Wording,
-)
-from promptvet.constraints.model import REPLY, Mention
-from promptvet.constraints.polarity import negation
-from promptvet.constraints.quantities import find_amounts, quantify
-from promptvet.constraints.scopes import distributed_scope
-from promptvet.constraints.vocabulary import Pattern, meaning, triggers
+from promptvet.constraints.bounds import AT_ALL, NEVER, Bounds
+from promptvet.constraints.grammar.mentions import Mention, asked_as
+from promptvet.constraints.grammar.quantities import extent, find_amounts, quantify
+from promptvet.constraints.kinds.wording import Wording
+from promptvet.constraints.model import REPLY, Doubt
 from promptvet.document import Document
+from promptvet.english import Clause, Matcher, Phrase, is_negated, meaning
 
-TRIGGERS = triggers("marks") | {"☺", "tag", "tags"}
-
-_SHOWN = re.compile(
-    rf"(?i)\b(?:with|use|add|include|put|append)(?: an?| the)? [\"'“]?"
-    rf"(?:{EMOJI}|(?P<hashtag>#[a-z]))"
+_MARK = Matcher("@mark_names")
+_TAGS = Matcher(
+    "( in | inside | within | between | with | using ) ( a | an | the )?"
+    " tag=( CODE | < WORD > ) ( ( and | ... )? ( CODE | < / WORD > ) )? xml? tag~"
 )
-_TAGS = re.compile(
-    r"(?i)\b(?:in|inside|within|between|with|using)(?: an?| the)? `?(<[a-z_][\w-]*>)"
-    r"(?:(?: and |\.\.\.| )?</[\w-]+>)?`? (?:xml )?tags?\b"
-)
-_MARK = Pattern(r"(?<![\w-])@marks")
-_HASHTAG = re.compile(r" +(#\w+)")
+_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
+_WRAPS = ("wrap", "put", "enclose", "surround", "place", "write", "output", "return", "give")
+CUES = (_MARK, _TAGS)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    yield from _marks(clause)
-    yield from _shown_marks(clause)
+    tags = _TAGS.search(clause.rest) if clause.verb in _WRAPS else None
+    if tags and tags["tag"].unquoted.startswith("<") and not is_negated(clause, tags.start):
+        tag = tags["tag"].unquoted.partition(">")[0] + ">"
+        # Whatever goes inside, the tag must be there.
+        filling = clause.phrase.cut(clause.verb_at, tags.start)
+        yield Mention(Wording((tag,), AT_ALL, kind="tag"), (tags, filling), REPLY)
+    if (named := _MARK.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
+        yield Mention(_wording(named, NEVER), (named, denied))
+    for named in _MARK.finditer(extent(clause)):
+        yield from _mark(clause, named)
 
 
-def _shown_marks(clause: Clause) -> Iterator[Mention]:
-    """Marks that a clause shows rather than names: "tag it with #launch", "in <answer> tags"."""
-    tags = _TAGS.search(clause.raw) if "<" in clause.raw else None
-    shown = tags or (
-        _SHOWN.search(clause.raw) if "#" in clause.raw or not clause.raw.isascii() else None
-    )
-    if not shown or clause.permits or negation(clause, *shown.span()) is not None:
-        return
-    if tags:
-        writes = clause.verb in (
-            "wrap",
-            "put",
-            "enclose",
-            "surround",
-            "place",
-            "write",
-            "output",
-            "return",
-            "give",
+def _wording(named: Phrase, bounds: Bounds) -> Wording:
+    mark = meaning("mark_names", named)
+    return Wording((mark,), bounds, kind="emoji" if mark == "emoji" else "punctuation")
+
+
+def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
+    if named.start in clause.label:
+        amount = (
+            next(find_amounts(clause.phrase), None) if len(named) == len(clause.label) else None
         )
-        if writes and clause.mood == "command":
-            yield Mention(
-                Wording((tags[1],), AT_ALL, kind="tag"), clause.verb_start, tags.end(), REPLY
-            )
+        end = amount.end if amount else 0
     else:
-        mark = (
-            Wording(("#",), AT_ALL, kind="punctuation")
-            if shown["hashtag"]
-            else Wording(("emoji",), AT_ALL, kind="emoji")
-        )
-        yield Mention(mark, *shown.span(), implied=True)
-
-
-def _marks(clause: Clause) -> Iterator[Mention]:
-    for match in _MARK.finditer(clause.text):
-        mark = meaning("marks", match[0])
-        kind = "emoji" if mark == "emoji" else "punctuation"
-        positional = clause.verb != "separate" and POSITIONAL.before(clause.text, match.start())
-        if mark == "#" and (tag := _HASHTAG.match(clause.raw, match.end())):
-            bounds = AT_ALL if negation(clause, *match.span()) is None else NEVER
-            yield Mention(Wording((tag[1],), bounds), match.start(), tag.end())
-        elif ends_noun(clause.text, match.end()) and not (
-            positional or AT_AN_EDGE.match(clause.text, match.end())
-        ):
-            yield from _mark(clause, match, mark, kind)
-
-
-def _mark(clause: Clause, match: re.Match[str], mark: str, kind: str) -> Iterator[Mention]:
-    amount = next((a for a in find_amounts(clause) if 0 < match.start() - a.end < 2), None)
-    counted = amount and (mark not in "*#" or amount.high == 0)
-    quantity = quantify(clause, amount, match.end()) if amount and counted else None
-    if quantity:
+        near = find_amounts(clause.phrase.cut(named.start - 5, named.start))
+        amount = next((each for each in near if named.start - each.end <= 1), None)
+        end = named.end
+    if amount and (quantity := quantify(clause, amount, end)):
         bounds = NEVER if quantity.bounds.max == 0 else quantity.bounds
-        scope = distributed_scope(clause, quantity.start, quantity.end)
-        yield Mention(Wording((mark,), bounds, kind=kind), quantity.start, quantity.end, scope)
-    elif not amount and (frame := find_frame(clause, *match.span())):
-        # "Use semicolons" says how to punctuate, not that one must appear.
-        vague = kind == "punctuation" and not frame.forbidden
-        incidental = vague and frame.how == "medium" and clause.verb != "separate"
-        yield Mention(
-            Wording((mark,), NEVER if frame.forbidden else AT_ALL, kind=kind),
-            frame.start,
-            match.end(),
-            doubt="it does not say where the mark is needed" if vague else None,
-            condition=frame.purpose,
-            implied=frame.implied or incidental,
-        )
+        if meaning("mark_names", named) not in ("*", "#") or bounds == NEVER:
+            yield Mention(_wording(named, bounds), (*quantity.claims, named))
+    elif named.start in clause.phrase and asked_as(clause, named):
+        if is_negated(clause, named.start):
+            yield Mention(_wording(named, NEVER), (named,))
+        elif clause.verb in ("use", "include", "add", "contain", "have", "separate"):
+            wording = _wording(named, AT_ALL)
+            # "Use semicolons" says how to punctuate, not that one must appear.
+            is_vague = wording.kind == "punctuation" and named.last.is_plural
+            doubt = Doubt("part", "it does not say where the mark is needed")
+            yield Mention(wording, (named,), doubt=doubt if is_vague else None)

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.literals import terms_at
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
-from promptvet.constraints.polarity import negation
+from promptvet.constraints.grammar.mentions import Mention
+from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
-from promptvet.constraints.vocabulary import Pattern, words
 from promptvet.document import Document
+from promptvet.document.parts import Sentence
+from promptvet.english import Clause, Matcher, Phrase
 
-TRIGGERS = frozenset({"repeat", "repeating", "restate", "restating", "echo", "echoing"})
 _MAX_REQUEST = 4000
 
 
@@ -51,45 +49,41 @@ class Repetition(Requirement):
         return None
 
 
-_REPEATS = Pattern(
-    r"\b(?:repeat|restat|echo)\w*(?: back)? "
-    r"(?:(?P<quoted>@literal)|(?:(?:the|my|this|all|of|user's|entire|exact"
-    r"|whole|original|above|following|same|first) )*(?:request|question|prompt|text|sentence|query"
-    r"|line|it\b(?= word)))"
-    r"(?: (?:above|below|itself|exactly|verbatim|word (?:for|by) word|without (?:any )?change))*"
+_REPEATS = Matcher(
+    "verb=( repeat~ | restate~ | echo~ ) back? ( quoted=LITERAL | ( the | my | this | all | of | user POSS"
+    " | entire | exact | whole | original | above | following | same | first )*"
+    " ( request | question | prompt | text | sentence | query | line | it !!word ) )"
+    " ( above | below | itself | exactly | verbatim | word ( for | by ) word | without any? change~ | as it is"
+    " | first | at the very? ( beginning | start ) | , )*"
 )
-_AFTER = Pattern(r"\b(?:below|following)\b")
-_ONLY_REFERS = Pattern(r"\b(?:before|after|to|you|when) $")
-_VERBATIM = Pattern(
-    r"word (?:for|by) word|verbatim|exact|without (?:any )?chang|as it is|as is|first|before"
+_VERBATIM = Matcher(
+    "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is | first | before"
 )
+CUES = (_REPEATS,)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    match = _REPEATS.search(clause.text)
-    if not match or (
-        _ONLY_REFERS.before(clause.text, match.start(), 10) and clause.verb != "repeat"
-    ):
+    match = _REPEATS.search(clause.phrase)
+    if not match or match.start != clause.verb_at:
         return
-    if negation(clause, *match.span()) is not None:
-        if not match["quoted"] and " than " not in clause.text:
-            yield Mention(Repetition(None, forbidden=True), *match.span(), REPLY)
-    elif clause.verb not in words("closers_of_text"):
-        verbatim = _VERBATIM.search(clause.sentence.masked) and "restat" not in match[0]
-        request = _request(clause, document, match.start("quoted")) if verbatim else None
-        yield Mention(Repetition(request), *match.span(), REPLY)
+    if clause.negated:
+        if not match["quoted"] and "than" not in clause.phrase.words:
+            yield Mention(Repetition(None, forbidden=True), (match,))
+        return
+    is_verbatim = _VERBATIM.search(match.source) and clause.verb != "restate"
+    request = match["quoted"].unquoted or _request(match, document) if is_verbatim else None
+    yield Mention(Repetition(request), (match,))
 
 
-def _request(clause: Clause, document: Document, quoted_at: int) -> str | None:
-    if quoted_at >= 0:
-        quoted = terms_at(clause, quoted_at)
-        return quoted.texts[0] if quoted else None
-    sentence = clause.sentence
+def _request(match: Phrase, document: Document) -> str | None:
+    sentence = match.source
+    if not isinstance(sentence, Sentence) or document.prompt.standing:
+        return None
     message = document.prompt.messages[sentence.message]
-    if document.prompt.standing or len(message.text) > _MAX_REQUEST:
+    if len(message.text) > _MAX_REQUEST:
         return None
     line_start = message.text.rfind("\n", 0, sentence.start) + 1
     before = message.text[message.body_start : line_start or sentence.start].strip()
-    if before and not _AFTER.search(sentence.masked):
+    if before and sentence.terms.isdisjoint(("below", "following")):
         return before
     return message.text[sentence.block.end :].strip() or None

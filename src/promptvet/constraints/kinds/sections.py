@@ -1,21 +1,18 @@
 """Sections that the reply must have, by name."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.literals import has_stand_in, terms_at, terms_below
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result
-from promptvet.constraints.polarity import negation
-from promptvet.constraints.replies import Passage
-from promptvet.constraints.scopes import named_section
-from promptvet.constraints.vocabulary import Pattern, words
-from promptvet.document import Document
-
-TRIGGERS = frozenset(
-    {"section", "sections", "subsection", "heading", "headings", "header", "headers"}
+from promptvet.constraints.grammar.literals import (
+    has_stand_in,
+    terms_at,
+    terms_below,
 )
+from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.model import Clash, Family, Requirement, Result
+from promptvet.constraints.replies import Passage
+from promptvet.document import Document
+from promptvet.english import Clause, Matcher, is_negated
 
 
 @dataclass(frozen=True)
@@ -62,35 +59,37 @@ class Sections(Requirement):
         return None
 
 
-_LISTED = Pattern(
-    r"\b(?:sections|headings|headers)(?: (?:called|named|titled|in (?:this )?order))?"
-    r"(?= ?:| @literal)"
-    r"|\b(?:sections|headings|headers) (?:called|named|titled)\b"
+_SECTION = "( section | subsection | heading | header )"
+_LISTED = Matcher(
+    "( the | these )? ( following | exact | NUM )* ( sections | headings | headers )"
+    " ( ,? in ( this | that )? order )? ( named=( called | named | titled | labeled ) | !!( : | LITERAL ) )"
 )
-_REFERS = Pattern(r"\b(?:see|read|refer|check|from|consult|above|below|update|edit|follow)\b")
-_NUMBERING = re.compile(r"^[#\s]*")
+_NAMED = Matcher(
+    f"{_SECTION} ( called | named | titled | entitled | labeled | headed ) name=( LITERAL | WORD&!PREP&!CONJ&!TO{{1,3}} )"
+    f" | ( a | an | no | any ) name=( LITERAL | WORD&!PREP&!DET{{1,2}} ) {_SECTION}"
+)
+_PLACES = Matcher(
+    "( end~ | finish~ | close~ | conclude~ | start~ | begin~ | open~ ) WORD{0,3}? with"
+)
+CUES = (Matcher("section~ | subsection | heading~ | header~"),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    text = clause.text
-    makes = clause.verb == "need" or clause.verb in words("producers") | words("includers") | words(
-        "speakers"
-    )
-    if listed := _LISTED.search(text):
-        terms = terms_at(clause, listed.end(), bare=True)
-        names = terms.texts if terms else terms_below(clause, document, longest=4)
-        if len(names) > 1 and makes and negation(clause, *listed.span()) is None:
-            names = tuple(_NUMBERING.sub("", name).strip("*: ") for name in names)
-            yield Mention(
-                Sections(names), listed.start(), terms.end if terms else listed.end(), REPLY
-            )
-    elif section := named_section(text, clause.raw):
-        name, start, end = section
-        negator = negation(clause, start, end)
-        introduces = not text.startswith("the ", start) and not text[:start].endswith("the ")
-        directly = start - clause.verb_end < 8
-        if (negator is None and introduces and not _REFERS.search(text, 0, start)) or (
-            makes and directly
-        ):
-            opening = clause.verb_start if directly else start
-            yield Mention(Sections((name,), negator is not None), min(opening, start), end, REPLY)
+    placed = _PLACES.match(clause.phrase, clause.verb_at) if clause.verb_at is not None else None
+    if not placed and verb_class(clause) not in ("makes", "adds", "shapes", "speaks"):
+        return
+    verb = (placed.cut(end=placed.start + 1),) if placed else ()
+    whole = clause.phrase.source.whole
+    listed = _LISTED.search(whole.cut(clause.rest.start, clause.phrase.end + 1))
+    if listed and not is_negated(clause, listed.start):
+        terms = terms_at(clause, listed.end, bare=True) or terms_below(clause, document, longest=4)
+        if terms and len(terms.texts) > 1:
+            names = tuple(name.strip("#*: ") for name in terms.texts)
+            yield Mention(Sections(names), (listed, terms.phrase, *verb))
+            return
+    for named in _NAMED.finditer(clause.rest):
+        name = named["name"]
+        is_name = name.first.tag in ("QUOTE", "CODE") or name.text[0].isupper()
+        if is_name and name.lemmas[-1] not in ("markdown", "html", "http", "h1", "h2", "h3"):
+            section = Sections((name.unquoted.strip("#*: "),), is_negated(clause, name.start))
+            yield Mention(section, (named, *verb))

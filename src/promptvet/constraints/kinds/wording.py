@@ -4,26 +4,24 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from promptvet.constraints.clauses import Clause
-from promptvet.constraints.frames import ends_noun, purpose_at
-from promptvet.constraints.kinds.length import amount_of
-from promptvet.constraints.literals import Terms, has_stand_in, terms_at, terms_below
-from promptvet.constraints.model import REPLY, Clash, Family, Mention, Requirement, Result, Scope
-from promptvet.constraints.polarity import negation
-from promptvet.constraints.quantities import Bounds, find_frequency
-from promptvet.constraints.replies import Passage
-from promptvet.constraints.scopes import distributed_scope, place_at
-from promptvet.constraints.vocabulary import Pattern
-from promptvet.document import Document
-
-TRIGGERS = frozenset(
-    '" word words keyword keywords phrase phrases pronoun vocabulary name term terms '
-    "letter letters".split()
+from promptvet.constraints.bounds import AT_ALL, NEVER, Bounds
+from promptvet.constraints.grammar.literals import (
+    Terms,
+    has_stand_in,
+    shouted_at,
+    terms_at,
+    terms_below,
 )
+from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.grammar.quantities import extent, find_frequency
+from promptvet.constraints.kinds.length import amount_of
+from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result
+from promptvet.constraints.replies import Passage
+from promptvet.document import Document
+from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, words
 
 EMOJI = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
 _INSTANCES = {"emoji": "🙂", "digit": "1", "contraction": "don't"}
-NEVER, AT_ALL = Bounds(max=0), Bounds(min=1)
 _VARIANTS = {
     "'": "['’]",
     '"': '["“”]',
@@ -125,178 +123,111 @@ def _times(count: int) -> str:
     return {0: "does not appear", 1: "appears once"}.get(count, f"appears {count} times")
 
 
-_NOUN = Pattern(
-    r"\b(?P<the>(?:the|these|those|this(?= disclaimer| phrase| sentence| line)) )?(?:(?:following"
-    r"|exact|specific|literal|key|filler|banned"
-    r"|forbidden|prohibited|required) ){0,2}(?P<noun>key ?words?|buzzwords|vocabulary|words?"
-    r"|phrases?|terms?"
-    r"|expressions?|strings?|letters?|characters?|sentence|line|disclaimer|text|tag|name"
-    r"|pronouns?)\b(?: (?:verbatim|exactly|word for word)(?=:))?"
-    r"(?: (?:or|and) (?:words|phrases))?(?P<like>,? (?:like|such as|e\.g\.,?|including))?"
-    r"(?: (?:(?:in|for) (?:@word ?){1,2}|to (?:avoid|omit|never use|include|use)"
-    r"|(?:not|never) to use)(?=:))?"
-    r"|(?=@literal)"
+_NOUN = Matcher(
+    "<naming> noun=@wording_nouns~ ( verbatim | exactly )? ( ( or | and ) ( words | phrases ) )?"
+    ' ,? like=( like | such as | e.g ,? | including | "(" e.g ,? )? | !!QUOTE'
 )
-_BRINGS_IN = Pattern(
-    r"\b(?:@includers~|cut|@avoiders|@lackers|say(?:s|ing)?|utter\w*|writ(?:e|ing)|repeat\w*"
-    r"|output|with|carry"
-    r"|never|not|work|state|print|quote(?: the @word)?|(?:describe|refer to|address|call)"
-    r"(?:(?: @word){1,3}?|(?: @word){1,7}? as))(?: (?:in|of|all|any|both|either|an?|one|each"
-    r"|explicitly|ever|also"
-    r"|use|using|exactly|at least|the (?:@word )?"
-    r"(?:code|adjective|verb|noun|slogan|motto|tagline|catchphrase|notice)"
-    r"|our (?:slogan|motto|tagline|catchphrase)))*[ :,]*$"
+_LABEL = Matcher(
+    "( banned | forbidden | prohibited | required | key )? noun=@wording_nouns~"
+    " ( to ( avoid | include | use ) | ( not | never ) to use | to never use )?"
 )
-_LIKE = Pattern(r"\b(?:like|such as) $")
-_TELLS = Pattern(
-    r"(?:(?:you )?(?:should |must )?(?:tell|say|reply|respond|answer|greet|thank|link|welcome"
-    r"|remind|send|confirm)"
-    r"(?: @word){0,4})[:,]? "
+_ANY_OF = Matcher("( ( any | one | all | each | both | either | at least one ) of )?")
+_APPEARS = Matcher("appear~ | occur~ | ( show~ | turn~ ) up | present")
+_BRINGS_IN = Matcher(
+    "( without | no | ( using | saying | including | mentioning | containing | incorporating | featuring"
+    " | avoiding | includes | contains | uses | mentions | include | contain ) ) ( any | both )?"
 )
-_NOT = Pattern(r"\b(?:must|should|may|are|is|to) (?:not|never)\b")
-_CONTINUES_LIST = Pattern(r"(?:,|\b(?:and|n?or|as well as)) (?:also )?$")
-POSITIONAL = Pattern(
-    r"\b(?:start|begin|open|end|finish|clos|conclud|prefix|prefac|sign|replac|separat|wrap|respond"
-    r"|repl|answer|mark|label|rhym|lead|precede)\w*(?: @word){0,4} with[ :]*$"
-)
-_APPEARS = Pattern(
-    r"[^,;\x01]{0,40}?\b(?:appear|shows? up|turns? up|occur|be (?:in there|somewhere)"
-    r"|(?<=\"\s)used|(?:be|is|are) (?:\w+ )?(?:used|included|mentioned"
-    r"|incorporated|present|repeated|@forbidden|@required|allowed|permitted))"
-)
-_LIST_LABEL = Pattern(
-    r"\W*(?:(?P<ban>banned|forbidden|prohibited|avoid|cut"
-    r"|[a-z ]{4,24} (?:to (?:avoid|omit|never use)|not to use|never to use))"
-    r"|required|key)"
-)
-AT_AN_EDGE = Pattern(
-    r" (?:at the (?:very )?(?:end|start|beginning)|as (?:the|your) (?:first|last|final))"
-)
-_SWAP = Pattern(r",? (?:instead of|rather than|not|over)\b")
-_USED_FOR = Pattern(r" (?:for|to|as)\b")
-_PROPER_NAME = re.compile(r" ([A-Z][a-z]\w*)\b(?! [A-Z])")
-_PUNCTUATION = re.compile(r"[^\w\s]{1,3}")
+_NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "vocabulary")
+_NO_TERMS = frozenset("count limit choice order used length list below above".split())
+_USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
+CUES = (Matcher("QUOTE | word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary"),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    done, asked_before = 0, False
-    for noun in _NOUN.finditer(clause.text):
-        terms = _terms(clause, document, noun) if noun.start() >= done else None
-        if terms:
-            done = terms.end
-            opening = _opening(clause, noun, terms, asked_before)
-            asked_before = opening is not None
-            mention = None if opening is None else _mention(clause, noun, terms, opening)
-            if mention := mention or _spoken(clause, noun, terms):
-                yield mention
-                if mention.requirement.literals and terms.texts[0].endswith("!"):
-                    mark = Wording(("!",), AT_ALL, kind="punctuation")
-                    yield replace(mention, requirement=mark, end=mention.end + 1, implied=True)
+    label = _LABEL.fullmatch(clause.label) if extent(clause).start == 0 else None
+    if label and (len(label) > 1 or label.lemmas == ("keyword",)):
+        if terms := terms_at(clause, clause.label.end, bare=True):
+            bounds = NEVER if clause.negated else AT_ALL
+            yield Mention(_wording(label, terms, bounds), (terms.phrase, label))
+        return
+    at = clause.phrase.start
+    while noun := _NOUN.search(clause.phrase.cut(at)):
+        terms = _terms(clause, document, noun)
+        at = max(terms.phrase.end if terms else noun.end, noun.start + 1)
+        if terms and (mention := _mention(clause, noun, terms)):
+            yield mention
 
 
-def _terms(clause: Clause, document: Document, noun: re.Match[str]) -> Terms | None:
-    name = noun["noun"] or ""
-    if not name:
-        return terms_at(clause, noun.end()) if clause.text[noun.end()] == '"' else None
-    if name == "name" and (proper := _PROPER_NAME.match(clause.raw, noun.end())):
-        return Terms((proper[1],), proper.end())
-    names_words = name.startswith(("key", "word", "letter", "term", "phrase", "buzz", "voc"))
-    listed = clause.text.startswith(":", noun.end())
-    bare = names_words and (
-        listed or ((bool(noun["the"]) or name == "keywords") and not noun["like"])
+def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
+    name = noun["noun"].last.lemma if noun["noun"] else ""
+    names_words = name in _NEEDS_NO_QUOTES
+    is_listed = noun.source.whole.cut(noun.end, noun.end + 1).words == (":",)
+    is_named = noun.start < noun["noun"].start or name == "keyword"
+    bare = names_words and (is_listed or (is_named and not noun["like"]))
+    terms = terms_at(clause, noun.end, bare=bare)
+    if terms is None and name in ("token", "tag", "marker", "hashtag"):
+        return shouted_at(clause, noun.end)
+    if terms is None:
+        return terms_below(clause, document) if names_words else None
+    if terms.quoted or is_listed:
+        return terms
+    fits = all(
+        (len(t) == 1) == (name == "letter") and t.lower() not in _NO_TERMS for t in terms.texts
     )
-    terms = terms_at(clause, noun.end(), bare=bare)
-    if terms and not terms.quoted and not listed:
-        is_letter = name.startswith("letter")
-        fits = all(
-            (len(term) == 1) == is_letter and term.lower() not in _NOT_TERMS for term in terms.texts
-        )
-        return (
-            terms
-            if fits and (name in ("word", "keyword", "letter") or len(terms.texts) > 1)
-            else None
-        )
-    below = terms_below(clause, document) if names_words and not terms else ()
-    return Terms(below, len(clause.text)) if below else terms
+    return terms if fits and (name in ("word", "keyword", "letter") or terms.texts[1:]) else None
 
 
-_NOT_TERMS = frozenset("count limit choice order you they it used itself length list".split())
-
-
-def _opening(clause: Clause, noun: re.Match[str], terms: Terms, asked_before: bool) -> int | None:
-    """Where the instruction to use these terms starts, if the clause is such an instruction."""
-    text, start = clause.text, noun.start()
-    if POSITIONAL.before(text, start, 70) or AT_AN_EDGE.match(text, terms.end):
+def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
+    whole = noun.source.whole
+    any_of = _ANY_OF.before(clause.phrase, noun.start, 4)
+    named = whole.cut(any_of.start if any_of else noun.start, terms.phrase.end)
+    after = clause.phrase.cut(named.end)
+    appears = _APPEARS.search(after)
+    is_subject = named.start in clause.subject
+    is_used = clause.verb in words("wording_verbs") or (not clause.verb and bool(noun["noun"]))
+    is_brought_in = _BRINGS_IN.before(clause.phrase, named.start, 6)
+    if is_subject:
+        if not (appears or (clause.passive and is_used)):
+            return None
+    elif not (appears or is_brought_in or (is_used and _is_object(clause, named))):
         return None
-    verb = _BRINGS_IN.before(text, start, 70)
-    if verb and (noun["noun"] or not verb[0].startswith(("with ", "ha", "put", "plac", "appl"))):
-        return verb.start()
-    if text.endswith("mention the ", 0, start) and ends_noun(text, terms.end):
-        return start - len("mention the ")
-    follows = asked_before and _CONTINUES_LIST.before(text, start, 20)
-    labelled = text.startswith(":", noun.end()) and _LIST_LABEL.match(text) and start < 12
-    is_item = clause.negated and not text[:start].strip()
-    if (
-        _LIKE.before(text, start, 12)
-        and clause.verb in ("avoid", "use", "say", "write")
-        and negation(clause, start, start) is not None
-    ):
-        return clause.verb_start
-    left_out = clause.verb in ("leave", "keep") and text.startswith(" out", terms.end)
-    return (
-        start
-        if follows or labelled or is_item or left_out or _APPEARS.match(text, terms.end)
-        else None
+    following = _NOUN.search(after)
+    times = find_frequency(clause, after.cut(end=following.start if following else None))
+    banned = not times and is_negated(
+        clause, appears.start if appears else min(terms.phrase.start, clause.phrase.end - 1)
     )
-
-
-def _mention(clause: Clause, noun: re.Match[str], terms: Terms, start: int) -> Mention | None:
-    following = _NOUN.search(clause.text, terms.end)
-    times = find_frequency(clause, terms.end, following.start() if following else 1 << 30)
-    negator = negation(clause, noun.start(), terms.end)
-    label = _LIST_LABEL.match(clause.text)
-    appears = _APPEARS.match(clause.text, terms.end)
-    never_appears = appears is not None and _NOT.search(appears[0]) is not None
-    banned = times is None and (
-        negator is not None or never_appears or bool(label and label["ban"])
-    )
-    if not banned and (noun["like"] or clause.permits) and times is None:
+    if not banned and noun["like"]:
         return None
-    bounds = times.bounds if times else NEVER if banned else AT_ALL
-    texts = tuple(term.rstrip(".,!") or term for term in terms.texts)
+    is_preferred = not (banned or times) and (
+        (not noun["noun"] and clause.verb not in ("include", "contain", "mention"))
+        or (clause.verb == "use" and _USED_FOR.match(after) is not None)
+    )
+    wording = _wording(noun, terms, times.bounds if times else NEVER if banned else AT_ALL)
+    if any_of and "one" in any_of.words and not banned:
+        wording = replace(wording, any=True)
+    claims = [named, *(times.claims if times else ()), *([appears] if appears else ())]
+    if is_used and clause.verb_at is not None and verb_class(clause) in ("", "treats"):
+        claims.append(whole.cut(clause.verb_at, clause.verb_at + 1))
+    doubt = Doubt("role", "it says which words to use, not that they must appear")
+    return Mention(wording, tuple(claims), doubt=doubt if is_preferred else None)
+
+
+def _is_object(clause: Clause, named: Phrase) -> bool:
+    """Whether it is the verb's object, or one of several."""
+    before = clause.rest.cut(end=named.start)
+    modifies = all(
+        token.tag in ("ADJ", "ADV", "DET") or token.word in ("in", ":") for token in before
+    )
+    return modifies or before.last.tag == "CONJ" or before.last.word == ","
+
+
+def _wording(noun: Match, terms: Terms, bounds: Bounds) -> Wording:
+    texts = tuple(term.rstrip(".,!…") or term for term in terms.texts)
     kind = "word"
-    if all(_PUNCTUATION.fullmatch(term) for term in texts):
+    if all(len(term) <= 3 and not any(map(str.isalnum, term)) for term in texts):
         kind = "punctuation"
-    elif (noun["noun"] or "").startswith(("letter", "char")) and max(map(len, texts)) == 1:
+    elif noun["noun"].lemmas in (("letter",), ("character",)) and max(map(len, texts)) == 1:
         kind = "letter"
-    one_of = not banned and (terms.alternatives or "one of" in clause.text[: noun.end()])
-    swap = not banned and (
-        _SWAP.match(clause.text, terms.end)
-        or (not noun["noun"] and _USED_FOR.match(clause.text, terms.end))
+    return Wording(
+        texts, bounds, bounds != NEVER and terms.alternatives and terms.phrase.words != (":",), kind
     )
-    return Mention(
-        Wording(texts, bounds, one_of, kind),
-        start if negator is None else min(start, negator),
-        times.end if times else terms.end,
-        doubt="it says which word to prefer, not that it must appear" if swap else None,
-        scope=(distributed_scope(clause, times.start, times.end) if times else None)
-        or (_place_of_subject(clause, terms) if noun.start() < clause.verb_start else None),
-        condition=purpose_at(clause, terms.end) if banned else None,
-    )
-
-
-def _spoken(clause: Clause, noun: re.Match[str], terms: Terms) -> Mention | None:
-    """Words that the model is given to say: 'tell the guest "we are full"'."""
-    if noun["noun"] or clause.permits or negation(clause, noun.start(), terms.end) is not None:
-        return None
-    if not _TELLS.fullmatch(clause.text[clause.verb_start : noun.start()]):
-        return None
-    return Mention(
-        Wording(terms.texts[:1], AT_ALL), clause.verb_start, terms.end, REPLY, implied=True
-    )
-
-
-def _place_of_subject(clause: Clause, terms: Terms) -> Scope:
-    """Where terms that are the clause's subject are to appear."""
-    appears = _APPEARS.match(clause.text, terms.end)
-    return (place_at(clause, appears.end()) if appears else None) or REPLY

@@ -1,0 +1,177 @@
+"""Which part of the reply a mention binds, by the words of its clause and those around it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from promptvet.constraints.extract.accounting import Account, Place
+from promptvet.constraints.extract.parts import (
+    EACH,
+    IT,
+    inside,
+    is_known,
+    noun_phrase_at,
+    part_named,
+)
+from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.kinds.length import Length
+from promptvet.constraints.model import REPLY, Doubt, Scope
+from promptvet.english import Clause, Matcher, words
+from promptvet.english.lemmas import singular
+
+_IN_ALL = Matcher("total | in all | overall | altogether | combined")
+_ADDS = Matcher("followed by | plus | then | another | also | a further")
+
+
+class Binding(NamedTuple):
+    # None where the clause names no part.
+    scope: Scope | None
+    places: tuple[Place, ...] = ()
+    doubt: Doubt | None = None
+
+
+def bind(clause: Clause, mention: Mention, mentions: list[Mention], account: Account) -> Binding:
+    """The part that the clause itself names for a mention."""
+    name = mention.claims[0]
+    others = [each for each in mentions if each is not mention]
+    before = [place for place in account.places if place.phrase.start < name.start]
+    after = next(
+        (
+            p
+            for p in account.places
+            if p.phrase.start >= name.end and _reaches_back(mention, p, others)
+        ),
+        None,
+    )
+    if mention.scope:
+        return Binding(mention.scope, (after,) if after and after.role == "modified" else ())
+    counted = next(
+        (
+            m
+            for m in reversed(others)
+            if m.claims[0].end <= name.start and isinstance(m.requirement, Length)
+        ),
+        None,
+    )
+    if counted and before and before[-1].phrase.start > counted.start and before[-1].scope != EACH:
+        counted = None
+    outer = _governing(
+        clause, mention, [p for p in before if not (counted and p.scope == EACH)], others
+    )
+    if (
+        counted
+        and isinstance(mention.requirement, Length)
+        and (each := _of_each(clause, mention, counted, after))
+    ):
+        used = [p for p in (*before, after) if p and p.scope == EACH]
+        return each._replace(places=(*used, *outer.places))
+    if after is None:
+        return outer
+    scope = after.scope
+    if scope == EACH:
+        scope = (
+            replace(outer.scope, which="each") if outer.scope and not outer.scope.whole else scope
+        )
+    elif outer.scope and outer.scope != IT:
+        is_inner = scope.which == "each" and is_known(scope)
+        scope = inside(scope, outer.scope) if is_inner else inside(outer.scope, scope)
+    return Binding(scope, (after, *outer.places))
+
+
+def _reaches_back(mention: Mention, place: Place, others: list[Mention]) -> bool:
+    """In "no bold or emoji in titles", the place is for both."""
+    between = [
+        m for m in others if mention.claims[0].start < m.claims[0].start < place.phrase.start
+    ]
+    if any(not (m.requirement.forbids and mention.requirement.forbids) for m in between):
+        return False
+    # A later mention takes the noun before it: "3 bullets, each under 10 words".
+    is_taken = any(0 <= m.claims[0].start - place.phrase.end <= 2 for m in others)
+    return place.role in ("located", "modified") or not is_taken
+
+
+def _governing(
+    clause: Clause, mention: Mention, before: list[Place], others: list[Mention]
+) -> Binding:
+    """The subject, and the nearest noun before the mention that no earlier mention has taken."""
+    subject = next((place for place in before if place.role == "subject"), None)
+    nearer = [place for place in before if place.role != "subject"]
+    if (
+        nearer
+        and nearer[-1].role == "located"
+        and any(m.end <= nearer[-1].phrase.start for m in others)
+    ):
+        nearer.pop()
+    places = [place for place in (nearer[-1] if nearer else None, subject) if place]
+    if not places:
+        return Binding(None)
+    scope = inside(places[0].scope, places[1].scope) if places[1:] else places[0].scope
+    return Binding(scope, tuple(places))
+
+
+def _of_each(
+    clause: Clause, mention: Mention, counted: Mention, after: Place | None
+) -> Binding | None:
+    """ "8 bullets of 16 words" limits each bullet."""
+    count, own = counted.requirement, mention.requirement
+    assert isinstance(count, Length)
+    assert isinstance(own, Length)
+    link = clause.phrase.cut(counted.claims[0].end, mention.claims[0].start).words
+    says_each = "each" in link or (after is not None and after.scope == EACH)
+    is_same = count.unit == own.unit or count.unit in ("words", "characters", "rows", "columns")
+    if is_same or count.bounds.max == 1 or (after and not says_each):
+        return None
+    part = singular(count.unit).removeprefix("numbered_")
+    if says_each or link[:1] == ("of",):
+        return Binding(Scope(part, "each"))
+    is_apart = not {",", "and", "in", "using"}.isdisjoint(link) and "with" not in link
+    if _IN_ALL.search(clause.phrase.cut(counted.end)) or is_apart:
+        return None
+    return Binding(
+        Scope(part, "each"), doubt=Doubt("part", "it may be for each, or for all together")
+    )
+
+
+def adds_a_part(clause: Clause, mention: Mention, account: Account) -> bool:
+    """Whether the amount is of one passage among others: "add 2 sentences", "end with a line"."""
+    is_edge = clause.verb in words("opening_verbs") | words("closing_verbs")
+    is_bare = mention.claims[0].first.tag == "NUM"
+    lead = clause.phrase.cut(end=mention.start)
+    is_added = verb_class(clause) == "adds" and (is_bare or clause.verb != "include")
+    is_beside = any(sibling.first.tag in ("DET", "NUM") for sibling in account.siblings)
+    return is_edge or is_added or is_beside or _ADDS.before(lead, lead.end, 3) is not None
+
+
+def antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
+    """What the clause before brings in or speaks of, which a rule that names nothing may be about."""
+    if previous is None or previous.negated:
+        return REPLY
+    is_own_subject = previous.subject and previous.subject.words not in (("you",), ("there",))
+    source = previous.subject if is_own_subject else previous.rest
+    is_edge = previous.verb in words("opening_verbs") | words("closing_verbs")
+    if is_edge and not is_own_subject and "with" in source.words:
+        source = source.cut(source.start + source.words.index("with") + 1)
+    while source and source.first.word in ("me", "us", "exactly", "only"):
+        source = source.cut(source.start + 1)
+    noun = noun_phrase_at(source)
+    if (
+        not noun
+        or noun.last.tag != "NOUN"
+        or not (previous.is_order or (of_pronoun and is_own_subject))
+    ):
+        return REPLY
+    scope = part_named(noun)
+    is_made = (
+        verb_class(previous) in ("makes", "adds")
+        or is_edge
+        or previous.verb in ("return", "output")
+    )
+    if of_pronoun:
+        is_person = noun.last.lemma in words("addressee_nouns") | words("request_nouns")
+        is_form = noun.last.word in words("format_names") or noun.last.lemma in ("word", "tone")
+        is_thing = (
+            is_made
+            or (is_own_subject and (previous.is_order or is_known(scope)))
+            or is_known(scope)
+        )
+        return scope if is_thing and not (is_person or is_form) else REPLY
+    return scope if is_made and is_known(scope) and noun.first.word in ("a", "an") else REPLY

@@ -1,0 +1,218 @@
+"""What a prompt asks to be made, and so whether "the email" is the whole reply."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.extract.parts import (
+    FINDABLE,
+    IT,
+    is_reply_noun,
+    noun_phrase_at,
+    part_named,
+)
+from promptvet.constraints.grammar.mentions import verb_class
+from promptvet.constraints.model import REPLY, Scope
+from promptvet.document import Document
+from promptvet.english import Clause, Matcher, Phrase, table, words
+
+# Files whose rules are mostly for code, files and commands.
+_CONVENTIONS = ("skill", "rules", "agent", "instructions", "mdc", "command")
+# A longer prompt is not taken to ask for just one thing.
+_MOST_SENTENCES = 80
+_OPENING_SENTENCES = 3
+
+_PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
+_MAKER = Matcher(
+    "( who | that | shall | will | to ) ( write~ | draft~ | prepare~ | generate~ | produce~ )"
+)
+_BEFORE_OBJECT = Matcher(
+    "( me | us | them | the user | up | out | down | only | just | exactly | @comparators !!NUM )*"
+)
+_SIZE = Matcher(
+    '( WORD | , ){0,3}? NUM ( ( - | – | to ) NUM )? "+"? @length_units long? ,? !!( NOUN | ADJ )'
+)
+_ANOTHER = Matcher(
+    "( and | plus | followed by | along with | then ) ( a | an | NUM ) ( ADJ | NUM | NOUN ){0,2} ( @reply_genres~ | @reply_parts~ )"
+)
+_REASONS = Matcher(
+    "( think~ | reason~ ) WORD{0,5} ( step by step | step-by-step | aloud | out loud | inside | first | before )"
+    " | ( explain | show | give | write | provide | include ) WORD{0,2} ( reasoning | thinking | work | thought process )"
+    " | < @reasoning_tags >"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    clause: Clause
+    # What is made. Nothing where the verb's object is a topic: "explain the tides".
+    noun: Phrase | None
+
+    @property
+    def is_layout(self) -> bool:
+        """ "Write 3 paragraphs" shapes the reply, and may add nothing to it."""
+        noun = self.noun.last.word if self.noun else ""
+        return noun in words("length_units") | words("counted_units") | words("format_names")
+
+    @property
+    def is_counted(self) -> bool:
+        noun = self.noun
+        return bool(noun and noun.last.is_plural and any(t.tag == "NUM" for t in noun))
+
+
+class Tasks:
+    """Each answer is worked out when first asked for."""
+
+    def __init__(self, document: Document, discourse: Discourse) -> None:
+        self._document = document
+        self._discourse = discourse
+        self.is_conventions = document.prompt.format in _CONVENTIONS
+
+    @cached_property
+    def all(self) -> list[Task]:
+        """What is asked for in every case."""
+        sentences = self._document.sentences
+        if self.is_conventions or len(sentences) > _MOST_SENTENCES:
+            return []
+        verbs = words("reply_verbs.makes") | words("reply_verbs.treats")
+        found: list[Task] = []
+        for sentence in sentences:
+            if verbs.isdisjoint(sentence.terms) or self._discourse.context(sentence).conditions:
+                continue
+            own = [task for c in self._discourse.orders(sentence) if (task := task_of(c))]
+            is_opening = not found and sentence.index < _OPENING_SENTENCES
+            if is_opening and not own and (maker := _MAKER.search(sentence)):
+                noun = noun_phrase_at(sentence.whole.cut(maker.end))
+                own = [Task(sentence.clauses[0], noun)] if noun else []
+            found += (
+                task for task in own if not any(c.kind == "if" for c in task.clause.conditions)
+            )
+        return found
+
+    @cached_property
+    def main(self) -> Task | None:
+        """The task that the prompt is for."""
+        first = next(iter(self._substantial or self.all), None)
+        opening = self._document.sentences[:_OPENING_SENTENCES]
+        if first is None or _ANOTHER.search(first.clause.rest):
+            return None
+        if first.noun and first.noun.last.lemma in words("artifact_nouns"):
+            return None
+        if not any(map(_PERSONA.match, opening)) and not self._document.prompt.standing:
+            return first
+        # A standing "give instructions as steps" is for when there are instructions to give.
+        is_product = first.clause.verb not in (
+            "give",
+            "provide",
+            "offer",
+            "tell",
+            "explain",
+            "list",
+        )
+        return first if is_product and first.clause.phrase.source in opening else None
+
+    @cached_property
+    def _substantial(self) -> list[Task]:
+        return [task for task in self.all if not task.is_layout]
+
+    def is_sole(self, clause: Clause) -> bool:
+        """Whether the clause asks for all that the reply is to hold."""
+        main = self.main
+        others = (task for task in self._substantial if task.clause is not clause)
+        return main is not None and main.clause is clause and all(map(self._restates, others))
+
+    def _restates(self, task: Task) -> bool:
+        return task.noun is not None and self._is_product(part_named(task.noun))
+
+    def resolve(self, scope: Scope) -> Scope:
+        """The scope, with the prompt's names for the reply and its fields put as those."""
+        within = self.resolve(scope.within) if scope.within else None
+        scope = replace(scope, within=None if within == REPLY else within)
+        if scope.whole or scope.name or isinstance(scope.which, int):
+            return scope
+        if self._is_key(scope.part):
+            return replace(scope, part="field", name=scope.part, which=None)
+        if self._is_product(scope) and not scope.within and not self._has_rival:
+            return scope if self.main and self.main.is_counted else REPLY
+        return scope
+
+    def can_find(self, scope: Scope) -> bool:
+        """Whether code can tell which text of a reply the scope names."""
+        if scope.within and not self.can_find(scope.within):
+            return False
+        if scope.part == "field":
+            return scope.name is None or self._is_key(scope.name) or self._names_data
+        is_listed = scope.which == "each" and self.is_several and self._is_product(scope)
+        return scope.whole or scope.part in FINDABLE or scope.part == "turn" or is_listed
+
+    @property
+    def is_several(self) -> bool:
+        """Whether several things of one sort are asked for: "write 5 tweets"."""
+        return self.main is not None and self.main.is_counted and not self.main.is_layout
+
+    @cached_property
+    def reasons_first(self) -> bool:
+        """Whether the reply is to hold reasoning as well as an answer."""
+        for sentence in self._document.sentences:
+            reasons = _REASONS.search(sentence)
+            clause = sentence.clause_at(reasons.start) if reasons else None
+            if reasons and not (clause and clause.negated):
+                return True
+        return False
+
+    def _is_product(self, scope: Scope) -> bool:
+        if not (main := self.main):
+            return False
+        *modifiers, noun = scope.part.split()
+        if not main.noun:
+            return table("task_products").get(scope.part) == main.clause.verb
+        named = {*main.noun.words, *main.noun.lemmas}
+        is_head = noun == main.noun.last.lemma or part_named(main.noun).part == scope.part
+        return (
+            is_head
+            and (named.issuperset(modifiers) or len(main.noun) <= 2)
+            and not (main.is_layout and main.is_counted)
+        )
+
+    @cached_property
+    def _has_rival(self) -> bool:
+        made = (task.noun for task in self._substantial[1:] if not self._restates(task))
+        return any(noun and noun.last.lemma in words("reply_genres") for noun in made)
+
+    @cached_property
+    def _names_data(self) -> bool:
+        return any(not each.terms.isdisjoint(("json", "yaml")) for each in self._document.sentences)
+
+    def _is_key(self, name: str) -> bool:
+        return not self.is_conventions and self._names_data and name.lower() in self._quoted
+
+    @cached_property
+    def _quoted(self) -> frozenset[str]:
+        lines = self._document.prompt.text.lower().replace("`", '"').split("\n")
+        return frozenset(quoted for line in lines for quoted in line.split('"')[1::2])
+
+
+def task_of(clause: Clause) -> Task | None:
+    """The task that a clause sets, if it asks for more than a manner of replying."""
+    sort = verb_class(clause)
+    is_addressed = not clause.subject or clause.subject.words == ("you",)
+    if sort not in ("makes", "treats") or clause.negated or not is_addressed or not clause.rest:
+        return None
+    lead = _BEFORE_OBJECT.match(clause.rest)
+    rest = clause.rest.cut(lead.end if lead else None)
+    size = _SIZE.match(rest)
+    noun = noun_phrase_at(rest.cut(size.end) if size else rest)
+    if noun and (part_named(noun) == IT or is_reply_noun(noun.last.lemma)):
+        is_input = sort == "treats" and noun.first.word != "your"
+        is_named = noun.last.lemma in ("message", "text") and len(noun) > 1 and sort == "makes"
+        if not (is_input or (is_named and noun.first.word not in ("your", "the", "each", "every"))):
+            return None
+    if sort == "treats":
+        return (
+            Task(clause, None) if rest and rest.first.word not in ("in", "with", "using") else None
+        )
+    if noun and noun.last.tag not in ("QUOTE", "CODE"):
+        return Task(clause, noun)
+    return (
+        Task(clause, None) if rest and rest.first.word in ("about", "how", "why", "what") else None
+    )

@@ -1,0 +1,96 @@
+"""Words and phrases that an instruction gives verbatim, quoted or not, alone or in a list."""
+
+import re
+from dataclasses import dataclass
+
+from promptvet.document import Document
+from promptvet.document.parts import Sentence
+from promptvet.english import Clause, Match, Matcher, Phrase
+
+_STAND_IN = re.compile(r"\.\.\.|…|\[[^\]]*[a-z][^\]]*\]|<[^<>]+>|\{.*\}|\$\w|\b[XYN]\b")
+_MARKS = "\"'`“”„«»‘’"
+
+_OPENING = Matcher('( : | "(" | "[" | - | — )*')
+_QUOTED = Matcher('term=LITERAL ( "(" ( WORD | , | - )+ ")" !!( , | and | or ) )?')
+_CONTENT = "NOUN | NAME | ADJ | VERB | GERUND | PARTICIPLE | NUM"
+_BARE = Matcher(
+    f"!( appear~ | @comparators ) term=( {_CONTENT} | SLOT | no | none | maybe | i | a !WORD )"
+)
+_BARE_PHRASE = Matcher(f"term=( WORD&!CONJ&!PREP&!TO ( {_CONTENT} ){{0,2}} ) !!( , | CONJ | $ )")
+_JOINT = Matcher(
+    '( , | ; | / | "|" )? word=( and/or | and | or | nor )? ( the ( word | keyword ) )?'
+)
+_SHOUTED = re.compile(
+    r"[A-Z][A-Z_]+(?: [A-Z][A-Z_]+){0,3}\b:?|</?\w+>|\[[A-Z_]+\]|\[\]|[][{}]|#\w+"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    texts: tuple[str, ...]
+    phrase: Phrase
+    # Joined by "or".
+    alternatives: bool = False
+    quoted: bool = True
+
+
+def has_stand_in(text: str) -> bool:
+    """Whether a quotation holds a blank to fill in, and so is not to be matched verbatim."""
+    return _STAND_IN.search(text) is not None
+
+
+def terms_at(clause: Clause, at: int, *, bare: bool = False) -> Terms | None:
+    """The list that starts at token `at`. With `bare`, its terms need no quotation marks."""
+    whole = clause.phrase.source.whole
+    opening = _OPENING.match(whole, at)
+    start = end = at = opening.end if opening else at
+    quoted = _QUOTED.match(whole, at) is not None
+    listed = opening is not None and ":" in opening.words
+    found: list[str] = []
+    alternatives = False
+    while term := _term(whole, at, quoted=quoted, bare=bare, phrases=listed or bool(found)):
+        found.append(term["term"].unquoted)
+        end = term.end
+        joint = _JOINT.match(whole, end)
+        if not joint or not (len(joint) or found[-1].endswith(",")):
+            break
+        is_or = joint["word"].words in (("or",), ("nor",), ("and/or",)) or "/" in joint.words
+        alternatives, at = alternatives or is_or, joint.end
+    if len(found) > 1:
+        found = [term.rstrip(",") or term for term in found]
+    texts = tuple(filter(str.strip, found))
+    return Terms(texts, whole.cut(start, end), alternatives, quoted) if texts else None
+
+
+def _term(whole: Phrase, at: int, *, quoted: bool, bare: bool, phrases: bool) -> Match | None:
+    if quoted or not bare:
+        return _QUOTED.match(whole, at)
+    return (_BARE_PHRASE.match(whole, at) if phrases else None) or _BARE.match(whole, at)
+
+
+def shouted_at(clause: Clause, at: int) -> Terms | None:
+    """A token that needs no quotation marks: NONE, [DONE], </end>, #launch."""
+    source = clause.phrase.source
+    shouted = _SHOUTED.match(source.text, source.tokens[at].start) if at in source.whole else None
+    if not shouted or source.text.isupper():
+        return None
+    return Terms((shouted[0],), source.at(*shouted.span()), quoted=False)
+
+
+def terms_below(clause: Clause, document: Document, *, longest: int = 5) -> Terms | None:
+    """The short list items or lines that a clause ending in a colon introduces."""
+    sentence = clause.phrase.source
+    ending = sentence.whole.cut(clause.phrase.end)
+    if not isinstance(sentence, Sentence) or ending.words != (":",):
+        return None
+    blocks = document.followers(sentence.block)
+    lines = [line.strip(" *") for block in blocks for line in document.content(block).splitlines()]
+    if len(lines) == 1 and longest <= 5:
+        lines = [term.strip(" .") for term in lines[0].split(",")]
+    terms = tuple(line.strip(_MARKS) if line[0] in _MARKS else line for line in lines if line)
+    is_plain = all(
+        0 < len(term.split()) <= longest
+        and not any(m in term for m in ('"', "(", "→", ": ", " - "))
+        for term in terms
+    )
+    return Terms(terms, ending, alternatives=True) if terms and is_plain else None

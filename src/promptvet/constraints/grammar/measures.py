@@ -1,0 +1,116 @@
+"""A quantity with what it counts: "8 bullets", "a 200-word post", "word limit: 50"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from promptvet.constraints.grammar.quantities import Quantity, extent, find_amounts, quantify
+from promptvet.constraints.model import Doubt
+from promptvet.english import Clause, Match, Matcher, Phrase, meaning, words
+
+_UNIT = Matcher(
+    "@trailers? ( of the ( most | best | top ) )? -?"
+    " ( capitals=( word~ ( or phrases )? ( that are | written )? <in_capitals>"
+    "   | ( fully | all )? ( capitalized | uppercase | all caps | all-caps ) word~ )"
+    " | ( @size_adjectives ,? and? ){0,3} sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE | NAME ) ,? ){0,3}?"
+    "   !@mark_names"
+    "   ( length=@length_units !( break~ | space~ ) ( or two )? | counted=@counted_units !PLURAL"
+    "   | other=NOUN !( NOUN | POSS ) ) )"
+)
+# "At least 3 and at most 5 sentences".
+_SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
+_NAMED_BEFORE = Matcher(
+    "( ( number | count ) of ( length=@length_units | counted=@counted_units ) WORD{0,4}?"
+    " | ( length=@length_units | counted=@counted_units )"
+    "   ( ( count | limit | length | cap | budget | maximum | minimum | range ) WORD{0,4}? | !!( : | = ) )"
+    " | ( cap | limit | restrict ) ( the | your )? ( counted=@counted_units | other=PLURAL ) )"
+    ' ( : | = | MODAL | NOT | be | is | of | to | at | stay | remain | "(" )* ( @comparators of? )?'
+)
+_STANDS_ALONE = Matcher('$ | . | , | ; | ")" | @trailers | and | but | per | in total')
+# The number picks out or describes what is there already.
+_POINTS = Matcher(
+    "the | these | those | this | my | our | following | first | last | next | previous | past | every"
+    " | <!, each | all | any | other | attached | given | provided | same | which | level | step"
+    " | version | after | versus | vs | paragraph | section | line | ( from | based on ) ( a | an )?"
+)
+_HIGHLIGHTS = Matcher("highlight~ | italicize~ | bold~")
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    """`unit` is a key of `length_units` or `counted_units`, or else the plural of any noun."""
+
+    unit: str
+    quantity: Quantity
+    claims: tuple[Phrase, ...]
+    # Set where only some sort of the unit is counted: "2 rhyming lines".
+    doubt: Doubt | None = None
+
+
+@lru_cache(maxsize=1)
+def find_measures(clause: Clause) -> list[Measure]:
+    measures: list[Measure] = []
+    for amount in find_amounts(clause.phrase):
+        measures += _measure(clause, amount, measures[-1] if measures else None)
+    return measures
+
+
+def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterator[Measure]:
+    text = extent(clause)
+    shared = _SHARES_UNIT.match(text, amount.end)
+    after = _UNIT.match(text, shared.end if shared else amount.end)
+    is_alone = _STANDS_ALONE.match(text, amount.end) and not (after and not after["other"])
+    named = _NAMED_BEFORE.before(text, amount.start) if is_alone else None
+    if after and not is_alone:
+        unit, end = _unit(clause, amount, after), amount.end if shared else after.end
+    else:
+        inherited = previous.unit if previous and is_alone else None
+        after, unit, end = None, _name(named) if named else inherited, amount.end
+    quantity = quantify(clause, amount, end) if unit else None
+    if not unit or not quantity or (quantity.bare and not after and not named):
+        return
+    if quantity.phrase.start == amount.start and _POINTS.before(text, amount.start, 3):
+        return
+    claims = quantity.claims
+    if named:
+        noun = named["length"] or named["counted"] or named["other"]
+        opening = named.start if named.first.word in ("number", "count") else noun.start
+        is_compound = noun.last.word == noun.last.lemma
+        claims += (text.cut(opening, noun.end + is_compound),)
+    if unit == "highlights" and (verb := _HIGHLIGHTS.search(clause.phrase)):
+        claims += (verb,)
+    sort = after["sort"] if after else None
+    yield Measure(
+        unit,
+        quantity,
+        claims,
+        Doubt("words", f'it counts only "{sort.text}" ones') if sort else None,
+    )
+
+
+def _name(found: Match) -> str:
+    if found["length"]:
+        return meaning("length_units", found["length"])
+    if found["counted"]:
+        return meaning("counted_units", found["counted"])
+    noun = found["other"].first
+    if noun.is_plural:
+        return noun.word
+    is_soft = noun.word.endswith("y") and noun.word[-2:-1] not in "aeiou"
+    return f"{noun.word[:-1]}ies" if is_soft else f"{noun.word}s"
+
+
+def _unit(clause: Clause, amount: Match, after: Match) -> str | None:
+    if after["capitals"]:
+        return "capital_words"
+    unit = _name(after)
+    leading = clause.phrase.cut(amount.start - 5, amount.start)
+    if _HIGHLIGHTS.search(leading) and unit not in ("sentences", "bullets", "paragraphs"):
+        return "highlights"
+    if not after["other"]:
+        return unit
+    noun = after["other"].first
+    is_one = amount.last.value == 1
+    is_thing = noun.lemma not in words("uncounted_nouns") and noun.word not in words("format_names")
+    agrees = noun.is_plural != is_one and amount.last.tag != "SLOT"
+    return unit if is_thing and agrees and "json" not in after.words else None
