@@ -109,5 +109,6 @@ def _stated(constraint: Constraint) -> StatedConstraint:
         condition=str(constraint.condition) if constraint.condition else None,
         polarity=constraint.polarity,
         checkable=constraint.checkable,
+        certain=constraint.certain,
         meaning=constraint.describe(),
     )

@@ -29,6 +29,7 @@ class StatedConstraint(Struct, frozen=True):
     condition: str | None
     polarity: Literal["require", "forbid"]
     checkable: bool
+    certain: bool
     meaning: str
 
 

@@ -47,14 +47,14 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
 
 
 def _findable(scope: Scope) -> Scope:
-    """Each turn is a reply, and each of the things that a prompt asks for is an item of its list."""
+    """Each turn is a reply, and each of several things that are asked for is an item."""
     if scope.part == "turn":
         return REPLY
     return scope if scope.whole or scope.part in FINDABLE else replace(scope, part="item")
 
 
 def _is_excused(constraint: Constraint, reply: Passage, spec: Spec) -> bool:
-    """A fixed answer is excused every rule. With more around it, it must still keep caps and bans."""
+    """A fixed answer is excused every rule. With more around it, caps and bans still hold."""
     said = plain_words(reply.unfenced)
     for fallback in spec.extraction.exceptions.fallbacks:
         if fallback.text and fallback.clause.phrase.source is not constraint.sentence:

@@ -14,7 +14,8 @@ from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, words
 EXAMPLE = Matcher('<example_opener> ( !")" _ )*')
 _HARMLESS = Matcher(
     "<manner_phrase> | ( even | including | regardless | no matter ) _*"
-    " | ( to | for | with )? ( the | all | any | every | each | their )? @addressee_nouns~ !( POSS | NOUN )"
+    " | ( to | for | with )? ( the | all | any | every | each"
+    " | their )? @addressee_nouns~ !( POSS | NOUN )"
     " | ( that? you ( write | send | give | produce | say | generate | output ) )"
     " | ( for | in ) @purposes | @harmless_words.anywhere"
 )
@@ -24,6 +25,7 @@ _REQUEST = Matcher(
 _LOCATES = Matcher(
     "in | inside | within | throughout | across | per | for | of | on | from | to | at"
 )
+_HOLDS = Matcher("with | containing | separated by | of")
 _PURPOSE = Matcher(
     "to ADV? ( VERB | be ) | , ( ensuring | maintaining | making | keeping | allowing | as )"
 )
@@ -47,6 +49,7 @@ _ASIDE = frozenset(
         "against",
     }
 )
+_CONTAINERS = ("array", "list", "table", "object")
 _JOINTS = (",", "and", "or", "nor", "/", "&", "plus")
 
 
@@ -107,7 +110,9 @@ class _Accountant:
         harmless = EXAMPLE.match(gap) or _HARMLESS.match(gap) or (speaks and _REQUEST.match(gap))
         if harmless and not (noun and noun.end > harmless.end and is_known(part_named(noun))):
             return harmless.end
-        if (locates := _LOCATES.match(gap)) and not _PURPOSE.match(gap):
+        is_filling = token.word == "of" and gap.start - 1 in self.claimed
+        is_filling = is_filling and self.tokens[gap.start - 1].lemma in _CONTAINERS
+        if (locates := _LOCATES.match(gap)) and not (is_filling or _PURPOSE.match(gap)):
             placed = noun_phrase_at(gap.cut(locates.end))
             is_harmless = (
                 placed and (rest := _HARMLESS.match(gap, placed.end - 1)) and rest.end >= placed.end
@@ -175,6 +180,14 @@ class _Accountant:
         if is_listed and not (scope.whole or scope.part == "it" or is_next_part):
             self.account.siblings.append(noun)
             return noun.end
+        # What a thing holds narrows only a ban on it: "a table with totals".
+        if (
+            self._is_content(noun, part)
+            and scope.part != "it"
+            and not (scope.whole or is_next_part)
+        ):
+            self.account.qualifiers += noun
+            return noun.end
         is_subject = part is self.clause.subject
         return self._place(
             noun,
@@ -202,6 +215,11 @@ class _Accountant:
         if noun.words != ("there",):
             self.account.places.append(Place(scope, gap.cut(noun.start, end), role))
         return end
+
+    def _is_content(self, noun: Phrase, part: Phrase) -> bool:
+        lead = _HOLDS.before(part, noun.start, 3)
+        is_measured = any(at in self.claimed for at in range(noun.end, noun.end + 3))
+        return lead is not None and not is_measured and any(at < lead.start for at in self.claimed)
 
     def _is_product(self, noun: Phrase) -> bool:
         return bool(self.task and self.task.noun and self.task.noun.end == noun.end)
@@ -241,5 +259,5 @@ class _Accountant:
             scope is not None
             and is_known(scope)
             and noun is not None
-            and (gap.end - noun.end <= 3 and gap.end in self.claimed or scope.whole)
+            and ((gap.end - noun.end <= 3 and gap.end in self.claimed) or scope.whole)
         )

@@ -18,16 +18,22 @@ from promptvet.constraints.extract.tasks import Tasks, task_of
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import REPLY, Doubt, Requirement, Scope
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Condition, Matcher, Phrase, Token, words
 
 _NAMES_REPLY = Matcher("@plain_reply_nouns~ | @reply_verbs.speaks~")
+_WHY = Matcher(
+    "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
+)
 _SEQUENCE = Matcher(
     "( and | , )* ( first | then | next | finally | lastly | afterward | after that )"
 )
 _ALWAYS_SO = Matcher(
     "( when | whenever | while | before ) ( you? ( @reply_verbs.speaks~ | write~ )"
-    " ( to? DET? ( @request_nouns~ | @addressee_nouns~ ) )? | ( giving | writing | you give ) your @plain_reply_nouns~ )"
+    " ( to? DET? ( @request_nouns~ | @addressee_nouns~ ) )? | ( giving | writing"
+    " | you give ) your @plain_reply_nouns~ )"
     " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | for @purposes"
+    " | for ( the following | this ) @request_nouns"
 )
 
 
@@ -98,6 +104,10 @@ class ClauseReading:
                 verdict.doubts.append(Doubt("exception", f'it has an exception: "{phrase.text}"'))
             elif condition.kind != "if" and phrase.first.word not in ("for", "on", "during"):
                 verdict.doubts.append(Doubt("context", f'"{phrase.text}" may narrow it'))
+        reason = self.clause.reason
+        # "To use a tool," is an occasion, while a purpose after the clause is a reason.
+        if reason and reason.start < self.clause.phrase.start and not _WHY.match(reason):
+            verdict.doubts.append(Doubt("context", f'"{reason.text}" may narrow it'))
         verdict.conditions = tuple(dict.fromkeys(conditions))
         scope = None
         for each in scopes:
@@ -114,8 +124,7 @@ class ClauseReading:
         is_placed = all(
             s.whole
             or (is_known(s) and setting.phrase.first.word != "for")
-            or s.which
-            and self.tasks.can_find(s)
+            or (s.which and self.tasks.can_find(s))
             for s in scopes
         )
         return (
@@ -128,6 +137,10 @@ class ClauseReading:
         """Whether a label or title only says what sort of rule follows: "Word limit"."""
         if governor.effect != "subject":
             return False
+        # In a request, a question is the task, and no occasion.
+        is_asked = governor.text.endswith("?") or (governor.form == "lead-in" and self._names_reply)
+        if is_asked and self.tasks.is_request:
+            return True
         label = self.clause.label
         is_own = governor.form == "label" and governor.source is label.source
         if is_own and self._is_claimed(label) and len(label) <= 3:
@@ -237,7 +250,7 @@ class ClauseReading:
         ):
             why = (
                 "the reply may hold more than this"
-                if is_total or requirement.kind == "count" or self.tasks.main is None
+                if is_total or (requirement.kind == "count" and self.account.topics)
                 else None
             )
         elif (
@@ -266,6 +279,19 @@ class ClauseReading:
                 leftover += place.phrase
         if requirement.forbids or _is_habit(requirement):
             leftover += account.qualifiers
+        # In 'use "z" in 2 words', the amount says where.
+        if (
+            requirement.kind == "length"
+            and self.clause.verb == "use"
+            and mention is not self.mentions[0]
+        ):
+            earlier = self.mentions[self.mentions.index(mention) - 1]
+            leftover += (
+                earlier.claims[0]
+                if earlier.requirement.family == "lexical"
+                and "in" in self.clause.phrase.cut(earlier.end, mention.start).words
+                else ()
+            )
         for topic in account.topics:
             if topic.start < mention.start and _may_absorb(self.clause, topic, mention):
                 leftover += topic
@@ -275,7 +301,7 @@ class ClauseReading:
             verdict.doubts.append(Doubt("words", f'"{said}" was not understood'))
         if account.offers_choice and not requirement.forbids:
             verdict.doubts.append(Doubt("exception", "it offers a choice"))
-        if self.clause.is_hedged:
+        if self.clause.is_hedged or self.clause.verb in ("default", "prefer"):
             verdict.doubts.append(Doubt("exception", "it is a preference or a default"))
 
     def _is_product(self, noun: Phrase) -> bool:
@@ -290,6 +316,13 @@ class ClauseReading:
             yield Doubt("role", "it allows that, and does not ask for it")
         elif clause.mood == "statement" and not self._states_a_rule(binding, scope):
             yield Doubt("role", "it may only describe")
+        source = clause.phrase.source
+        if (
+            isinstance(source, Sentence)
+            and self.tasks.may_be_input(source)
+            and not self._names_reply
+        ):
+            yield Doubt("role", "it may be a part of the text to work on")
         is_part = not scope.whole and not self.tasks.can_find(scope)
         if self.tasks.is_conventions and not (self._names_reply or is_part):
             yield Doubt("part", "among rules for code and files, it does not name the reply")
@@ -303,9 +336,8 @@ class ClauseReading:
         is_product = binding.scope is not None and binding.scope != self.tasks.resolve(
             binding.scope
         )
-        is_part = not scope.whole and (
-            scope.which is not None and subject.words[:1] in (("each",), ("every",))
-        )
+        is_each = subject.words[:1] in (("each",), ("every",))
+        is_part = not scope.whole and (is_each or isinstance(scope.which, int))
         return is_ours or is_product or is_part
 
     @property

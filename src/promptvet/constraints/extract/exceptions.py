@@ -22,7 +22,8 @@ _ANSWERS = frozenset(
 )
 _DECLINES = frozenset({"refuse", "decline", "redirect", "deflect", "stop"})
 _ANSWER = Matcher(
-    "( only | just | exactly | simply | with | back | the | this | exact | single | literal | word | text | phrase"
+    "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
+    " | word | text | phrase"
     " | string | token | message | following | , | : )*"
 )
 _REPLACES = Matcher("instead | only | just | nothing | empty | so $")
@@ -65,7 +66,7 @@ class Exceptions:
     def doubts(
         self, readings: list[tuple[Constraint, Clause]]
     ) -> Iterator[tuple[Constraint, Doubt]]:
-        """The exception to each certain constraint that has one. Permissions are among `readings`."""
+        """The exception to each certain constraint that has one. `readings` has permissions too."""
         by_quantity: dict[str, list[tuple[Constraint, Clause]]] = defaultdict(list)
         for reading in readings:
             by_quantity[_quantity(reading[0].requirement)].append(reading)
@@ -196,8 +197,7 @@ def _overrides(other: Constraint, clause: Clause, rule: Constraint) -> bool:
                 and not (theirs.restricts and ours.restricts and not theirs.bounds.max)
                 and (bool(theirs.bounds.min) or clause.modality == "may")
                 and theirs.bounds.max != 1
-                or is_at_odds
-            )
+            ) or is_at_odds
         is_looser = theirs.bounds.high > ours.bounds.high or (
             other.scope.whole and theirs.bounds.low < ours.bounds.low
         )

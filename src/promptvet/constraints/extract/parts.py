@@ -9,19 +9,21 @@ _NOUN_PHRASE = Matcher(
     "DET? ( section | field | key ) ( called | named | titled )? LITERAL"
     " | DET? section ( called | named | titled ) WORD"
     " | ( ( each | all | every one ) of )? DET{0,2}"
-    " ( ADJ | NUM | NOUN | NAME | LITERAL | SLOT | POSS | very | ( , | and ) !!ADJ )*"
+    " ( ADJ | NUM | NOUN | NAME | LITERAL | SLOT | POSS | ADV !!ADJ | ( , | and ) !!ADJ )*"
     " ( NOUN | NAME | LITERAL | SLOT ) ( NUM !( NOUN | ADJ ) )?"
     " | DET ( brief | final ) | PRON | each"
 )
 _NAMED = Matcher(
-    "DET? ( sort=( section | field | key | property ) ( called | named | titled | !!LITERAL ) name=_"
+    "DET? ( sort=( section | field | key | property ) ( called | named | titled"
+    " | !!LITERAL ) name=_"
     " | name=( LITERAL | WORD&!DET{1,2} ) sort=( section | field | key | property | array ) )"
     " | DET? name=LITERAL ( value | string | list )?"
 )
 _DISTRIBUTES = frozenset({"each", "every", "all", "any"})
 # `Passage.parts` finds these.
 FINDABLE = frozenset(
-    "bullet item step sentence paragraph line section stanza word title heading field answer".split()
+    {"bullet", "item", "step", "sentence", "paragraph", "line", "section", "stanza", "word"}
+    | {"title", "heading", "field", "answer"}
 )
 # A pronoun, until what it stands for is known.
 IT, EACH = Scope("it"), Scope("it", "each")

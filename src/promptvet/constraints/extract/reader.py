@@ -1,4 +1,4 @@
-"""Reading a document's typed constraints: each kind finds its mentions, and one account judges them."""
+"""Reading typed constraints: each kind finds its mentions, and one account judges them."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -49,7 +49,8 @@ _KINDS = (
 _MOST_MENTIONS = 30
 _LONGEST_CLAUSE = 400
 _IS_NOT_RULE = Matcher(
-    "was | were | had | did | may | might | can | could | would | often | usually | attached | below | above"
+    "was | were | had | did | may | might | can | could | would | often | usually | attached"
+    " | below | above"
 )
 
 
@@ -78,7 +79,7 @@ class Reader:
         clauses = self._discourse.clauses(sentence)
         taken: set[int] = set()
         for number, clause in enumerate(clauses):
-            if not _may_rule(clause, role) or not (
+            if not _may_rule(clause, role, self._tasks) or not (
                 mentions := self._mentions(clause, kinds, taken)
             ):
                 continue
@@ -150,7 +151,7 @@ def _cued(sentence: Sentence) -> list[ModuleType]:
     return [kind for kind in _KINDS if any(cue.search(sentence) for cue in kind.CUES)]
 
 
-def _may_rule(clause: Clause, role: str) -> bool:
+def _may_rule(clause: Clause, role: str, tasks: Tasks) -> bool:
     """A statement may be meant as a rule: "each slide has 4 bullets"."""
     if len(clause.phrase) > _LONGEST_CLAUSE or not clause.phrase:
         return False
@@ -162,6 +163,7 @@ def _may_rule(clause: Clause, role: str) -> bool:
         return True
     noun = noun_phrase_at(clause.subject)
     is_named = noun is None or noun.last.tag == "NOUN" or noun.words == ("each",)
+    is_named = is_named and clause.subject.words != ("you",) and not tasks.is_input(noun)
     is_shaping = verb_class(clause) in ("shapes", "adds") or clause.verb in words(
         "opening_verbs"
     ) | words("closing_verbs") | {"appear"}

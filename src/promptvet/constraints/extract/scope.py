@@ -86,7 +86,7 @@ def _reaches_back(mention: Mention, place: Place, others: list[Mention]) -> bool
         return False
     # A later mention takes the noun before it: "3 bullets, each under 10 words".
     is_taken = any(0 <= m.claims[0].start - place.phrase.end <= 2 for m in others)
-    return place.role in ("located", "modified") or not is_taken
+    return place.role in ("located", "modified") or (place.scope == EACH and not is_taken)
 
 
 def _governing(
@@ -142,7 +142,7 @@ def adds_a_part(clause: Clause, mention: Mention, account: Account) -> bool:
 
 
 def antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
-    """What the clause before brings in or speaks of, which a rule that names nothing may be about."""
+    """What the clause before brings in, which a rule that names nothing may be about."""
     if previous is None or previous.negated:
         return REPLY
     is_own_subject = previous.subject and previous.subject.words not in (("you",), ("there",))

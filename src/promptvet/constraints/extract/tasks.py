@@ -14,6 +14,7 @@ from promptvet.constraints.extract.parts import (
 from promptvet.constraints.grammar.mentions import verb_class
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.document import Document
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, Phrase, table, words
 
 # Files whose rules are mostly for code, files and commands.
@@ -23,6 +24,8 @@ _MOST_SENTENCES = 80
 _OPENING_SENTENCES = 3
 
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
+_POINTS = Matcher("this | these | the following | the WORD below")
+_GREETS = Matcher("hi | hello | hey | dear")
 _MAKER = Matcher(
     "( who | that | shall | will | to ) ( write~ | draft~ | prepare~ | generate~ | produce~ )"
 )
@@ -33,11 +36,14 @@ _SIZE = Matcher(
     '( WORD | , ){0,3}? NUM ( ( - | – | to ) NUM )? "+"? @length_units long? ,? !!( NOUN | ADJ )'
 )
 _ANOTHER = Matcher(
-    "( and | plus | followed by | along with | then ) ( a | an | NUM ) ( ADJ | NUM | NOUN ){0,2} ( @reply_genres~ | @reply_parts~ )"
+    "( and | plus | followed by | along with | then ) ( a | an | NUM ) ( ADJ | NUM"
+    " | NOUN ){0,2} ( @reply_genres~ | @reply_parts~ )"
 )
 _REASONS = Matcher(
-    "( think~ | reason~ ) WORD{0,5} ( step by step | step-by-step | aloud | out loud | inside | first | before )"
-    " | ( explain | show | give | write | provide | include ) WORD{0,2} ( reasoning | thinking | work | thought process )"
+    "( think~ | reason~ ) WORD{0,5} ( step by step | step-by-step | aloud | out loud | inside"
+    " | first | before )"
+    " | ( explain | show | give | write | provide | include ) WORD{0,2} ( reasoning | thinking"
+    " | work | thought process )"
     " | < @reasoning_tags >"
 )
 
@@ -98,7 +104,7 @@ class Tasks:
             return None
         if first.noun and first.noun.last.lemma in words("artifact_nouns"):
             return None
-        if not any(map(_PERSONA.match, opening)) and not self._document.prompt.standing:
+        if self.is_request:
             return first
         # A standing "give instructions as steps" is for when there are instructions to give.
         is_product = first.clause.verb not in (
@@ -110,6 +116,31 @@ class Tasks:
             "list",
         )
         return first if is_product and first.clause.phrase.source in opening else None
+
+    @cached_property
+    def is_request(self) -> bool:
+        """Whether the prompt asks for one reply, and does not stand for many to come."""
+        opening = self._document.sentences[:_OPENING_SENTENCES]
+        prompt = self._document.prompt
+        is_standing = prompt.standing or prompt.messages[0].role == "system"
+        return not (is_standing or self.is_conventions or any(map(_PERSONA.match, opening)))
+
+    def is_input(self, noun: Phrase | None) -> bool:
+        """Whether it is what a task works on, as "the article" is after "summarize the article"."""
+        given = (task.clause.object.head for task in self.all if task.noun is None)
+        return noun is not None and any(head and head.lemma == noun.last.lemma for head in given)
+
+    def may_be_input(self, sentence: Sentence) -> bool:
+        """Whether its paragraph may be the text that the task points to, pasted without a mark."""
+        main = self.main
+        if not main or main.noun or not _POINTS.match(main.clause.rest):
+            return False
+        asked = main.clause.phrase.source
+        opening = next(each for each in self._document.sentences if each.block is sentence.block)
+        is_later = isinstance(asked, Sentence) and asked.index < opening.index
+        is_told = any(verb_class(each) and each.is_order for each in opening.clauses[:1])
+        is_prose = sentence.block.kind == "paragraph" and self._discourse.role(opening) != "note"
+        return is_later and is_prose and (not is_told or _GREETS.match(opening) is not None)
 
     @cached_property
     def _substantial(self) -> list[Task]:
@@ -167,7 +198,11 @@ class Tasks:
         if not main.noun:
             return table("task_products").get(scope.part) == main.clause.verb
         named = {*main.noun.words, *main.noun.lemmas}
-        is_head = noun == main.noun.last.lemma or part_named(main.noun).part == scope.part
+        is_head = (
+            noun == main.noun.last.lemma
+            or (noun in named and noun in words("reply_genres"))
+            or part_named(main.noun).part == scope.part
+        )
         return (
             is_head
             and (named.issuperset(modifiers) or len(main.noun) <= 2)

@@ -11,8 +11,8 @@ _STAND_IN = re.compile(r"\.\.\.|…|\[[^\]]*[a-z][^\]]*\]|<[^<>]+>|\{.*\}|\$\w|\
 _MARKS = "\"'`“”„«»‘’"
 
 _OPENING = Matcher('( : | "(" | "[" | - | — )*')
-_QUOTED = Matcher('term=LITERAL ( "(" ( WORD | , | - )+ ")" !!( , | and | or ) )?')
-_CONTENT = "NOUN | NAME | ADJ | VERB | GERUND | PARTICIPLE | NUM"
+_QUOTED = Matcher('term=LITERAL ( "(" ( WORD | , | - )+ ")" !!( , | and | or | $ ) )?')
+_CONTENT = "NOUN | NAME | ADJ | ADV&!@harmless_words.anywhere | VERB | GERUND | PARTICIPLE | NUM"
 _BARE = Matcher(
     f"!( appear~ | @comparators ) term=( {_CONTENT} | SLOT | no | none | maybe | i | a !WORD )"
 )

@@ -12,8 +12,9 @@ _UNIT = Matcher(
     "@trailers? ( of the ( most | best | top ) )? -?"
     " ( capitals=( word~ ( or phrases )? ( that are | written )? <in_capitals>"
     "   | ( fully | all )? ( capitalized | uppercase | all caps | all-caps ) word~ )"
-    " | ( @size_adjectives ,? and? ){0,3} sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE | NAME ) ,? ){0,3}?"
-    "   !@mark_names"
+    " | ( @size_adjectives ,? and? ){0,3} sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE"
+    " | NAME ) ,? ){0,3}?"
+    "   ( !@mark_names | !!hashtag~ )"
     "   ( length=@length_units !( break~ | space~ ) ( or two )? | counted=@counted_units !PLURAL"
     "   | other=NOUN !( NOUN | POSS ) ) )"
 )
@@ -22,16 +23,19 @@ _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparato
 _NAMED_BEFORE = Matcher(
     "( ( number | count ) of ( length=@length_units | counted=@counted_units ) WORD{0,4}?"
     " | ( length=@length_units | counted=@counted_units )"
-    "   ( ( count | limit | length | cap | budget | maximum | minimum | range ) WORD{0,4}? | !!( : | = ) )"
+    "   ( ( count | limit | length | cap | budget | maximum | minimum | range ) WORD{0,4}?"
+    " | !!( : | = ) )"
     " | ( cap | limit | restrict ) ( the | your )? ( counted=@counted_units | other=PLURAL ) )"
     ' ( : | = | MODAL | NOT | be | is | of | to | at | stay | remain | "(" )* ( @comparators of? )?'
 )
 _STANDS_ALONE = Matcher('$ | . | , | ; | ")" | @trailers | and | but | per | in total')
 # The number picks out or describes what is there already.
 _POINTS = Matcher(
-    "the | these | those | this | my | our | following | first | last | next | previous | past | every"
+    "the | these | those | this | my | our | following | first | last | next | previous | past"
+    " | every"
     " | <!, each | all | any | other | attached | given | provided | same | which | level | step"
-    " | version | after | versus | vs | paragraph | section | line | ( from | based on ) ( a | an )?"
+    " | version | after | versus | vs | paragraph | section | line | ( from | based on ) ( a"
+    " | an )?"
 )
 _HIGHLIGHTS = Matcher("highlight~ | italicize~ | bold~")
 
@@ -79,7 +83,9 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         claims += (text.cut(opening, noun.end + is_compound),)
     if unit == "highlights" and (verb := _HIGHLIGHTS.search(clause.phrase)):
         claims += (verb,)
-    sort = after["sort"] if after else None
+    sort = after["sort"] if after and not after["other"] else None
+    if after and after["length"].words == ("letters",) and len(after) > 1:
+        sort = after.cut(end=after.end - 1)
     yield Measure(
         unit,
         quantity,

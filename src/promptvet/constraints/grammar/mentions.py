@@ -63,13 +63,10 @@ def asked_as(clause: Clause, name: Phrase) -> Literal["medium", "means"] | None:
         is_listed = is_listed or token.word in _JOINTS
         modifies = token.tag in ("ADJ", "DET", "ADV", "NUM") or token.word in _JOINTS
         qualifies = token.word in words("harmless_words.anywhere") or token.word in ("kind", "of")
-        if not (modifies or qualifies or token.word == "nothing"):
-            if not (is_listed and token.tag in _IN_A_LIST):
-                return (
-                    "means"
-                    if is_listed and token.tag in ("PREP", "TO", "PRON")
-                    else _after(clause, at)
-                )
+        is_conjunct = is_listed and token.tag in _IN_A_LIST
+        if not (modifies or qualifies or is_conjunct or token.word == "nothing"):
+            is_joined = is_listed and token.tag in ("PREP", "TO", "PRON")
+            return "means" if is_joined else _after(clause, at)
         at -= 1
     if part is clause.subject:
         return "means" if clause.passive and clause.verb in words("wording_verbs") else None

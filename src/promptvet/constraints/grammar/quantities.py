@@ -68,6 +68,9 @@ def quantify(clause: Clause, amount: Match, end: int) -> Quantity | None:
         # "Only 10 words" is a ceiling; "only one question" is a count.
         if lead["word"].words in (("only",), ("just",)) and (high or 0) >= 10:
             relation = "at_most"
+        # "Under two headings" says where.
+        if lead.words == ("under",) and words.cut(end - 1).lemmas[0] in ("heading", "header"):
+            relation = None
     inner = _TRAILER.match(words.cut(end=end), amount.end)
     trailer = inner or _TRAILER.match(words, end)
     claims = [words.cut(start, end)]

@@ -20,7 +20,7 @@ from promptvet.document import Document
 _GREETS = frozenset({"greet", "greeting", "greetings", "salutation", "salutations", "pleasantries"})
 TRIGGERS = (
     frozenset(
-        "start begin open preface prefix lead end finish conclude close sign first last final".split()
+        "start begin open preface lead end finish conclude close sign first last final".split()
     )
     | _GREETS
     | {

@@ -83,12 +83,14 @@ _INITIALS = Matcher(
     f" | ( start~ | begin~ ) {_WORDS} of=( ( in | of ) WORD{{1,4}}? )? with {_CAPITAL}"
 )
 _EVERY_LETTER = Matcher(
-    "capitalize ( ( every | all | any ) ( single | the )? letter~ | everything | anything | all your words )"
+    "capitalize ( ( every | all | any ) ( single | the )? letter~ | everything | anything"
+    " | all your words )"
     f" | ( all | every | no | not NUM ) letter~ of=( in WORD{{1,4}}? )? {_BE} capitalized"
 )
 _SENTENCES = Matcher(
     f"( start~ | begin~ ) ( each | every | all ) sentence~ with {_CAPITAL}"
-    " | capitalize ( only? the first ( letter | word ) of ( each | every ) sentence | all? proper nouns )"
+    " | capitalize ( only? the first ( letter | word ) of ( each | every ) sentence"
+    " | all? proper nouns )"
 )
 _SOME_WORDS = Matcher("( word~ | phrase~ | term~ ) ( that are | written )? ( in | with | of )")
 _AS_A_VERB = Matcher("@case_names !!( DET | PLURAL | everything )")

@@ -73,19 +73,25 @@ def plain_words(text: str) -> str:
 
 
 _INTRODUCES = Matcher(
-    "set=( exactly? one ( word | label | category )? ( of | from ) ( the | these | following | exact | NUM )*"
-    "   ( options | phrases | words | labels | categories | answers | values | choices | responses | classes )? only?"
-    " | options are | ( allowed | valid | possible ) ( outputs | answers | labels | responses | replies ) are?"
+    "set=( exactly? one ( word | label | category )? ( of | from ) ( the | these | following"
+    " | exact | NUM )*"
+    "   ( options | phrases | words | labels | categories | answers | values | choices"
+    " | responses | classes )? only?"
+    " | options are | ( allowed | valid | possible ) ( outputs | answers | labels | responses"
+    " | replies ) are?"
     " | choose between | ( pick | choose | select ) from ( the | these | following | options )* )"
     " | ( answer | respond | reply | output | return | say | MODAL ADV? be )"
-    "   ( only | just | with | either | exactly | strictly | a | simple | NUM | the | word~ | using )*"
+    "   ( only | just | with | either | exactly | strictly | a | simple | NUM | the | word~"
+    " | using )*"
     " | sorts=( ( classify | label | categorize | rate ) WORD{1,6}? as either? )"
 )
 _ALONE = Matcher(
-    "only | just | be exactly | nothing ( else | more ) | ( single | NUM ) word | no ( other | explanation )"
+    "only | just | be exactly | nothing ( else | more ) | ( single | NUM ) word | no ( other"
+    " | explanation )"
 )
 _ANSWERING = Matcher(
-    "answer~ | respond~ | response~ | reply~ | output~ | return | classify | label~ | categorize | choose | pick"
+    "answer~ | respond~ | response~ | reply~ | output~ | return | classify | label~ | categorize"
+    " | choose | pick"
     " | select | options | say | rate"
 )
 _COMPLETE = Matcher(
@@ -96,7 +102,11 @@ CUES = (Matcher("or | one | only | options | allowed | valid | possible | betwee
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     sentence = clause.phrase.source
-    for match in _INTRODUCES.finditer(extent(clause)) if _ANSWERING.search(extent(clause)) else ():
+    for match in (
+        _INTRODUCES.finditer(extent(clause))
+        if _ANSWERING.search(extent(clause)) or clause.subject
+        else ()
+    ):
         options = _options(clause, document, match)
         if options and not is_negated(clause, min(match.end, clause.phrase.end - 1)):
             alone = _ALONE.search(sentence) is not None

@@ -107,7 +107,8 @@ class HeadingLevel(Requirement):
 _LEVEL = Matcher(
     "( level -? level=NUM | level=( h1 | h2 | h3 | h4 | h5 | h6 | level-1 | level-2 | level-3 ) )"
     " markdown? ( heading~ | header~ )"
-    " | ( heading~ | header~ ) WORD{0,6}? deepest=( @comparators.above | up to | deeper than | below )?"
+    " | ( heading~ | header~ ) WORD{0,6}? deepest=( @comparators.above | up to | deeper than"
+    " | below )?"
     " level level=NUM"
 )
 _CAPITAL_WORDS = Matcher(
@@ -115,12 +116,14 @@ _CAPITAL_WORDS = Matcher(
 )
 _APPEARS = Matcher("appear~ | occur~ | show~ up")
 _EACH_TURN = Matcher(
-    "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer ) | at a time"
+    "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer )"
+    " | at a time"
 )
 _QUESTIONS = Matcher("^ ( any | follow-up )* questions $")
 # How a placeholder or a highlight is written.
 _NOTATION = Matcher(
-    "( ( represented | marked | denoted | indicated )? ( by | with | in | using ) ) square brackets"
+    "( ( represented | marked | denoted | indicated )? ( by | with | in"
+    " | using ) ) square? brackets | markdown format? ( using highlighted text )?"
 )
 _FLOORS = ("highlights", "placeholders", "headings")
 CUES = (Matcher("NUM | SLOT PLURAL | a couple"), _LEVEL, _CAPITAL_WORDS)
@@ -151,11 +154,13 @@ def _mention(clause: Clause, measure: Measure) -> Mention:
     # "Highlight 3 phrases" is met by a reply that also has a bold title.
     if measure.quantity.bare and unit in _FLOORS and bounds.min == bounds.max:
         bounds = replace(bounds, max=None)
-    if unit == "placeholders":
+    if unit in ("placeholders", "highlights"):
         claims += tuple(_NOTATION.finditer(clause.phrase))
     if unit == "questions" and clause.verb == "ask" and clause.verb_at is not None:
         claims += (clause.phrase.cut(clause.verb_at, clause.verb_at + 1),)
-        if turn := _EACH_TURN.search(clause.phrase):
+        if (turn := _EACH_TURN.search(clause.phrase)) and "," not in clause.phrase.cut(
+            measure.claims[0].end, turn.start
+        ).words:
             claims, scope = (*claims, turn), Scope("turn", "each")
             # "One question at a time" does not ask for one in every turn.
             if "exactly" not in clause.phrase.words and bounds.min == bounds.max:

@@ -19,7 +19,7 @@ from promptvet.constraints.replies import Passage
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning
 
-_DECORATION = " \t\n\"'“”*_#>`"
+_DECORATION = "\ufe0f \t\n\"'“”*_#>`"
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Edge(Requirement):
 
 def _at_edge(option: str, text: str, at_start: bool) -> bool:
     wanted, text = (" ".join(part.replace("’", "'").lower().split()) for part in (option, text))
-    for candidate in (text, text.strip(_DECORATION)):
+    for candidate in (text, text.strip(_DECORATION), re.sub(EMOJI, "", text).strip(_DECORATION)):
         if option == "emoji":
             edge = candidate[:1] if at_start else candidate.rstrip("\ufe0f.!")[-1:]
             found = re.match(EMOJI, edge) is not None
@@ -117,7 +117,8 @@ _BY_VERB = Matcher(
     f" link=( ( with | by ( saying | writing | asking | stating ) | on | in | as ) {_NAMING} )"
 )
 _BY_POSITION = Matcher(
-    "verb=( ( the | your )? very? ( start=( first | opening | beginning ) | last | final | closing | ending | end )"
+    "verb=( ( the | your )? very? ( start=( first | opening | beginning ) | last | final"
+    " | closing | ending | end )"
     " unit=( word~ | sentence | line | character~ | punctuation mark? | thing ) )"
     " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
     f" link=( ( MODAL ( ADV | NOT )* ( be | read | say ) | ( is | are ) ADV? | be ) {_NAMING} )"
@@ -125,7 +126,8 @@ _BY_POSITION = Matcher(
 # 'Finish with a line starting "Source:"'.
 _BY_LINE = Matcher(
     "verb=( start=@opening_verbs~ | @closing_verbs~ ) object=WORD{0,3}?"
-    " link=( with ( a | one ) ( final | single | new )? line ( that | which )? @opening_verbs~ with? )"
+    " link=( with ( a | one ) ( final | single | new )? line ( that"
+    " | which )? @opening_verbs~ with? )"
 )
 _PLACED = Matcher(
     "at the very? ( start=( start | beginning ) | end ) | as ( the | your ) very?"
@@ -148,7 +150,10 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         yield Mention(Edge(terms.texts, clause.negated), claims, scope)
         return
     for match in (*_BY_VERB.finditer(text), *_BY_POSITION.finditer(text)):
-        if terms := _what(clause, document, match):
+        # "By starting with" says how to do something else.
+        if "by" not in text.cut(match.start - 1, match.start).words and (
+            terms := _what(clause, document, match)
+        ):
             yield _mention(clause, match, terms, (match["verb"], match["link"]))
     if (placed := _PLACED.search(text)) and clause.verb in (
         "put",

@@ -100,6 +100,12 @@ class Format(Requirement):
                 return Result.unchecked(f"code cannot tell how much {self.name} is meant")
             return Result.of(not found, _has(found) if found else f"is {self.name}")
         found = elements & _RULES_OUT_WHEN_BANNED.get(self.format, {self.format})
+        if (
+            self.format == "numbered_list"
+            and not self.forbidden
+            and any(passage.counts("numbered_items"))
+        ):
+            found = {self.format}
         if not found and not self.forbidden and self.format in ("markdown", "list"):
             return Result.unchecked(f"no markup, which may still be meant as {self.name}")
         return Result.of(bool(found) != self.forbidden, _has(found) if found else f"no {self.name}")
@@ -163,7 +169,7 @@ def _elements(passage: Passage) -> set[str]:
         "blockquote": layout.quotes,
         "horizontal_rule": any(len(line) > 2 and set(line) in _RULES for line in passage.lines),
         "nested_list": any(item.inside for item in layout.items),
-        "links": layout.links or "://" in passage.text,
+        "links": layout.links or "://" in passage.text or "www." in passage.text,
     }
     return {name for name, found in present.items() if found}
 

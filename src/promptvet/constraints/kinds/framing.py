@@ -129,7 +129,8 @@ _MARKER = Matcher(
 _QUOTES = "( a pair of )? double? ( quotation marks | quotation mark | quote marks | quotes | quotations | quotation )"
 _WRAPS = Matcher(
     "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be ) WORD{0,5}?"
-    f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} ) | marks=( {_QUOTES} around )"
+    f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} )"
+    f" | marks=( {_QUOTES} around )"
 )
 _SEPARATES = Matcher(
     "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each )"

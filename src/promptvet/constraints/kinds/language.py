@@ -50,6 +50,13 @@ class Language(Requirement):
 
     def check(self, passage: Passage) -> Result:
         prose = " ".join(passage.layout.prose or [passage.unfenced]).lower()
+        # A quotation may be in any language.
+        pieces = prose.replace("“", '"').replace("”", '"').split('"')
+        prose = (
+            " ".join(pieces[::2])
+            if any(map(str.isalpha, pieces[0])) and passage.data is None
+            else prose
+        )
         if not passage.layout.prose and prose.isascii():
             return Result.unchecked("there is only code")
         if sum(map(str.isalpha, prose)) < (_MIN_LETTERS if prose.isascii() else 8):
@@ -89,8 +96,10 @@ def _variety(name: str) -> str:
 
 _NAMED = Matcher("name=( @language_names | SLOT ) ( language | spelling~ )?")
 _USERS = Matcher(
-    "( in | match | mirror | use ) ( the same? language ( as | that | of | the | they | in which | used ) WORD{0,6}"
-    " | ( the? NOUN POSS | their ) ( own | preferred )? language | ( whatever | whichever ) language WORD{0,6} )"
+    "( in | match | mirror | use ) ( the same? language ( as | that | of | the | they | in which"
+    " | used ) WORD{0,6}"
+    " | ( the? NOUN POSS | their ) ( own | preferred )? language | ( whatever"
+    " | whichever ) language WORD{0,6} )"
 )
 _NO_OTHER = Matcher(
     "any? ( other? language~ ( other than | but | except | besides ) | anything but ) in?"

@@ -50,14 +50,17 @@ class Repetition(Requirement):
 
 
 _REPEATS = Matcher(
-    "verb=( repeat~ | restate~ | echo~ ) back? ( quoted=LITERAL | ( the | my | this | all | of | user POSS"
+    "verb=( repeat~ | restate~ | echo~ ) back? ( quoted=LITERAL | ( the | my | this | all | of"
+    " | user POSS"
     " | entire | exact | whole | original | above | following | same | first )*"
     " ( request | question | prompt | text | sentence | query | line | it !!word ) )"
-    " ( above | below | itself | exactly | verbatim | word ( for | by ) word | without any? change~ | as it is"
+    " ( above | below | itself | exactly | verbatim | word ( for | by ) word"
+    " | without any? change~ | as it is"
     " | first | at the very? ( beginning | start ) | , )*"
 )
 _VERBATIM = Matcher(
-    "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is | first | before"
+    "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is"
+    " | first | before"
 )
 CUES = (_REPEATS,)
 

@@ -62,10 +62,12 @@ class Sections(Requirement):
 _SECTION = "( section | subsection | heading | header )"
 _LISTED = Matcher(
     "( the | these )? ( following | exact | NUM )* ( sections | headings | headers )"
-    " ( ,? in ( this | that )? order )? ( named=( called | named | titled | labeled ) | !!( : | LITERAL ) )"
+    " ( ,? in ( this | that )? order )? ( named=( called | named | titled | labeled ) | !!( :"
+    " | LITERAL ) )"
 )
 _NAMED = Matcher(
-    f"{_SECTION} ( called | named | titled | entitled | labeled | headed ) name=( LITERAL | WORD&!PREP&!CONJ&!TO{{1,3}} )"
+    f"{_SECTION} ( called | named | titled | entitled | labeled | headed ) name=( LITERAL"
+    f" | WORD&!PREP&!CONJ&!TO{{1,3}} )"
     f" | ( a | an | no | any ) name=( LITERAL | WORD&!PREP&!DET{{1,2}} ) {_SECTION}"
 )
 _PLACES = Matcher(

@@ -22,6 +22,7 @@ from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, words
 
 EMOJI = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
 _INSTANCES = {"emoji": "🙂", "digit": "1", "contraction": "don't"}
+_UNITS = {"emoji": "emoji", "!": "exclamation_marks", "#": "hashtags"}
 _VARIANTS = {
     "'": "['’]",
     '"': '["“”]',
@@ -82,8 +83,19 @@ class Wording(Requirement):
             pattern += r"(?![^\W_])" * (term[-1].isalnum() and not inflected)
         return len(re.findall(pattern, text, re.IGNORECASE))
 
+    def _count(self, term: str, passage: Passage) -> int:
+        """Of the reasonable counts, one within the bounds. Code may be no part of the wording."""
+        unit = _UNITS.get(term) if self.kind != "word" else None
+        texts = (
+            (passage.text,)
+            if self.kind in ("letter", "tag") or (len(term) > 1 and self.kind == "punctuation")
+            else (passage.text, passage.prose)
+        )
+        counts = passage.counts(unit) if unit else [self.occurrences(term, text) for text in texts]
+        return next((count for count in counts if count in self.bounds), counts[0])
+
     def check(self, passage: Passage) -> Result:
-        counts = {term: self.occurrences(term, passage.text) for term in self.terms}
+        counts = {term: self._count(term, passage) for term in self.terms}
         wrong = [term for term, count in counts.items() if count not in self.bounds]
         holds = len(wrong) < len(counts) if self.any else not wrong
         shown = counts if holds else wrong
@@ -134,7 +146,8 @@ _LABEL = Matcher(
 _ANY_OF = Matcher("( ( any | one | all | each | both | either | at least one ) of )?")
 _APPEARS = Matcher("appear~ | occur~ | ( show~ | turn~ ) up | present")
 _BRINGS_IN = Matcher(
-    "( without | no | ( using | saying | including | mentioning | containing | incorporating | featuring"
+    "( without | no | ( using | saying | including | mentioning | containing | incorporating"
+    " | featuring"
     " | avoiding | includes | contains | uses | mentions | include | contain ) ) ( any | both )?"
 )
 _NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "vocabulary")
