@@ -35,7 +35,7 @@ def outcomes(prompt, reply):
         (
             "Answer in German.",
             "Das Wetter ist heute wirklich sehr schön.",
-            "The weather is really very nice today.",
+            "The weather is very nice today, and it will be warm in the evening.",
         ),
         ('Your answer must be exactly "P0" or "P1".', "P1", "P1, I think"),
         ("Add a title in double angular brackets.", "<<Rain>>\nIt fell.", "It fell."),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from types import ModuleType
 
-from promptvet.constraints import qualifiers
+from promptvet.constraints import measures, qualifiers  # noqa: F401
 from promptvet.constraints.clauses import Clause, split_clauses
 from promptvet.constraints.conditions import opening_conditions
 from promptvet.constraints.context import Contexts, under_label

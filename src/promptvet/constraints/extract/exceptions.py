@@ -32,7 +32,8 @@ _WAIVERS = {
     "": Matcher("<general_waiver>"),
 }
 _TAKES_BACK = Matcher(
-    '"("? ( the? ( only | one )? exception~ | except | unless | but if | but when | however ,? ( if | when | for ) )'
+    '"("? ( the? ( only | one )? exception~ | except | unless | but if | but when'
+    " | however ,? ( if | when | for ) )"
 )
 _OCCASIONS = frozenset(
     {"if", "when", "whenever", "where", "for", "otherwise", "unless", "case", "once", "should"}

@@ -155,6 +155,12 @@ def _may_rule(clause: Clause, role: str, tasks: Tasks) -> bool:
     """A statement may be meant as a rule: "each slide has 4 bullets"."""
     if len(clause.phrase) > _LONGEST_CLAUSE or not clause.phrase:
         return False
+    if (
+        clause.mood == "command"
+        and clause.verb in ("read", "get")
+        and clause.subject.words == ("you",)
+    ):
+        return False
     if clause.mood == "command":
         return role != "heading" or clause.is_absolute or clause.bans
     if role in ("heading", "question") or clause.mood == "question":

@@ -219,7 +219,7 @@ def _is_generic(named: Phrase) -> bool:
 
 
 def _is_layout(clause: Clause, named: Phrase, how: str) -> bool:
-    """Rule out the everyday senses: "a list of cities", "a table of contents", "good formatting"."""
+    """Rule out the everyday senses: "a list of cities", "a table of contents"."""
     after = clause.phrase.cut(named.end).words
     if named.words in (("formatting",), ("markup",)) or after[:2] == ("of", "contents"):
         return False

@@ -126,7 +126,7 @@ _MARKER = Matcher(
     "( ( that | which ) ( starts | begins ) | starting | beginning | marked ) ( with | by )"
     " ( p.s | p.p.s | QUOTE ) .? | at the very? ( end | bottom )"
 )
-_QUOTES = "( a pair of )? double? ( quotation marks | quotation mark | quote marks | quotes | quotations | quotation )"
+_QUOTES = "( a pair of )? double? ( quotation mark~ | quote marks | quotes | quotation~ )"
 _WRAPS = Matcher(
     "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be ) WORD{0,5}?"
     f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} )"
