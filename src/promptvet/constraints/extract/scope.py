@@ -86,7 +86,10 @@ def _reaches_back(mention: Mention, place: Place, others: list[Mention]) -> bool
         return False
     # A later mention takes the noun before it: "3 bullets, each under 10 words".
     is_taken = any(0 <= m.claims[0].start - place.phrase.end <= 2 for m in others)
-    return place.role in ("located", "modified") or (place.scope == EACH and not is_taken)
+    # "Title-case every heading".
+    is_its_object = place.phrase.start == mention.claims[0].end and place.phrase.first.tag != "NUM"
+    is_free = (place.scope == EACH or is_its_object) and not is_taken
+    return place.role in ("located", "modified") or is_free
 
 
 def _governing(
