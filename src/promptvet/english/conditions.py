@@ -131,6 +131,8 @@ def trailing(phrase: Phrase, after: int) -> list[Adverbial]:
         kind = meaning("subordinators", match) if match["listed"] else _kind(match)
         if kind == "if" and len(match) == 1 and _NO_CONDITION.before(phrase, match.start, 3):
             continue
+        if kind == "otherwise" and openers:
+            continue
         if kind == "unless" and match.first.word != "unless":
             if _NOTHING_ELSE.before(phrase, match.start, 3):
                 continue

@@ -248,7 +248,9 @@ def _read_subject(clause: Clause) -> None:
     is_situation = clause.verb in words("situating_verbs") or clause.passive
     verb = subject.source.tokens[clause.verb_at] if clause.verb_at is not None else None
     is_present = verb is None or verb.word == verb.verb or verb.word.endswith("s")
-    has_modal = any(token.tag == "MODAL" for token in clause.phrase.cut(end=clause.rest.start))
+    frame = clause.phrase.cut(subject.end, clause.rest.start)
+    # "You have read it" and "you would say" tell of no habit.
+    has_modal = any(token.tag == "MODAL" or token.lemma == "have" for token in frame)
     if clause.mood == "statement" and is_present and not is_situation and not has_modal:
         _command(clause)
     elif is_situation and clause.verb != "be" and _foretells(clause):
