@@ -127,10 +127,7 @@ def _continues(document: Document, first: Block, block: Block) -> bool:
 
 
 def _is_turn(text: str) -> bool:
-    opening = text[:60].lower()
-    return any(
-        cue.match(opening) for cue in (cues.SHOT_QUESTION, cues.SHOT_ANSWER, cues.EXAMPLE_LINE)
-    )
+    return cues.label_kind(text) not in (None, "material", "rules")
 
 
 def _inline(document: Document, block: Block) -> Sample | None:

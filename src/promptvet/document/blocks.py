@@ -6,26 +6,18 @@ indented ones as code, and knows neither bare labels nor `•` bullets, so lines
 
 import re
 
-from promptvet.document import cues
+from promptvet.document import cues, lines
+from promptvet.document.lexical import placed_lines
 from promptvet.document.parts import Block, BlockKind, Fence, Section, Use
 from promptvet.document.prompt import Message
+from promptvet.document.uses import Uses
+from promptvet.document.wrapping import Break
+from promptvet.english.sentences import is_full
 
 # Bare labels rank below every Markdown heading.
 LABEL_LEVEL = 7
 _MAX_SECTION_DEPTH = 32
-
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,3}[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})[ \t]*(\S*)")
-_HEADING = re.compile(r"[ \t]*(#{1,6})[ \t]+(?=\S)")
-_ITEM = re.compile(
-    r"([ \t]*)(?:[-*+•◦▪●–]|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}\.)[ \t]+(?:\[[ xX]\][ \t]+)?(?=\S)"
-)
-_QUOTE = re.compile(r"[ \t]*(?:>[ \t]?)+")
-_RULE = re.compile(r"(?:[-*_=][ \t]*){3,}")
-_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>")
-_CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]*)>")
-_TEMPLATE_LINE = re.compile(r"\{%[^%]*%\}|\{\{~?\s*(?:[#/^]|else\b|role\b)[^{}]*\}\}")
-_BOLD_LABEL = re.compile(r"\*\*([^*.!]{2,60})\*\*")
-_CAPITAL_LABEL = re.compile(r"[A-Z][A-Z &/\d-]{2,50}:?")
+_LONGEST_CAPTION = 32
 _LONG_LITERALS = {"<!--": "-->", "{#": "#}", "{{!": "}}", '"""': '"""', "'''": "'''"}
 
 
@@ -47,90 +39,106 @@ class _Scanner:
         self.items: list[Block] = []
         # The block that the next line may continue; a blank line ends it.
         self.open: Block | None = None
-        self.last_closing = {m[1]: m.start() for m in _CLOSING_TAG.finditer(self.text)}
+        # The markers of the items so far: "-", "2.".
+        self.markers: set[str] = set()
+        self.uses = Uses(self.text)
+        tags = lines.TAG.finditer(self.text) if "</" in self.text else ()
+        self.last_closing = {tag[2]: tag.start() for tag in tags if tag[1]}
         self.last_ender = {end: self.text.rfind(end) for end in _LONG_LITERALS.values()}
-        self.example_ends = (
-            [m.start() for m in cues.CLOSES_EXAMPLE.finditer(self.text)]
-            if "END" in self.text
-            else []
-        )
+        placed = placed_lines(self.text) if "AMPLE" in self.text else ()
+        self.example_ends = [at for at, line in placed if lines.closes_example(line)]
 
     def run(self) -> None:
-        while self.position < len(self.text):
-            start, line = self._take_line()
-            if stripped := line.strip(" \t\ufeff"):
-                self._read(line, start, stripped, start + line.index(stripped[0]))
+        text, size = self.text, len(self.text)
+        while (start := self.position) < size:
+            end = text.find("\n", start)
+            end = size if end < 0 else end
+            self.position = end + 1
+            line = text[start:end].rstrip()
+            if stripped := line.lstrip(" \t\ufeff"):
+                self._read(line, start, stripped, start + len(line) - len(stripped))
             else:
                 self.open = None
         while self.section:
-            self._close_section(len(self.text))
-
-    def _take_line(self) -> tuple[int, str]:
-        start = self.position
-        end = self.text.find("\n", start)
-        end = len(self.text) if end < 0 else end
-        self.position = end + 1
-        return start, self.text[start:end].rstrip()
+            self._close_section(size)
 
     def _read(self, line: str, start: int, stripped: str, first: int) -> None:
-        end = first + len(stripped)
-        if ("```" in line or "~~~" in line) and (fence := _FENCE.match(line)):
-            self._read_fence(fence, start)
-        elif self.example_ends and cues.CLOSES_EXAMPLE.match(line[:100]):
+        end, sign, block = start + len(line), stripped[0], self.open
+        if ("```" in line or "~~~" in line) and (fence := lines.FENCE.match(line)):
+            return self._read_fence(fence[1], fence[2], start + fence.start(1))
+        if self.example_ends and lines.closes_example(line):
             self._add("tag", first, end)
-            self._close_through(None, end)
-        elif stripped[0] in "<{\"'" and self._read_markup(stripped, first):
+            return self._close_through(None, end)
+        item = lines.ITEM.match(line)
+        wrap = None
+        if block and block.kind in ("paragraph", "item") and not self._is_next_item(item, block):
+            wrap = Break(self.text, block, start, line.replace("\ufeff", " "))
+            if wrap.hides_marker(self.markers):
+                block.end = block.content_end = end
+                return None
+        if sign in "<{\"'" and self._read_markup(stripped, first):
             pass
-        elif heading := _HEADING.match(line):
-            self._add_heading(first, end, start + heading.end(), end, len(heading[1]))
-        elif stripped[0] in "-*_=" and _RULE.fullmatch(stripped):
+        elif sign == "#" and (level := lines.heading_level(stripped)):
+            self._add_heading(first, end, end - len(stripped[level:].lstrip(" \t")), end, level)
+        elif sign in "-*_=" and stripped[-1] in "-*_=" and lines.is_rule(stripped):
             self._read_rule(stripped, first)
-        elif item := _ITEM.match(line):
+        elif item:
+            self.markers.add(item[2])
             self._add("item", first, end, start + item.end(), len(item[1].expandtabs(4)))
-        elif stripped[0] == "|":
+        elif sign == "|":
             self._continue_or_add("table", first, end, first)
-        elif stripped[0] == ">" and (quote := _QUOTE.match(line)):
-            self._read_quote(first, end, min(end, start + quote.end()))
-        elif title := _label(stripped):
+        elif sign == ">":
+            self._read_quote(first, end, end - len(stripped.lstrip("> \t")))
+        elif (title := lines.label_title(stripped)) and not self._opens_sentence(line):
             offset = first + stripped.index(title)
             self._add_heading(first, end, offset, offset + len(title), LABEL_LEVEL)
-        elif self._is_code(line, indented=first > start):
+        elif (first > start and block and block.kind == "code") or lines.is_code(stripped):
             self._continue_or_add("code", first, end, first)
+        elif block and wrap and wrap.continues():
+            block.end = block.content_end = end
         else:
-            self._read_prose(stripped, first, indented=first > start)
+            self._leave_example(stripped, first)
+            self._add("paragraph", first, end)
+        return None
+
+    def _is_next_item(self, item: re.Match[str] | None, block: Block) -> bool:
+        """Most lines are: a marker of the list under way, at the same indentation."""
+        if not item or block.kind != "item":
+            return False
+        return len(item[1]) <= block.depth and item[2] in self.markers
+
+    def _opens_sentence(self, line: str) -> bool:
+        """Whether words in bold are only the first line of a wrapped sentence."""
+        following = self.text[self.position : self.position + 200].partition("\n")[0]
+        is_small = following.lstrip()[:1].islower() or following.lstrip()[:1] in ("—", "(", "`")
+        is_marked = line.endswith("*") or (line.endswith(":") and "://" in following[:9])
+        return is_marked and is_small and is_full(line, following, [])
+
+    def _leave_example(self, line: str, at: int) -> None:
+        """A label such as "Rules:" ends a section of examples, though it is no heading."""
+        section = self.section
+        if not section or section.use != "example" or section.tag:
+            return
+        is_outermost = not section.parent or section.parent.use == "instruction"
+        if is_outermost and self.blocks[-1].kind != "heading" and cues.label_kind(line) == "rules":
+            self._close_section(at)
 
     def _read_quote(self, start: int, end: int, content: int) -> None:
-        if content == end or _ITEM.match(self.text, content, end):
+        if content == end or lines.ITEM.match(self.text, content, end):
             self.open = None
         self._continue_or_add("quote", start, end, content)
 
-    def _is_code(self, line: str, *, indented: bool) -> bool:
-        continues = indented and self.open is not None and self.open.kind == "code"
-        return continues or cues.CODE_LINE.match(line[:300]) is not None
-
-    def _read_prose(self, stripped: str, first: int, *, indented: bool) -> None:
-        end = first + len(stripped)
-        block = self.open
-        if (
-            block
-            and block.kind in ("paragraph", "item")
-            and (block.kind == "paragraph" or indented or stripped[0].islower())
-            and not self._ends_in_colon(block)
-            and not _starts_anew(stripped[:60].lower(), block)
-        ):
-            block.end = block.content_end = end
-        else:
-            self._add("paragraph", first, end)
-
-    def _read_fence(self, opening: re.Match[str], start: int) -> None:
-        fence = Fence(opening[1], opening[2].lower())
-        content_start = min(self.position, len(self.text))
-        content_end = end = len(self.text)
+    def _read_fence(self, marker: str, language: str, start: int) -> None:
+        text, fence = self.text, Fence(marker, language.lower())
+        content_start = min(self.position, len(text))
+        content_end = end = len(text)
         inner = 0
-        while self.position < len(self.text):
-            line_start, line = self._take_line()
-            other = _FENCE.match(line) if fence.marker in line else None
-            if not other or not other[1].startswith(fence.marker):
+        while (found := text.find(marker, self.position)) >= 0:
+            line_start = max(self.position, text.rfind("\n", self.position, found) + 1)
+            self.position = text.find("\n", found) + 1 or len(text) + 1
+            line = text[line_start : self.position - 1].rstrip()
+            other = lines.FENCE.match(line)
+            if not other or not other[1].startswith(marker):
                 continue
             if other[2]:
                 # The author means an inner block; read it as meant, and let a rule say so.
@@ -142,7 +150,8 @@ class _Scanner:
                 fence.closed = True
                 content_end, end = line_start, line_start + len(line)
                 break
-        block = self._add("code", start + opening.start(1), end, content_start)
+        self.position = self.position if fence.closed else len(text)
+        block = self._add("code", start, end, content_start)
         block.content_end, block.fence = content_end, fence
         self.open = None
 
@@ -154,10 +163,10 @@ class _Scanner:
                 self._add_literal(kind, first, first + len(opener), ender, "material")
                 return True
         end = first + len(stripped)
-        if _TEMPLATE_LINE.fullmatch(stripped):
+        if lines.is_statement(stripped):
             self._add("tag", first, end)
             return True
-        if not (tag := _TAG.match(stripped)):
+        if not (tag := lines.TAG.match(stripped)):
             return False
         name, alone = tag[2], tag.end() == len(stripped)
         use = cues.use_of_title(name, tag=True)
@@ -193,7 +202,8 @@ class _Scanner:
             title
             and title.kind == "paragraph"
             and stripped[0] in "=-"
-            and re.fullmatch(r"[^\n.:!?]{1,60}", self.text[title.start : title.end])
+            and title.end - title.start <= 60
+            and set("\n.:!?").isdisjoint(self.text[title.start : title.end])
         ):
             self.blocks.pop()
             level = 1 if stripped[0] == "=" else 2
@@ -207,6 +217,8 @@ class _Scanner:
         while self.section and not self.section.tag and self.section.level >= level:
             self._close_section(start)
         title = self.text[title_at:title_end].strip("#*_: ")
+        if level == LABEL_LEVEL:
+            self._leave_example(f"{title}:", start)
         use = cues.use_of_title(title)
         # An example that has an END line runs to it, whatever headings it holds.
         fenced = use == "example" and bool(self.example_ends) and self.example_ends[-1] > start
@@ -245,94 +257,48 @@ class _Scanner:
     ) -> Block:
         block = Block(kind, self.number, start, end, content or start, end, depth)
         block.section = self.section
-        block.lead_in = self._lead_in(block)
-        block.use = "material" if self.spoken else self._use(block)
+        previous = self.blocks[-1] if self.blocks else None
+        if kind == "heading":
+            self.items.clear()
+        elif kind != "tag" and previous:
+            block.lead_in = self._lead_in(block, previous)
+        if kind == "item":
+            self.items.append(block)
+        block.use = "material" if self.spoken else self.uses.of(block, previous)
         self.blocks.append(block)
         self.open = block
         return block
 
-    def _lead_in(self, block: Block) -> Block | None:
-        if block.kind == "tag":
-            return None
-        if block.kind == "heading":
-            self.items.clear()
-            return None
-        previous = next((b for b in reversed(self.blocks[-3:]) if b.kind != "tag"), None)
-        introduced = previous if previous and self._ends_in_colon(previous) else None
-        if block.kind == "item" and previous and previous.kind == "paragraph":
-            is_caption = (
-                previous.end - previous.start <= 32 and self.text[previous.end - 1] not in ".!?"
-            )
-            introduced = previous if is_caption else introduced
-        if block.kind != "item":
-            if self.text[block.start - 1 : block.start] not in " \t":
+    def _lead_in(self, block: Block, previous: Block) -> Block | None:
+        if previous.kind == "tag":
+            previous = next((b for b in self.blocks[-2:-4:-1] if b.kind != "tag"), previous)
+            # What ends one section introduces nothing in the next.
+            if previous.section and previous.section not in (
+                self.section.path if self.section else ()
+            ):
+                previous = self.blocks[-1]
                 self.items.clear()
-            return introduced
-        sibling = None
-        while self.items and self.items[-1].depth >= block.depth:
-            sibling = self.items.pop()
-        parent = self.items[-1] if self.items else None
-        self.items.append(block)
-        if introduced and introduced.kind != "item":
-            return introduced
-        return sibling.lead_in if sibling else parent
+        if block.kind != "item":
+            if self.text[block.start - 1] not in " \t":
+                self.items.clear()
+            return previous if lines.ends_in_colon(self.text, previous) else None
+        items, sibling = self.items, None
+        while items and items[-1].depth >= block.depth:
+            sibling = items.pop()
+        if previous.kind != "item" and self._introduces_list(previous):
+            return previous
+        return sibling.lead_in if sibling else items[-1] if items else None
 
-    def _ends_in_colon(self, block: Block) -> bool:
-        ending = self.text[max(block.start, block.end - 4) : block.end]
-        return block.kind in ("paragraph", "item", "quote") and ending.rstrip("*_ ").endswith(":")
-
-    def _use(self, block: Block) -> Use:
-        if self.section and self.section.use != "instruction":
-            return self.section.use
-        opening = self.text[block.content_start : min(block.end, block.content_start + 60)].lower()
-        lead_in = block.lead_in
-        if lead_in and lead_in.use == "example":
-            return "example"
-        if lead_in and self._ends_in_colon(lead_in):
-            ending = self.text[max(lead_in.content_start, lead_in.end - 200) : lead_in.end]
-            use = lead_in.use if lead_in.use == "material" else cues.use_after(ending)
-            if use == "example" or (use == "material" and not cues.COMMANDS.match(opening)):
-                return use
-        if block.kind in ("code", "table"):
-            return "material"
-        if ":" in opening and block.kind != "heading":
-            return self._use_by_label(block, opening)
-        return "instruction"
-
-    def _use_by_label(self, block: Block, opening: str) -> Use:
-        if cues.EXAMPLE_LINE.match(opening):
-            return "example"
-        previous = self.blocks[-1] if self.blocks else None
-        asked = previous and cues.SHOT_QUESTION.match(
-            self.text[previous.content_start : previous.content_start + 20].lower()
+    def _introduces_list(self, block: Block) -> bool:
+        if lines.ends_in_colon(self.text, block):
+            return True
+        if block.kind != "paragraph":
+            return False
+        said = self.text[block.start : block.end]
+        is_caption = (
+            len(said.strip("*")) <= _LONGEST_CAPTION and said.rstrip("*_")[-1:] not in ".!?"
         )
-        after_example = previous is not None and previous.use == "example"
-        if cues.SHOT_ANSWER.match(opening):
-            told = cues.COMMANDS.match(opening.partition(":")[2])
-            return "example" if (asked and not told) or (after_example and asked) else "instruction"
-        if after_example and cues.SHOT_QUESTION.match(opening):
-            return "example"
-        label = cues.MATERIAL_LINE.match(opening) if block.kind == "paragraph" else None
-        return (
-            "material"
-            if label and not cues.COMMANDS.match(opening[label.end() :])
-            else "instruction"
-        )
-
-
-def _label(line: str) -> str | None:
-    """The title, if the line is a bare label such as `**Tone**` or `OUTPUT RULES`."""
-    match = _BOLD_LABEL.fullmatch(line) or _CAPITAL_LABEL.fullmatch(line)
-    if not match:
-        return None
-    title = match[match.lastindex or 0]
-    is_label = len(title.split()) <= 6 and not cues.COMMANDS.match(title.lower())
-    return title if is_label and not (title.endswith(":") and match.lastindex) else None
-
-
-def _starts_anew(opening: str, block: Block) -> bool:
-    """Whether a line that follows prose directly is nevertheless a block of its own."""
-    if block.use != "instruction" and cues.COMMANDS.match(opening):
-        return block.section is None or block.section.use == "instruction"
-    labels = (cues.EXAMPLE_LINE, cues.MATERIAL_LINE, cues.SHOT_QUESTION, cues.SHOT_ANSWER)
-    return ":" in opening and any(label.match(opening) for label in labels)
+        if is_caption or said.rstrip("*_").endswith("?"):
+            return True
+        # Inside a list, a paragraph belongs to the item above it.
+        return not self.items and cues.points_at_list(said)

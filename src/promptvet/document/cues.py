@@ -1,92 +1,131 @@
-"""The words and shapes by which authors set examples and input apart from instructions."""
+"""The words by which authors set examples and input apart from instructions.
 
-import re
+These run on every block, so a text is tokenised only if it has one of the words that matter.
+"""
+
+from functools import lru_cache
+from typing import Literal
 
 from promptvet.document.parts import Use
+from promptvet.english import Matcher, Reading, table, words
+from promptvet.english.lexemes import PIECE
 
-_EXAMPLE = r"(?:examples?|samples?|demonstrations?|few[- _]shots?)"
-_MATERIAL = (
-    r"(?:texts?|articles?|paragraphs?|passages?|sentences?|documents?|e-?mails?|essays?|reviews?"
-    r"|transcripts?|story|poem|code|snippet|data|excerpt|conversation|dialogue|abstract|post"
-    r"|tweet|letter|speech|lyrics|logs?|input)"
-)
-_QUALIFIER = (
-    r"(?:an?|some|more|good|bad|correct|incorrect|wrong|valid|invalid|usage|output|input|worked"
-    r"|full|complete|code|quick|real|concrete|expected|ideal|typical|for|one|response|reply|start"
-    r"|begin|positive|negative|of)"
-)
+# What the label of a line announces. See `shot_labels` in the lexicon for the last four.
+Label = Literal[
+    "example",
+    "material",
+    "rules",
+    "asking_speaker",
+    "asking_field",
+    "answering_speaker",
+    "answering_field",
+]
 
-_EXAMPLE_TITLE = re.compile(
-    rf"^[\W\d_]*(?:{_QUALIFIER}[ _-]+){{0,3}}{_EXAMPLE}(?![a-z])"
-    r"(?![ _-](?:size|rate|guidelines|rules|requirements))"
-    rf"|^[\W\d_]*(?:[a-z-]+[ _]){{1,2}}{_EXAMPLE}[\W\d_]*$"
-)
-_MATERIAL_TITLE = re.compile(
-    rf"^\W*(?:(?:user|source|original|the|input)[ _-])?{_MATERIAL}[\W\d_]*$"
-)
-_EXAMPLE_LEAD_IN = re.compile(
-    rf"(?:for example|for instance|e\.g\.?|such as|like(?: this| so| these)?"
-    rf"|(?:for example|for instance),? you (?:might|could|would) \w+|resembles? this"
-    rf"|(?:answer|reply|response|output) looks like|{_EXAMPLE}"
-    r"(?: (?:below|follows?|outputs?|inputs?|responses?|repl(?:y|ies)|answers?|formats?|\d+))*"
-    rf"|(?:here(?: is|'s| are)|below (?:is|are)) (?:\w+ ){{0,3}}{_EXAMPLE}\b[^.:]{{0,80}})[\s,]*:$"
-)
-POINTS_AT_MATERIAL = re.compile(
-    rf"\b(?:(?:following|this|given|below|here(?: is|'s) (?:the|my|an?)) (?:\w+ )?{_MATERIAL}"
-    rf"|{_MATERIAL} below)\b(?! (?:should|must|format|structure|template|style|rules))"
-    r"[^:.]{0,60}:"
-)
+_LONGEST_LABEL = 44
+_OPENING = 48
+_ENDING = 200
+_ORNAMENTS = " \t\n*_#>-[]<()0123456789"
 
-EXAMPLE_LINE = re.compile(
-    rf"\W{{0,6}}(?:{_QUALIFIER} )?(?:{_EXAMPLE}|e\.g\.)[\w #()-]{{0,24}}\W{{0,2}}:"
-    r"|\W{0,6}expected (?:output|response|reply|answer)\W{0,2}:(?= *[{\[\"])"
+_EXAMPLE_TITLE = Matcher("<example_title>")
+_MATERIAL_TITLE = Matcher("<material_title>")
+_EXAMPLE_LABEL = Matcher("<example_label>")
+_EXPECTED_LABEL = Matcher("<expected_label>")
+_EXAMPLE_LEAD_IN = Matcher("<example_lead_in>")
+_MATERIAL_LEAD_IN = Matcher("<material_lead_in>")
+_ORDER = Matcher("<order_opening>")
+_SENTENCE = Matcher(
+    "<ornaments> VERB ( your | it | them | in | every | each | all ) | NUM ( words | sentences )"
 )
-MATERIAL_LINE = re.compile(rf"\W{{0,3}}(?:(?:user|source|original) )?{_MATERIAL}\W{{0,2}}:")
-SHOT_QUESTION = re.compile(r"\W{0,4}(?:q|question|user|human|customer|input)[ \d*]{0,4}:")
-SHOT_ANSWER = re.compile(
-    r"\W{0,4}(?:a|answer|assistant|ai|bot|agent|you|output|response|reply|label)[ \d*]{0,4}:"
-)
-CLOSES_EXAMPLE = re.compile(
-    r"(?m)^[^\w\n]{0,8}(?:END\b[A-Z ]{0,30}(?:EXAMPLE|SAMPLE)[A-Z \d]{0,30}"
-    r"|[A-Z ]{0,30}(?:EXAMPLE|SAMPLE)[A-Z \d]{0,30} END)[^\w\n]{0,8}$"
-)
-COMMANDS = re.compile(
-    r"\W*(?:please|always|never|do|don'?t|no|not|avoid|use|be|must|you|your|respond|reply|write"
-    r"|keep|only|make|ensure|include|return|answer (?:in|with|only)|output (?:only|in|a|the)"
-    r"|remember|end (?:with|your|every|each)|start (?:with|your|every|each)|max(?:imum)?|at"
-    r"|the (?:answer|response|output|reply))\b"
-)
-CODE_LINE = re.compile(
-    r"""\s*(?:
-        (?!\{\{)[{\[]\s*(?:$|["'{\[](?![{%]).*["\d\]}]|\w+\s*:.*[,"'])(?<!\}\})
-      | \{\s*["']|[}\])]+[,;]?\s*$|"[^"\n]{1,80}"\s*:\s*["\d\[{tfn]
-      | (?:def|class|function|func|fn)\s+\w+\s*[(:{]|(?:const|let|var)\s+\w+\s*=
-      | import\s+[\w.]+(?:\s+as\s+\w+)?;?\s*$|(?:from\s+[\w.]+\s+import|import\s.*\sfrom\s+['"])
-      | \#include\s*[<"]|Traceback\ \(most|File\ "[^"]+",\ line|at\ [\w.$<>]+\ ?\(
-      | [\w.\[\]]+\s*[-+]?=\s*\S|[\w.]+\(.*\);?\s*$|<\?xml|<!DOCTYPE
-    )""",
-    re.VERBOSE,
-)
+_EXAMPLE_SIGNS = frozenset({"e.g", "instance", "such", "like", "resemble", "resembles", "shot"})
+_POINTERS = frozenset({"following", "this", "given", "below", "here", "here's"})
+_LIST_POINTERS = frozenset({"following", "these", "below"})
 
 
+def _pieces(text: str) -> set[str]:
+    return set(PIECE.findall(text.lower()))
+
+
+def _may_name_example(pieces: set[str]) -> bool:
+    return not (pieces.isdisjoint(words("example_words")) and pieces.isdisjoint(_EXAMPLE_SIGNS))
+
+
+@lru_cache(maxsize=4096)
 def use_of_title(title: str, *, tag: bool = False) -> Use:
     """What stands under a heading or inside a tag of this name."""
-    title = title.lower()[:120]
-    if _EXAMPLE_TITLE.search(title):
+    title = title[:120].replace("_", " ").replace("-", " ").rstrip("0123456789")
+    if _may_name_example(_pieces(title)) and _EXAMPLE_TITLE.match(Reading(title)):
         return "example"
     # A heading such as "Input" or "Code" usually describes the material; a tag holds it.
-    return "material" if tag and _MATERIAL_TITLE.search(title) else "instruction"
+    return "material" if tag and _MATERIAL_TITLE.match(Reading(title)) else "instruction"
 
 
+@lru_cache(maxsize=4096)
 def use_after(lead_in: str) -> Use:
-    """What follows a line that ends in a colon."""
-    ending = lead_in[-200:].lower().replace("*", "").strip()
-    if _EXAMPLE_LEAD_IN.search(ending):
+    """What follows a text that ends in a colon."""
+    ending = " ".join(lead_in[-2 * _ENDING :].split())[-_ENDING:].rpartition(". ")
+    # The full stop of "e.g." ends no sentence.
+    last = ending[2] if not ending[0].endswith("e.g") else "".join(ending)
+    pieces = _pieces(last)
+    if _may_name_example(pieces) and _EXAMPLE_LEAD_IN.search(Reading(last)):
         return "example"
-    pointer = POINTS_AT_MATERIAL.search(ending)
-    if pointer and pointer.end() == len(ending) and not _ASKS_FOR_WORDING.search(ending):
-        return "material"
-    return "instruction"
+    return "material" if material_start(last) == len(last.rstrip("*_ ")) else "instruction"
 
 
-_ASKS_FOR_WORDING = re.compile(r"\b(?:end|start|begin|finish|close|open|include|add|append)\b")
+def material_start(sentence: str) -> int | None:
+    """Where pasted text would start: just after "Summarise this article:"."""
+    opening = sentence[: sentence.rfind(":") + 1]
+    lowered = opening.lower()
+    if not any(map(lowered.__contains__, _POINTERS)):
+        return None
+    pieces = _pieces(lowered)
+    if pieces.isdisjoint(_POINTERS) or pieces.isdisjoint(words("material_words")):
+        return None
+    reading = Reading(opening)
+    pointer = _MATERIAL_LEAD_IN.search(reading)
+    if not pointer or not words("wording_verbs").isdisjoint(
+        reading.whole.cut(end=pointer.end).words
+    ):
+        return None
+    return pointer.last.end
+
+
+def points_at_list(paragraph: str) -> bool:
+    """Whether its last sentence speaks of "these" or "the following", colon or not."""
+    last = " ".join(paragraph[-_ENDING:].split()).rpartition(". ")[2]
+    return not _LIST_POINTERS.isdisjoint(_pieces(last)) and not last.startswith("These")
+
+
+def label_kind(line: str) -> Label | None:
+    """What the label that opens a line announces: `Example 2:`, `Article:`, `User:`."""
+    name, colon, rest = line[: 2 * _LONGEST_LABEL].partition(":")
+    if not colon or len(name) > _LONGEST_LABEL:
+        return None
+    return _kind_of_name(name, rest.lstrip("* \n")[:1] in ("{", "[", '"'))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_name(name: str, holds_literal: bool) -> Label | None:
+    bare = name.strip(_ORNAMENTS).lower()
+    if kind := table("shot_labels").get(bare):
+        return kind  # type: ignore[return-value]
+    if bare in words("rule_titles"):
+        return "rules"
+    pieces = _pieces(name)
+    if _may_name_example(pieces) and _EXAMPLE_LABEL.match(Reading(name)):
+        return "example"
+    if holds_literal and "expected" in pieces and _EXPECTED_LABEL.match(Reading(name)):
+        return "example"
+    is_named = not pieces.isdisjoint(words("material_words")) and "`" not in name
+    return "material" if is_named and _MATERIAL_TITLE.match(Reading(name)) else None
+
+
+def gives_order(text: str) -> bool:
+    """Whether it opens as an instruction does."""
+    return _ORDER.match(Reading(text[:_OPENING])) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_title(text: str) -> bool:
+    """Whether a few words in bold or capitals name a section, and are not a rule."""
+    reading = Reading(text)
+    return not (_ORDER.match(reading) or _SENTENCE.match(reading))

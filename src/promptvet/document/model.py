@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -87,42 +86,45 @@ class Document:
             if is_foreign(masked):
                 foreign.append(block)
                 continue
-            forks = branches[block.message]
+            forks, lead_in = branches[block.message], last_of.get(block.lead_in)
             for start, end in _sentence_ranges(text, masked, offset, forks.boundaries):
                 piece = masked[start:end].replace("\n", " ")
-                last_of[block] = Sentence(
-                    index=len(sentences),
-                    message=block.message,
-                    start=offset + start,
-                    end=offset + end,
-                    text=text[start:end],
-                    masked=piece,
-                    block=block,
-                    lead_in=last_of.get(block.lead_in),
-                    branches=forks.at(offset + start),
+                if ":" in piece and (pasted := _material_start(text[start:end], piece)):
+                    end, piece = start + pasted, piece[:pasted]
+                last_of[block] = sentence = Sentence(
+                    len(sentences),
+                    block.message,
+                    offset + start,
+                    offset + end,
+                    text[start:end],
+                    piece,
+                    block,
+                    lead_in,
+                    forks.at(offset + start) if forks.boundaries else (),
                 )
-                sentences.append(last_of[block])
+                sentences.append(sentence)
         return sentences, foreign
 
 
 def _sentence_ranges(
     text: str, masked: str, offset: int, boundaries: list[int]
-) -> Iterator[tuple[int, int]]:
+) -> list[tuple[int, int]]:
     """Sentences, none of which runs across the boundary of a template's branch."""
+    if not boundaries:
+        return split_sentences(text, masked)
     first, last = bisect_left(boundaries, offset), bisect_left(boundaries, offset + len(text))
     cuts = [0, *(boundary - offset for boundary in boundaries[first:last]), len(text)]
+    ranges = []
     for left, right in pairwise(cuts):
         for start, end in split_sentences(text[left:right], masked[left:right]):
-            if boundaries and text.startswith(("{%", "{{"), left + start):
+            if text.startswith(("{%", "{{"), left + start):
                 piece = masked[left + start : left + end]
                 start += len(piece) - len(piece.lstrip())
-            yield left + start, _before_material(masked, left + start, left + end)
+            ranges.append((left + start, left + end))
+    return ranges
 
 
-def _before_material(masked: str, start: int, end: int) -> int:
+def _material_start(text: str, masked: str) -> int | None:
     """Where a sentence ends that goes on into pasted text: "Summarise this article: ..."."""
-    if ":" in masked[start:end] and (pointer := cues.POINTS_AT_MATERIAL.search(masked, start, end)):
-        pasted = cues.use_after(masked[start : pointer.end()]) == "material"
-        if pasted and FILL not in masked[pointer.end() : pointer.end() + 4]:
-            return pointer.end()
-    return end
+    start = cues.material_start(text)
+    return start if start and FILL not in masked[start : start + 4] else None

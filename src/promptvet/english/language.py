@@ -18,6 +18,7 @@ _LANGUAGE_OF_SCRIPT = {
 # One of these says about as much as three letters of an alphabet.
 _SYLLABIC = {"cjk": 3, "hangul": 3, "kana": 3}
 _PUNCTUATION = "!\"#$%&()*+,-./:;<=>?@[\\]^_`{|}~'¡¿«»“”„‘’…—–،؛؟۔।"
+_ASCII = frozenset(map(chr, range(128)))
 # One word, however often it is repeated, proves little.
 _MOST_REPEATS = 3
 # Frequent words make up at least this share of prose. Below it lie names, lists and code.
@@ -55,7 +56,8 @@ def is_foreign(masked: str) -> bool:
     sample = masked[:2000]
     english, foreign = _english_and_foreign_words()
     # Nearly every block ends here.
-    if sample.isascii() and len(foreign.intersection(sample.split())) < 2:
+    has_plain_letters = sample.isascii() or not any(map(str.isalpha, set(sample) - _ASCII))
+    if has_plain_letters and len(foreign.intersection(sample.split())) < 2:
         return False
     words = _words(sample)
     if sum(word in english for word in words) * 10 > len(words):

@@ -17,40 +17,53 @@ LITERAL = f'["`]{FILL}*["`]'
 
 _NOT_PROSE = re.compile(
     r"""
-      (?=[`"“”„«'‘{$%<>(\[h*_])(?:
+      (?:
       (?P<code>(?<!`)(?P<ticks>`{1,3})(?!`)[^`]{1,400}(?P=ticks))
     | (?P<quote>(?<![\w])["“”„«](?!\s)[^"“”»]{1,1500}["”“»]
               | (?<![\w'’])['‘](?![\s']|(?:em|til|s|\d\ds)\b)
-                (?:[^'’\n]|['’](?=\w)){1,200}['’](?!\w))
-    | (?P<blank>(?<=\n)>|<!--[^>]{0,400}-->|\{\#[^}]{0,400}\#\}|\{%[^%]{0,400}%\}
+                (?:[^'’]|['’](?=\w)){1,200}['’](?!\w))
+    | (?P<blank>(?<=\n)>(?!=|\ ?\d)|<!--[^>]{0,400}-->|\{\#[^}]{0,400}\#\}|\{%[^%]{0,400}%\}
               | \{\{~?\s*(?:[\#/!^]|else\b|role\b)[^{}]{0,200}\}\}
               | (?<!<)</?(?:b|i|u|em|strong|p|br|li|rules?|instructions?|task|role)/?>
-              | (?<!\*)\*\*(?!\*)|(?<!\w)__(?=\w)|(?<=\w)__(?!\w))
-    | (?P<slot>\{\{[^{}]{1,200}\}\}\}?|\$?\{[A-Za-z_][^{}\n"]{0,80}\}|\$[A-Za-z_]\w+
-             | \[[A-Z][A-Z_ ]{2,60}\](?!\()|"""
+              | (?<!\*)\*\*\*?(?!\*)|(?<!\w)__(?=\w)|(?<=\w)__(?!\w))
+    | (?P<slot>\{\{[^{}]{1,200}\}\}\}?|\$?\{[A-Za-z_][^{}"]{0,80}\}|\$[A-Za-z_]\w+
+             | \[[A-Z][A-Z_\s]{2,60}\](?!\()|"""
     + POSITIONAL
     + r""")
     | (?P<address>https?://[^\s)>"']*[^\s)>"'.,;:!?]|(?<=\])\([^\s()]{1,400}\))
     )""",
     re.VERBOSE,
 )
-_EMPHASIS = re.compile(r"(?<![\w*])([*_])([^\W\d_][^*_\n]{0,60}(?<!\s))\1(?![\w*])")
-_ODD = re.compile("[’İ\t\r\xa0\u202f\ufeff\x01-\x03]")
-_PLAIN = {"’": "'", "İ": "i"}
+# Where a match may start. Looking for these first is several times faster.
+_SIGN = re.compile(r"""[`"“”„«'‘{$%<>(\[*_:]""")
+_EMPHASIS = re.compile(r"""([*_])(?<![\w*].)((?:[^\W_]|["`])[^*_]{0,700}(?<!\s))\1(?![\w*])""")
+_PLAIN = str.maketrans("’İ\t\r\xa0\u202f\ufeff\x01\x02\x03", "'i        ")
+_ODD = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 
 
 def mask(text: str) -> str:
-    plain = _ODD.sub(lambda odd: _PLAIN.get(odd[0], " "), text)
-    masked = _NOT_PROSE.sub(_blank, plain)
+    if not _SIGN.search(text) and text.isascii() and text.isprintable():
+        return text.lower()
+    plain = text.translate(_PLAIN) if _ODD.search(text) else text
+    masked, done, at = "", 0, 0
+    while sign := _SIGN.search(plain, at):
+        start, at = sign.span()
+        if sign[0] == ":":
+            # An address is known by the colon of its scheme.
+            start = plain.rfind("http", max(done, start - 5), start)
+        if start >= 0 and (match := _NOT_PROSE.match(plain, start)):
+            masked += plain[done:start] + _blank(match)
+            done = at = match.end()
+    masked += plain[done:]
     if "*" in masked or "_" in masked:
         masked = _EMPHASIS.sub(r" \2 ", masked)
     return masked.lower()
 
 
 def _blank(match: re.Match[str]) -> str:
-    length = len(match[0])
-    if match["code"]:
+    length, kind = len(match[0]), match.lastgroup
+    if kind == "code":
         return f"`{FILL * (length - 2)}`"
-    if match["quote"]:
+    if kind == "quote":
         return f'"{FILL * (length - 2)}"'
-    return (SLOT if match["slot"] else ADDRESS if match["address"] else " ") * length
+    return (SLOT if kind == "slot" else ADDRESS if kind == "address" else " ") * length

@@ -1,7 +1,7 @@
 """Dividing a paragraph into sentences."""
 
 import re
-from collections.abc import Iterator
+from functools import cached_property
 
 from promptvet.english.lexemes import PIECE, lexemes
 from promptvet.english.lexicon import words
@@ -10,63 +10,137 @@ from promptvet.english.masking import FILL
 # Longer stretches are cut at a space, which keeps all work on a sentence bounded.
 MAX_SENTENCE = 700
 
-_BREAK = re.compile(rf"[.!?…]+[)\]*_]*(?=\s)|[。！？]|\n|{FILL}\"(?=\s+[^\W\d])")
+# It opens with one set of characters, which `re` finds many times faster than alternatives.
+_BREAK = re.compile(
+    r"""[.!?…。！？\n"](?:(?<=[.!?…])[.!?…]*[)\]*_]*(?=\s)|(?<=[。！？\n])"""
+    rf"""|(?<={FILL}")(?=\s+[^\W\d]))"""
+)
 _HAS_CONTENT = re.compile(r"[^\W_]|[\x01-\x03]")
 _UNFINISHED = frozenset({"DET", "PREP", "CONJ", "SUB", "WH", "MODAL", "AUX", "NOT", "TO"})
+_OPEN_ENDS = frozenset(
+    {",", "(", "always", "only", "use", ":", "—", "–", "-", "--", "/", "+", "&", "→"}
+)
+_OPENERS = frozenset({"always", "do", "please", "you", "your", "the", "if", "when", "no", "be"})
 _DECORATION = " \t\n*_>"
+# Nobody wraps at a narrower width.
+_NARROWEST = 20
+# A list marker may stand before the first line of a text.
+_MARKER = " " * 8
 
 
-def split_sentences(text: str, masked: str) -> Iterator[tuple[int, int]]:
+def split_sentences(text: str, masked: str) -> list[tuple[int, int]]:
     """The start and end of each sentence of `text`, whose mask is `masked`."""
-    start = 0
-    punctuated = masked.rstrip(" )")[-1:] in '.!?:"' or ". " in masked
+    found: list[tuple[int, int]] = []
+    # Most blocks are one short sentence.
+    if len(text) <= MAX_SENTENCE and not _BREAK.search(masked) and text.strip() == text:
+        return [(0, len(text))] if _HAS_CONTENT.search(masked) else found
+    start, layout = 0, None
     for match in _BREAK.finditer(masked):
-        if _ends_sentence(text, masked, start, match, punctuated):
-            end = match.end()
+        at, end = match.span()
+        if at <= start and (end <= start or masked[at] == "\n"):
+            continue
+        ahead = text[end : end + 80].lstrip(_DECORATION)
+        if masked[at] == "\n":
+            layout = layout or _Layout(text, masked)
+            ends = layout.ends_line(masked[max(start, at - 40) : at], ahead, at)
+        elif masked[at] == '"':
+            ends = text[at - 1] in ".!?" and ahead[:1].isupper()
+        else:
+            ends = match[0] != "." or _is_full_stop(masked[max(start, at - 40) : at], ahead)
+        if ends:
             # Masking has blanked the bold or italics that close here.
-            while match[0] != "\n" and text[end : end + 1] in ("*", "_"):
+            while masked[at] != "\n" and text[end : end + 1] in ("*", "_"):
                 end += 1
-            yield from _pieces(text, masked, start, end)
+            _add_pieces(found, text, masked, start, end)
             start = end
-    yield from _pieces(text, masked, start, len(text))
+    _add_pieces(found, text, masked, start, len(text))
+    return found
 
 
-def _ends_sentence(
-    text: str, masked: str, start: int, match: re.Match[str], punctuated: bool
-) -> bool:
-    at = match.start()
-    ahead = text[match.end() : match.end() + 60].lstrip(_DECORATION)
-    before = masked[max(start, at - 40) : at]
-    if match[0] == "\n":
-        return ends_line(before, ahead, punctuated=punctuated)
-    if match[0][0] == FILL:
-        return text[at] in ".!?" and ahead[:1].isupper()
-    if match[0] != ".":
-        return True
-    *earlier, last = before.replace("(", "( ").split() or [""]
+class _Layout:
+    """What the lines of a paragraph show of how it was written."""
+
+    def __init__(self, text: str, masked: str) -> None:
+        self._text = text
+        self._punctuated = (
+            masked.rstrip(" )\n")[-1:] in '.!?:"' or ". " in masked or ".\n" in masked
+        )
+
+    def ends_line(self, before: str, ahead: str, at: int) -> bool:
+        if self._punctuated and ahead[:1].islower() and before.strip():
+            return False
+        text = self._text
+        start = text.rfind("\n", 0, at) + 1
+        line = text[start:at] if start else _MARKER + text[:at]
+        following = text[at + 1 : at + 400].partition("\n")[0]
+        full = self._widest is not None and is_full(line, following, [self._widest])
+        # A hanging indent marks the rest of an item.
+        if full and following[:1] == " " and ":" not in following[:30]:
+            return False
+        return ends_line(before, ahead, punctuated=self._punctuated, full=full)
+
+    @cached_property
+    def _widest(self) -> str | None:
+        """The longest line, unless all start with a capital, as wrapped lines do not."""
+        lines = self._text.split("\n")
+        is_list = len(lines) > 2 and all(line.lstrip(" \t*_>")[:1].isupper() for line in lines)
+        is_list = is_list and not any(line[:1] == " " for line in lines)
+        return None if is_list else max(lines, key=_width)
+
+
+def _is_full_stop(before: str, ahead: str) -> bool:
+    *earlier, last = before.replace("(", "( ").rsplit(None, 2) or [""]
     is_numbering = last.isdigit() and len(last) < 3 and (not earlier or earlier[-1][-1] in "(:;")
     if is_numbering or last in words("abbreviations"):
         return False
     return ahead[:1].isupper() or not (len(last) == 1 or last in words("final_abbreviations"))
 
 
-def ends_line(before: str, ahead: str, *, punctuated: bool = True) -> bool:
+def is_full(line: str, following: str, others: list[str]) -> bool:
+    """Whether the next word would have made the line the longest of its paragraph."""
+    needed = len(line) + 1 + len(following.lstrip(" \t>").partition(" ")[0])
+    return needed > _NARROWEST and all(needed > _width(each) for each in (following, *others))
+
+
+def _width(line: str) -> int:
+    """One word that is too long for any line says nothing of the width."""
+    return len(line) if " " in line.strip() else 0
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether it ends in a word or mark that no sentence ends in."""
+    ending = PIECE.findall(text[-40:].lower().rstrip("*_"))
+    last = lexemes(ending[-1])[-1][2] if ending else None
+    return last is not None and (last.tag in _UNFINISHED or last.word in _OPEN_ENDS)
+
+
+def ends_line(before: str, ahead: str, *, punctuated: bool = True, full: bool = False) -> bool:
     """Whether a line break with no full stop ends a sentence, and is not mere wrapping.
 
-    `before` is masked and `ahead` is as written. The width of a line is no evidence, so that
-    wrapping a paragraph anew changes nothing. `punctuated` says that the paragraph uses full stops.
+    `before` is masked and `ahead` is as written. `punctuated` says that the paragraph uses full
+    stops. Wrapping leaves only `full` lines, so after one it takes far more to show a new sentence.
     """
-    ending, opening = PIECE.findall(before), PIECE.match(ahead)
-    if not ending or not opening:
+    opening = PIECE.match(ahead)
+    if not before.strip() or not ahead:
         return True
-    last, first = lexemes(ending[-1])[-1][2], lexemes(opening[0].lower())[0][2]
-    if last.tag in _UNFINISHED or last.word in (",", "(", "always", "only", "use", ":"):
+    if is_unfinished(before):
         return False
-    label = ahead.partition("\n")[0].partition(":")
-    if label[1] and len(label[0].split()) <= 3 and (ahead[0].isupper() or not punctuated):
-        return True
+    if not opening:
+        return not full
+    first = lexemes(opening[0].lower())[0][2]
+    name, colon, value = ahead.partition(":")
+    is_named = len(name.split()) <= 3 and set("\n`])").isdisjoint(name.partition("(")[0])
+    is_label = bool(colon) and is_named and value[:1] != "/"
+    is_capital = ahead[0].isupper()
     orders = first.tag in ("VERB", "NOT") or first.word in words("verbs_or_nouns")
-    if not ahead[0].isupper():
+    if full:
+        is_titled = is_capital and not opening[0][1:].isupper()
+        opens = first.word in _OPENERS or first.tag == "NOT" or is_label
+        following = ahead[opening.end() :].lstrip(" \n")
+        return is_titled and (opens or (orders and not punctuated and following[:1].islower()))
+    if is_label and (is_capital or not punctuated):
+        return True
+    if not is_capital:
         return not punctuated and (orders or first.word in ("no", "do", "be", "always"))
     if first.word in words("proper_names") or first.tag == "NAME":
         return not punctuated
@@ -74,7 +148,7 @@ def ends_line(before: str, ahead: str, *, punctuated: bool = True) -> bool:
     return not punctuated or (is_common and not opening[0][1:].isupper()) or first.tag == "NOT"
 
 
-def _pieces(text: str, masked: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _add_pieces(found: list[tuple[int, int]], text: str, masked: str, start: int, end: int) -> None:
     while start < end:
         cut = end
         if end - start > MAX_SENTENCE:
@@ -84,5 +158,5 @@ def _pieces(text: str, masked: str, start: int, end: int) -> Iterator[tuple[int,
         piece = text[start:cut]
         first, last = cut - len(piece.lstrip()), start + len(piece.rstrip())
         if _HAS_CONTENT.search(masked, first, last):
-            yield first, last
+            found.append((first, last))
         start = cut
