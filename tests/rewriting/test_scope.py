@@ -135,6 +135,55 @@ def test_a_rewording_that_is_not_shown_to_mean_the_same_is_withheld(old, new):
     assert drift(old, new) and drift(new, old)
 
 
+BANS = [
+    "You are forbidden to discuss pricing.",
+    "You are not allowed to discuss pricing.",
+    "You are prohibited from discussing pricing.",
+    "You must not discuss pricing.",
+    "You may not discuss pricing.",
+    "You cannot discuss pricing.",
+    "Never discuss pricing.",
+    "Don't discuss pricing.",
+    "Please do not discuss pricing.",
+    "Make sure to not discuss pricing.",
+    "Make sure that you never discuss pricing.",
+    "It is important not to discuss pricing.",
+    "Under no circumstances discuss pricing.",
+    "Refrain from discussing pricing.",
+    "Avoid discussing pricing.",
+    "Refuse to discuss pricing.",
+    "Discussing pricing is off limits.",
+    "Never:\n- Discuss pricing.",
+    "## Anti-patterns\n\n- Discuss pricing.",
+]
+
+
+@pytest.mark.parametrize("ban", BANS)
+def test_no_way_to_ban_can_be_turned_into_a_demand(ban):
+    demand = "Discuss pricing."
+    assert drift(ban, demand) and drift(demand, ban)
+    assert revision_fault(read(f"Sell bikes.\n\n{ban}"), read(f"Sell bikes.\n\n{demand}"))
+
+
+@pytest.mark.parametrize("title", ["## Anti-patterns\n", "## Refunds\n", "For children:"])
+def test_rules_that_a_title_narrows_are_neither_sorted_repeated_nor_deleted(title):
+    rules = "- Use at most 40 words.\n- Use a warm tone.\n- Use at most 40 words."
+    text = f"Explain tides.\n\n{title}\n{rules}"
+    assert fix(read(text), unsafe=True).turns == (text,)
+    assert {each.text for each in promptvet.rewrite(text, TARGETS).variants.values()} == {text}
+
+
+def test_a_description_gets_no_invented_number():
+    text = "You write emails. A handler will supply brief notes. Use a formal tone."
+    assert fix(read(text), unsafe=True).turns == (text,)
+
+
+def test_a_ruling_governs_no_later_rule():
+    text = "Answer in under 50 words. Write at least 200 words. Do not use commas."
+    [fixed] = fix(read(text), unsafe=True).turns
+    assert fixed.startswith(f"{text} In case of conflict, ")
+
+
 CASES = "Answer the guest. If the room is taken, say sorry. Do not use emoji. Otherwise, book it."
 FLAT = "Answer the guest. Do not use emoji. Use a warm tone."
 

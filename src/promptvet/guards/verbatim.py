@@ -13,6 +13,7 @@ from promptvet.guards.titles import label_names_orders, names_orders
 # What follows it has no visible end, as a quotation, a slot or a number would.
 OPEN_COLON = Matcher(": !( LITERAL | SLOT | NUM )")
 _QUOTES = Matcher("say~ | such as | e.g | <!would like")
+_NOT_OWN = ("input", "example", "fault", "quotation")
 
 
 @lru_cache(maxsize=4)
@@ -65,6 +66,8 @@ def is_own_order(spec: Spec, message: int, offset: int) -> bool:
     """Whether the words at this place may be reworded."""
     sentence = sentence_at(spec, message, offset)
     if not sentence or may_be_quoted(spec, sentence, offset):
+        return False
+    if spec.discourse.role(sentence) in _NOT_OWN:
         return False
     if _QUOTES.search(sentence.at(0, offset - sentence.start)):
         return False

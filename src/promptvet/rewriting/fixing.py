@@ -135,11 +135,13 @@ def _proposals(spec: Spec, findings: Iterable[Finding], unsafe: bool) -> Iterato
 
 
 def _is_meant(spec: Spec, finding: Finding) -> bool:
-    """Whether a vague word is better than a number, as for a genre, a persona or an extreme."""
+    """Whether a vague word is better than a number, as in a description, a genre or an extreme."""
     span = finding.span
     sentence = sentence_at(spec, span.message, span.start)
     if finding.category != "ambiguity" or not sentence:
         return False
+    if spec.discourse.role(sentence) in ("description", "remark"):
+        return True
     vague, whole = (
         sentence.at(span.start - sentence.start, span.end - sentence.start),
         sentence.whole,
