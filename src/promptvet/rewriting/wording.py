@@ -44,7 +44,8 @@ def capitalised(text: str) -> str:
 
 def on_one_line(sentence: Sentence) -> str:
     """The sentence without the breaks of a wrapped line, but with those inside a quotation."""
-    text, at, pieces = sentence.text, 0, []
+    text, at = sentence.text, 0
+    pieces: list[str] = []
     for token in sentence.tokens:
         space = text[at : token.start]
         if "\n" in space:
