@@ -94,10 +94,12 @@ def test_each_kind_of_loss_is_found(old, new, kind):
 
 
 def test_a_lost_condition_is_a_loss_and_a_new_order_is_not():
-    original = read("Explain tides. If the user is a child, use at most 50 words. Use no commas.")
+    case = "If the user is a child, use at most 50 words."
+    original = read(f"Explain tides. {case}\n\nUse no commas.")
     assert losses(original, read("Explain tides. Use at most 50 words. Use no commas."))
-    moved = "Explain tides. Use no commas. If the user is a child, use at most 50 words."
-    assert not losses(original, read(moved))
+    assert not losses(original, read(f"Explain tides. Use no commas. {case}"))
+    # In its paragraph, the condition may take in the rule after it.
+    assert losses(original, read(f"Explain tides. {case} Use no commas."))
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -17,9 +17,8 @@ CODE_LINE = re.compile(
 )
 
 _POINTS_AT_MATERIAL = Matcher(
-    "below | following !@rule_list_nouns | here ( is | are )"
-    " | ( this | these | given | attached | provided ) WORD? ( @roomy_caps~ | text"
-    " | passage | sentence~ | post | report | document | draft | list | note )"
+    "below | following !@rule_list_nouns | here ( is | are ) | ( this | these | given | attached"
+    " | provided ) WORD? ( @reply_genres~ | text | passage | sentence~ )"
 )
 _THIS = Matcher("( this | these ) !@rule_list_nouns")
 _UNNAMED_TEXT = Matcher("( ( the | my ) WORD )?")

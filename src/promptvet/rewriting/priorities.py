@@ -35,6 +35,8 @@ def priorities(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
         losers = dict.fromkeys(_named(side, winner) for side in sides if side is not winner)
         rival = next(side for side in sides if side is not winner)
         ruling = f"{_named(winner, rival)} takes priority over {' and '.join(losers)}"
+        if ruling in spec.prompt.text:
+            continue
         host = sentences_by_block(spec)[sides[-1].sentence.block][-1]
         if not (can_be_followed(host) and can_follow(spec, host)) or _has_case_after(
             spec, sides[-1]

@@ -10,12 +10,12 @@ _STATES_TASK = Matcher(
     "your _? ( task | job | goal ) is | ^ ( i | we ) ( need | want | would like ) ( a | an )"
 )
 _NEW_THING = Matcher("a | an")
-_NEW_TEXT = Matcher("( a | an ) WORD{0,2} @roomy_caps")
+_NEW_TEXT = Matcher("( a | an ) WORD{0,2} @reply_genres")
 # What follows the verb says how, or is only the reply.
 _NO_OBJECT = Matcher(
     "in | with | using | at | only | it | as | like | sure | clearly | everything | for | all"
     " | each | every | your | ( the | a | an ) ADJ? @whole_reply_nouns~ !( to | about | for )"
-    " | the NOUN ( a | an )"
+    " | the @reply_genres ( a | an )"
 )
 
 
@@ -31,7 +31,9 @@ def sets_task(spec: Spec, sentence: Sentence, *, first: bool) -> bool:
 
 
 def _asks_for_work(clause: Clause, first: bool) -> bool:
-    if clause.mood != "command" or clause.verb not in words("task_verbs") or clause.negated:
+    lists = ("task_verbs", "reply_verbs.makes", "reply_verbs.treats")
+    asks = any(clause.verb in words(name) for name in lists)
+    if not asks or clause.mood != "command" or clause.negated:
         return False
     frame = clause.phrase.cut(end=clause.rest.start).words
     if clause.subject or clause.restrictions or not {"always", "only"}.isdisjoint(frame):
