@@ -104,7 +104,9 @@ def test_hints_are_added_once_whatever_the_rules_and_targets():
     ]
     chance = random.Random(0)
     for _ in range(25):
-        text = " ".join([TIDES, *chance.sample(rules, chance.randint(3, 6))])
+        chosen = chance.sample(rules, chance.randint(3, 6))
+        # Right after the heading, the cap might be the heading's own.
+        text = " ".join([TIDES, *sorted(chosen, key=lambda rule: "60 words" not in rule)])
         first, second = "small", chance.choice(TARGETS)
         lines, once = hint_lines(text, first), rewritten(text, first).text
         assert lines and rewritten(once, first).status == "unchanged"
