@@ -89,6 +89,10 @@ def test_invented_values_and_expectations_are_listed_as_assumptions():
     assert "subject line" in email.assumptions[0]
 
 
+def test_nothing_is_offered_after_a_closing_slot():
+    assert rewritten("Write a tweet about {{topic}}").status == "unchanged"
+
+
 def test_claude_alone_gets_a_length_limit():
     text = "Write an email to my landlord about the heating. Use a polite tone."
     assert "length_limit" in kinds(rewritten(text, "claude"))

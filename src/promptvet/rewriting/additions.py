@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
+from promptvet.document.fidelity import breach_nearby
 from promptvet.english import Matcher, Reading, meaning
 from promptvet.guards.room import can_follow
 from promptvet.guards.ties import refers_back, topic_words
@@ -142,4 +143,6 @@ def _added(spec: Spec, task: Unit, sentence: str, *, before_form: bool) -> Edit 
     ):
         return None
     end = host.last.end
-    return Edit(host.last.message, end, end, f"{stop_for(host.last)} {sentence}")
+    edit = Edit(host.last.message, end, end, f"{stop_for(host.last)} {sentence}")
+    # After a closing slot it would be read as a part of the input.
+    return None if breach_nearby(spec.prompt, (edit,)) else edit
