@@ -9,7 +9,7 @@ from promptvet.auditing.model import Audit, Deduction, Note, ScopeCap, Signal
 from promptvet.auditing.routing import MIN_TOKENS, flags_of, profile_of, route_of, target_of
 from promptvet.auditing.rubric import Opinion, checks_named
 from promptvet.auditing.scoring import Card, band_of, gate_of, score
-from promptvet.auditing.statements import PERSONA
+from promptvet.auditing.statements import find_personas
 from promptvet.auditing.strengths import strengths_of
 from promptvet.auditing.subject import Subject
 from promptvet.auditing.tiers import length_note, tier_of
@@ -110,7 +110,7 @@ def _signal_item(subject: Subject, signal: Signal) -> Deduction:
 def _scope_cap(subject: Subject, deductions: Sequence[Deduction]) -> ScopeCap | None:
     """The sections with the most points at stake; of equals, the earliest."""
     titles = [section.title for section in subject.document.sections]
-    roles = {each.masked for each in subject.prose if PERSONA.search(each.masked)}
+    roles = {each.phrase.words for each in find_personas(subject.spec.discourse, subject.prose)}
     count = max(len(titles), len(roles))
     if count <= MAX_SECTIONS:
         return None

@@ -1,6 +1,5 @@
 """Writing the text that mends a dimension's deductions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -35,7 +34,7 @@ _COVERS = {
 }
 # The agent that loads a file of conventions has its own role, reply format and guardrails.
 _SUPPLIED_BY_HOST = ("role.", "output.", "protection.", "agent_safety.")
-_SPOKEN = re.compile(r"^\W*(?:assistant|ai|bot|a)\W*: *\S", re.IGNORECASE | re.MULTILINE)
+_SPEAKERS = ("assistant", "ai", "bot", "a")
 _DATA_FORMATS = ("json", "yaml", "xml", "csv", "tsv", "toml", "html")
 
 
@@ -93,7 +92,7 @@ class Writer:
         if len(chosen) == 1:
             dimension, _, name = first.partition(".")
             title = rubric()[dimension].checks[name].advice.rstrip(".")
-        taken = any(each == heading.lower() for each, _ in self._subject.titles)
+        taken = any(each.text.lower() == heading.lower() for each, _ in self._subject.titles)
         if heading and (len(chosen) == 1 or (taken and not own_section(self._subject, heading))):
             heading = _phrasebook().headings.get(first, heading)
         if heading:
@@ -142,10 +141,10 @@ class Writer:
         if counts or output.template_of(subject):
             # Only the author knows how much room so many items, or that template, need.
             unwanted.add("output.length")
-        if subject.titled("output_title") and "itemised" not in self._kinds:
+        if subject.titled("output") and "itemised" not in self._kinds:
             # The author has begun to describe the reply, and a stock layout would replace that.
             unwanted.add("output.structure")
-        if subject.titled("steps_title") and not subject.is_conventions:
+        if subject.titled("steps") and not subject.is_conventions:
             unwanted.add("reasoning.steps")
         if subject.cue("deception"):
             unwanted.add("agent_safety.honesty")
@@ -160,7 +159,9 @@ class Writer:
         turn = subject.sentences[0].message if subject.sentences else 0
         text = subject.prompt.messages[turn].text
         shows = any(b.use == "example" and b.message == turn for b in subject.document.blocks)
-        return not (shows or _SPOKEN.search(text))
+        lines = (line.lower().partition(":") for line in text.splitlines())
+        speaks = any(name.strip("*#>- ") in _SPEAKERS and said.strip() for name, _, said in lines)
+        return not (shows or speaks)
 
     def _fits(self, wording: _Wording) -> bool:
         names = (name for _, name, _, _ in Formatter().parse(wording.text) if name)
@@ -189,7 +190,9 @@ class Writer:
             other, at = " ".join(first.quote.split()).rstrip("."), last.sentence
             if (
                 first.sentence is not at
-                and not re.search(r'["{$]', other)
+                and first.certain
+                and last.certain
+                and set(other).isdisjoint('"{$')
                 and can_follow(self._subject.spec, at)
             ):
                 stop = "" if at.text[-1] in ".!" else "."

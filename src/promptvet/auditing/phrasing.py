@@ -1,134 +1,88 @@
 """A prompt's task as a short verb phrase, in its own words."""
 
-import re
 from collections.abc import Iterator
-from itertools import takewhile
 
-from promptvet.auditing.cues import phrase_list, phrases_of
-from promptvet.auditing.statements import task_verb
+from promptvet.auditing.cues import mentions
+from promptvet.auditing.statements import is_work
 from promptvet.auditing.subject import Subject
-from promptvet.constraints import Spec
-from promptvet.constraints.vocabulary import Pattern, words
-from promptvet.document.edits import apply_edits
-from promptvet.english.masking import SLOT, mask
-from promptvet.readers import prompt_from_text
-from promptvet.rules.advice import blocked_word
+from promptvet.english import Matcher, Phrase, Reading
 from promptvet.rules.advice.blocked_word import holds_blocked_word
 
-_TASK_WORDS = 18
+_FEWEST_WORDS, _MOST_WORDS = 3, 18
 
-_STOP = Pattern(
-    r"[:;!?(\x02\x03—–\[<{|]| - |\.(?: |$)"
-    r"|, (?:[a-z]+ing|which|with|so|then|but|as|not|such|from)\b"
-    r"|,? (?:such as|including|so that|in order|as if|while|by [a-z]+ing|using|based on|according"
-    r"|with the following|as follows|below|above|and (?:you|then|i)\b|e\.g)"
-)
-_ASIDE = re.compile(r"\*\*| \([^()]*\)")
-_JOINT = Pattern(r" (?=(?:that|which|who|with|for|from|in|into|across|by|through) )")
+_END = Matcher("<gist_end>")
+_JOINT = Matcher("that | which | who | with | for | from | in | into | across | by | through")
+_DANGLING = Matcher("( DET | PREP | CONJ | TO | AUX | MODAL | WH | that | following | , )+ $")
 # A list that has not reached its "and".
-_OPEN_LIST = Pattern(r",(?![^,]*\b(?:and|or) )[^,]*$")
-_DANGLING = Pattern(
-    r"(?:(?:^| )(?:@determiners|@prepositions|@conjunctions|to|like|following|is|are|about"
-    r"|(?:that|which)(?: includes?| contains?| will| can| has)?))+$"
-)
+_OPEN_LIST = Matcher(", _&!and&!or+ $")
 # Such a phrase makes no sense away from its sentence.
-_LEANS = re.compile(r"^\w+(?:, and| them| it)\b|\b(?:the following|section called)\b| it$|'re$")
-_WHEN_TO_USE = re.compile(
-    r"(?:use|this skill) [^.]{0,40}?\b(?:when|(?:asks?|needs?|wants?) to) ", re.I
+_LEANS = Matcher(
+    "^ _ ( of | as | for | it | , and ) | it $ | the following | section called"
+    ' | i | we | us | them | him | her | "}" | "$" | “ | ”'
 )
-_FIRST_PERSON = {
-    "me": "the user",
-    "my": "the user's",
-    "i": "",
-    "i'm": "",
-    "we": "",
-    "us": "",
-    "them": "",
-    "him": "",
-    "her": "",
-}
+_WHEN_TO_USE = Matcher(
+    "( use | this skill ) WORD{0,8}? ( when !!GERUND | ( ask~ | need~ | want~ ) to )"
+)
+# "Debugging specialist for errors" opens with a noun that looks like a verb.
+_NAME = Matcher("GERUND | _ WORD&!DET{0,2} @task_words.names")
+_JOINED = Matcher("( and | or | , ) verb=WORD !!( , | DET | ADJ | NOUN | NAME | WH )")
+_THIRD_PERSON = {"me": "the user", "my": "the user's"}
 
 
 def task_of(subject: Subject) -> str | None:
     """The task as a verb phrase: "review code for errors"."""
-    phrase = next(filter(None, map(_verb_phrase, _task_texts(subject))), None)
-    if subject.is_image and not (phrase and phrases_of("building", phrase.partition(" ")[0])):
+    phrase = next(filter(None, map(_verb_phrase, _task_phrases(subject))), None)
+    if subject.is_image and not (phrase and mentions("building", Reading(phrase).whole.cut(end=1))):
         return "create the image described here"
     return phrase
 
 
-def _task_texts(subject: Subject) -> Iterator[str]:
-    task = subject.task
-    if subject.description and not subject.is_conventions:
-        described = plain_text(subject.description)
-        if use := _WHEN_TO_USE.match(described):
-            yield described[use.end() :]
-        elif not _is_a_name(described):
-            yield described
-    if task and not subject.is_conventions:
-        yield plain_text(task.sentence.text[task.start :])
-        followers = subject.document.followers(task.sentence.block)[:1]
-        if not task.sentence.masked[task.start :].strip(" :"):
-            yield from (plain_text(s.text) for s in subject.prose if s.block in followers)
-
-
-def _is_a_name(description: str) -> bool:
-    """Whether it opens with a noun that looks like a verb: "Debugging specialist for errors"."""
-    first, *rest = description.lower().split()[:4] or [""]
-    compound = takewhile(lambda word: word not in words("determiners"), rest)
-    return first.endswith("ing") or not phrase_list("role_nouns").isdisjoint(compound)
-
-
-def plain_text(text: str) -> str:
-    """One line, without emphasis or asides, and with plain words for its blocked ones."""
-    line = " ".join(_ASIDE.sub("", text[:400]).split())
-    if not holds_blocked_word(line):
-        return line
-    prompt = prompt_from_text(line)
-    fixes = (fault.fix for fault in blocked_word.check(Spec(prompt)) if fault.fix)
-    return apply_edits(prompt, (edit for fix in fixes for edit in fix.edits)).text
-
-
-def _verb_phrase(text: str) -> str | None:
-    first, _, rest = text.partition(" ")
-    if first.endswith("ly") and not task_verb(first.lower()):
-        first, _, rest = rest.partition(" ")
-    verb = task_verb(first.lower().rstrip(","))
-    if not verb or rest.startswith(("of ", "as ")) or (rest[:4] == "for " and verb != "search"):
-        return None
-    phrase = shortened(f"{verb}{',' * first.endswith(',')} {rest}")
-    if verb != first.lower().rstrip(","):
-        phrase = _with_base_verbs(phrase, first[-1:] if first.endswith("s") else "ing")
-    spoken = [_FIRST_PERSON.get(word.lower(), word) for word in phrase.split()]
-    if len(spoken) < 3 or not all(spoken) or _LEANS.search(phrase) or holds_blocked_word(phrase):
-        return None
-    return " ".join(spoken)
-
-
-def _with_base_verbs(phrase: str, ending: str) -> str:
-    """The verbs that are joined to the first, which is already in its base form, made so too."""
-
-    def base(match: re.Match[str]) -> str:
-        verb, before = task_verb(match[2]), phrase[: match.start()]
-        chained = all(task_verb(word) for word in re.findall(r"(?!and\b)\b\w+", before))
-        is_noun = verb in words("noun_verbs") if ending == "s" else re.search(r" an? \S+$", before)
-        return f"{match[1]}{verb}" if verb and (chained or not is_noun) else match[0]
-
-    return re.sub(rf"(,? and |,? or |, )([a-z]+{ending})\b(?=,| \w)", base, phrase)
-
-
-def shortened(text: str) -> str:
+def gist(phrase: Phrase) -> Phrase:
     """The phrase up to its first aside; if that is too long, up to a joint that leaves it whole."""
-    masked = mask(text)
-    stop = _STOP.search(masked)
-    end = stop.start() if stop else len(masked)
-    cut_short = masked[end : end + 1] in (SLOT, "[", "<", "{")
-    if cut_short or len(masked[:end].split()) > _TASK_WORDS:
-        heads = (masked[: joint.start()] for joint in _JOINT.finditer(masked, 0, end))
-        whole = (h for h in heads if 1 < len(h.split()) <= _TASK_WORDS and not _OPEN_LIST.search(h))
-        end = max(map(len, whole), default=0)
-    if masked[end : end + 1] == "," and re.search(r"\b(?:how|why|whether)\b", masked[:end]):
-        return ""
-    dangling = _DANGLING.search(masked[:end].rstrip())
-    phrase = text[: dangling.start() if dangling else end].rstrip(" ,")
-    return "" if re.search(r"[{}$]", phrase) or phrase.count('"') % 2 else phrase
+    stop = _END.search(phrase)
+    head = phrase.cut(end=stop.start if stop else None)
+    if len(head) > _MOST_WORDS or (stop and stop.first.tag in ("SLOT", "SYM")):
+        heads = (head.cut(end=joint.start) for joint in _JOINT.finditer(head))
+        whole = (each for each in heads if len(each) <= _MOST_WORDS and not _OPEN_LIST.search(each))
+        head = max(whole, key=len, default=head.cut(end=0))
+    dangling = _DANGLING.search(head)
+    return head.cut(end=dangling.start) if dangling else head
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.replace("**", "").split())
+
+
+def _task_phrases(subject: Subject) -> Iterator[Phrase]:
+    if subject.is_conventions:
+        return
+    described = subject.description.whole
+    if use := _WHEN_TO_USE.match(described):
+        yield described.cut(use.end)
+    elif not _NAME.match(described):
+        yield described
+    if task := subject.task:
+        listed = subject.document.followers(task.sentence.block)[:1]
+        yield from (
+            [task.phrase] if task.phrase else (s.whole for s in subject.prose if s.block in listed)
+        )
+
+
+def _verb_phrase(phrase: Phrase) -> str | None:
+    phrase = gist(phrase.cut(phrase.start + 1) if phrase and phrase.first.tag == "ADV" else phrase)
+    if len(phrase) < _FEWEST_WORDS or not is_work(phrase.first) or _LEANS.search(phrase):
+        return None
+    first = phrase.first
+    # "Reviews code and fixes bugs": a verb that is joined to the first has the same ending.
+    joined = (match["verb"].first for match in _JOINED.finditer(phrase))
+    verbs = [
+        first,
+        *(t for t in joined if t.verb and t.word != t.verb and first.word != first.verb),
+    ]
+    changes = {token: token.verb for token in verbs if token.word[-1] == first.word[-1]}
+    changes |= {token: _THIRD_PERSON[token.word] for token in phrase if token.word in _THIRD_PERSON}
+    text = phrase.source.text[: phrase.last.end]
+    for token in sorted(changes, key=lambda each: -each.start):
+        text = text[: token.start] + changes[token] + text[token.end :]
+    said = one_line(text[first.start :])
+    return None if holds_blocked_word(said) else said

@@ -1,12 +1,13 @@
 """The route, the flags and the profile, which are settled before any score."""
 
-from promptvet.auditing.cues import phrases_of
+from promptvet.auditing.cues import mentions
 from promptvet.auditing.model import Deployment, Flag, Profile, Route, TargetModel
 from promptvet.auditing.subject import Subject
 from promptvet.metrics.turns import has_standing_rules
 
 MIN_TOKENS = 100
 
+_ROLE_WORDS = 10
 _VENDORS: tuple[TargetModel, ...] = ("claude", "gpt", "gemini")
 _CLAUDE_MODELS = ("opus", "sonnet", "haiku")
 _TOOL_KEYS = ("tools", "allowed-tools", "mcp-servers")
@@ -53,8 +54,8 @@ def flags_of(subject: Subject) -> tuple[Flag, ...]:
 
 def is_finance(subject: Subject) -> bool:
     """Whether investing is its subject: named in the opening, or more than in passing."""
-    mentions = subject.cues.all("finance")
-    return len(mentions) > 2 or any(sentence in subject.prose[:4] for sentence in mentions)
+    named = subject.cues.all("finance")
+    return len(named) > 2 or any(sentence in subject.prose[:4] for sentence in named)
 
 
 def profile_of(subject: Subject) -> Profile:
@@ -75,11 +76,11 @@ def target_of(subject: Subject) -> TargetModel:
     declared = str(subject.prompt.model or subject.prompt.front_matter.get("model") or "").lower()
     if any(name in declared for name in _CLAUDE_MODELS):
         return "claude"
-    opening = " ".join(sentence.masked for sentence in subject.prose[:3])
+    opening = subject.prose[:3]
     named = [vendor for vendor in _VENDORS if vendor in declared] or [
-        vendor for vendor in _VENDORS if phrases_of(vendor, opening)
+        vendor for vendor in _VENDORS if any(mentions(vendor, each) for each in opening)
     ]
-    if len(named) > 1 or (not named and phrases_of("any_model", opening)):
+    if len(named) > 1 or (not named and any(mentions("any_model", each) for each in opening)):
         return "cross_model"
     return named[0] if named else "unknown"
 
@@ -89,15 +90,17 @@ def deployment_of(subject: Subject) -> Deployment:
         return "coaching"
     if acts(subject):
         return "agentic"
-    task = subject.task.sentence.masked[subject.task.start :] if subject.task else ""
-    for text in (task, subject.description):
-        if phrases_of("analysis", text) and not subject.is_image:
+    stated = [subject.task.phrase] if subject.task else []
+    for text in (*stated, subject.description.whole):
+        if mentions("analysis", text) and not subject.is_image:
             return "analytical"
-        if subject.is_image or phrases_of("content", text):
+        if subject.is_image or mentions("content", text):
             return "content"
     return "other"
 
 
-def _cast_as(subject: Subject, cue: str) -> bool:
+def _cast_as(subject: Subject, role: str) -> bool:
     persona = subject.persona
-    return bool(persona and phrases_of(cue, persona.sentence.masked[persona.start :][:60]))
+    return bool(
+        persona and mentions(role, persona.phrase.cut(end=persona.phrase.start + _ROLE_WORDS))
+    )

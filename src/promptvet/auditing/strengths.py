@@ -46,7 +46,7 @@ def _lesser(subject: Subject) -> Iterator[tuple[Evidence | None, str]]:
     if subject.fields:
         yield subject.quote(subject.fields), "details set out as named fields"
         fields = (each for each in subject.sentences if each.block is subject.fields)
-        if fullest := max(fields, key=lambda each: len(each.words), default=None):
+        if fullest := max(fields, key=lambda each: len(each.tokens), default=None):
             yield subject.quote(fullest), "a detail spelled out"
     vague = subject.cues.all("vague")
     for each in subject.constraints:

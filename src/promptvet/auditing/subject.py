@@ -1,16 +1,17 @@
 """The prompt under audit: its constraints and findings, and the facts that sub-checks share."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from promptvet.auditing.cues import Cues, phrases_of
-from promptvet.auditing.statements import Statement, find_persona, find_task
+from promptvet.auditing.cues import Cues, mentions, names_part
+from promptvet.auditing.statements import Statement, find_personas, find_task
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
-from promptvet.document.parts import Block, Placeholder, Sentence
+from promptvet.document.lexical import placed_lines
+from promptvet.document.parts import Block, Placeholder, Section, Sentence
 from promptvet.document.spans import Span
+from promptvet.english import Matcher, Phrase, Reading
 from promptvet.metrics.model_notes import Target
 from promptvet.rules.catalogue import DEFAULT_CATEGORIES, select_rules
 from promptvet.rules.engine import run_rules
@@ -23,16 +24,12 @@ OPENING = "the opening"
 
 _IMAGE_CHARACTERS = 10_000
 _CONVENTION_FORMATS = ("instructions", "rules", "mdc")
-_LABEL = re.compile(r"[\W\d]{0,6}([a-z][a-z &/'-]{1,40}?)(?: \([^()]{0,40}\))? *:")
-_NUMBER = re.compile(r"\W{0,6}(?:\d{1,2}[.)]\s|(?:step|phase|stage) \d)", re.I)
-_JSON_LINE = re.compile(r'"[^\n]*[^\s,]')
+_TITLE_CHARACTERS = 200
+_LABEL = Matcher(
+    '( PUNCT | SYM | EMOJI | NUM )* title=( WORD ( WORD | & | / ){0,6} ) ( "(" _{1,10}? ")" )? :'
+)
+_NUMBER = Matcher('( PUNCT | SYM | EMOJI )* ( NUM ( . | ")" ) | ( step | phase | stage ) NUM )')
 _JSON_MARKS = str.maketrans('"_İ', "  i")
-
-
-def _fits(cue: str, title: str) -> bool:
-    """Whether a title names a part of the prompt. "Output path" is not about the reply."""
-    elsewhere = cue == "output_title" and phrases_of("place_title", title)
-    return bool(phrases_of(cue, title)) and not elsewhere
 
 
 class Subject:
@@ -99,49 +96,55 @@ class Subject:
 
     @cached_property
     def cues(self) -> Cues:
-        return Cues(self.spec, (each for each in self.sentences if each.block.kind != "heading"))
+        return Cues(self.spec.discourse, [s for s in self.sentences if s.block.kind != "heading"])
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        functional = set(self.sentences)
-        return [each for each in self.spec.constraints if each.sentence in functional]
+        """Those that the prompt states, whether or not they were read with certainty."""
+        stating = set(self.sentences)
+        return [each for each in self.spec.constraints if each.sentence in stating]
 
     @cached_property
-    def bans(self) -> list[Constraint]:
-        return [each for each in self.constraints if each.polarity == "forbid"]
+    def bans(self) -> list[Sentence]:
+        return [s for s in self.sentences if any(c.bans for c in self.cues.instructions(s))]
 
     @cached_property
     def firm_rules(self) -> list[Sentence]:
         """The sentences that a reply either keeps or breaks. Capitals make no rule firmer."""
-        firm = {
-            each.sentence
-            for each in self.constraints
-            if not each.yields and (each.checkable or each.absolute or each.polarity == "forbid")
-        }
-        firm.update(self.cues.all("firm"))
-        return [sentence for sentence in self.sentences if sentence in firm]
+        exact = {each.sentence for each in self.constraints if each.requirement.checkable}
+        exact.update(self.cues.all("firm"))
+        return [
+            sentence
+            for sentence in self.sentences
+            if any(
+                (sentence in exact or clause.bans or clause.is_absolute) and not clause.is_hedged
+                for clause in self.cues.instructions(sentence)
+            )
+        ]
 
     @cached_property
     def scope_limit(self) -> Evidence | None:
         """Where the prompt says what it does not cover."""
-        headed = (s for title, s in self.titles if title == "scope" and s.block.kind == "heading")
+        headed = (
+            s for title, s in self.titles if title.words == ("scope",) and s.block.kind == "heading"
+        )
         return (
             self.cue("refusal", "scope_limit")
-            or self.titled("limits_title")
+            or self.titled("limits")
             or next(map(self.quote, headed), None)
         )
 
     @cached_property
     def persona(self) -> Statement | None:
-        return find_persona(self.prose)
+        return next(find_personas(self.spec.discourse, self.prose), None)
 
     @cached_property
     def task(self) -> Statement | None:
-        return find_task(self.spec, self.prose)
+        return find_task(self.spec.discourse, self.prose)
 
     @cached_property
-    def description(self) -> str:
-        return str(self.prompt.front_matter.get("description") or "")
+    def description(self) -> Reading:
+        return Reading(str(self.prompt.front_matter.get("description") or "")[:400])
 
     @property
     def is_skill(self) -> bool:
@@ -187,37 +190,40 @@ class Subject:
     def is_image(self) -> bool:
         """Whether it asks for a picture."""
         # The whole text is read, since such prompts often quote what they describe.
-        text = self.prompt.text[:_IMAGE_CHARACTERS].lower()
-        seen, *others = (len(set(phrases_of(cue, text))) for cue in ("image", "code", "content"))
+        text = self.prompt.text[:_IMAGE_CHARACTERS].translate(_JSON_MARKS)
+        whole = Reading(text, text.lower())
+        seen, *others = (
+            len({match.words for match in mentions(topic, whole)})
+            for topic in ("image", "code", "content")
+        )
         return seen >= 3 and (seen > sum(others) or bool(self.fields)) and not self.is_skill
 
     @cached_property
-    def titles(self) -> list[tuple[str, Sentence]]:
-        """The headings, and the labels that open a paragraph, in lower case."""
+    def titles(self) -> list[tuple[Phrase, Sentence]]:
+        """The headings, and the labels that open a sentence outside a list."""
         titles = []
         for sentence in self.sentences:
-            block = sentence.block
-            if block.kind == "heading":
-                titles.append((sentence.masked, sentence))
-            elif block.kind != "item" and (label := _LABEL.match(sentence.masked)):
-                titles.append((label[1], sentence))
+            if sentence.block.kind == "heading":
+                titles.append((sentence.whole.trimmed(), sentence))
+            elif sentence.block.kind != "item" and (label := _LABEL.match(sentence)):
+                titles.append((label["title"], sentence))
         return titles
 
-    def titled(self, cue: str) -> Evidence | None:
-        """The first heading, label or tag that a cue for titles fits."""
+    def titled(self, part: str) -> Evidence | None:
+        """The first heading, label or tag that names this part of a prompt."""
         for title, sentence in self.titles:
-            if _fits(cue, title):
+            if names_part(part, title):
                 return self.quote(sentence)
-        for section in self.document.sections:
-            if section.tag and _fits(cue, section.title):
+        for section, name in self._sections.items():
+            if section.tag and names_part(part, name):
                 end = self.prompt.messages[section.message].text.find(">", section.start) + 1
                 return cite(self.spec, section.message, section.start, end)
         return None
 
-    def under(self, cue: str) -> list[Block]:
-        """The blocks that stand under a heading, tag or lead-in that a cue for titles fits."""
-        sections = {each for each in self.document.sections if _fits(cue, each.title)}
-        leads = {sentence.block for title, sentence in self.titles if _fits(cue, title)}
+    def under(self, part: str) -> list[Block]:
+        """The blocks that stand under a heading, tag or lead-in that names this part."""
+        sections = {each for each, name in self._sections.items() if names_part(part, name)}
+        leads = {sentence.block for title, sentence in self.titles if names_part(part, title)}
         return [
             block
             for block in self.document.blocks
@@ -237,7 +243,9 @@ class Subject:
             for block in self.document.blocks
             if block.use == "instruction"
             and block.kind in ("item", "heading", "paragraph")
-            and _NUMBER.match(self.document.text(block.message, block.start, block.start + 20))
+            and _NUMBER.match(
+                Reading(self.document.text(block.message, block.start, block.start + 20))
+            )
         ]
 
     def quote(self, part: Sentence | Block) -> Evidence:
@@ -258,6 +266,11 @@ class Subject:
         return titles[bisect_right(starts, (span.message, span.start))]
 
     @cached_property
+    def _sections(self) -> dict[Section, Reading]:
+        sections = self.document.sections
+        return {s: Reading(s.title[:_TITLE_CHARACTERS].replace("_", " ")) for s in sections}
+
+    @cached_property
     def _outline(self) -> tuple[list[tuple[int, int]], list[str]]:
         sections = self.document.sections
         starts = [(section.message, section.start) for section in sections]
@@ -266,7 +279,11 @@ class Subject:
     def _field_lines(self) -> Iterator[Sentence]:
         """The lines of a prompt that is written as JSON, which are its only instructions."""
         if block := self.fields:
-            text = self.prompt.messages[block.message].text
-            for line in _JSON_LINE.finditer(text, block.content_start, block.content_end):
-                masked = line[0].translate(_JSON_MARKS).lower()
-                yield Sentence(0, block.message, *line.span(), line[0], masked, block)
+            for at, line in placed_lines(self.document.content(block)):
+                if (opening := line.find('"')) >= 0:
+                    text, start = (
+                        line[opening:].rstrip(", \r\n"),
+                        block.content_start + at + opening,
+                    )
+                    plain = text.translate(_JSON_MARKS).lower()
+                    yield Sentence(0, block.message, start, start + len(text), text, plain, block)

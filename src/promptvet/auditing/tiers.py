@@ -35,11 +35,11 @@ def _features(subject: Subject) -> dict[Tier, bool]:
     impossible = any(finding.severity == "critical" for finding in subject.found("conflict"))
     instructs = subject.task or subject.constraints or subject.fields
     # The opening lines are the role's and the task's own place, with or without a heading.
-    sections = subject.persona and subject.task and titled("rules_title") and titled("output_title")
-    checks = cue("self_check", "review") or titled("check_title")
+    sections = subject.persona and subject.task and titled("rules") and titled("output")
+    checks = cue("self_check", "review") or titled("check")
     one_approach = not (subject.task and subject.task.sentence in subject.cues.all("open_choice"))
     budget = cue("budget") or any(each.kind == "length" for each in subject.constraints)
-    more_sections = all(map(titled, ("context_title", "guardrails_title", "check_title")))
+    more_sections = all(map(titled, ("context", "guardrails", "check")))
     return {
         "basic": bool(instructs) and not impossible,
         "structured": bool(sections and checks),

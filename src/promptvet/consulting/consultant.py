@@ -1,6 +1,5 @@
 """Asking a model for second readings. Whatever goes wrong, the offline result survives."""
 
-import re
 from collections.abc import Sequence
 
 from promptvet.consulting.review import Outcome, Review, SecondReading
@@ -10,7 +9,7 @@ from promptvet.models.protocol import Model
 from promptvet.models.redaction import hide_keys
 from promptvet.models.runner import Result, Runner
 
-_REJECTS_SCHEMA = re.compile(r"response.?format|schema|structured.output|output.config", re.I)
+_SCHEMA_TERMS = ("responseformat", "schema", "structuredoutput", "outputconfig")
 
 
 class Consultant:
@@ -25,7 +24,7 @@ class Consultant:
         """Each review's result, with its record. One call a prompt."""
         asked = [review for review in reviews if not review.why_skip()]
         results = dict(zip(asked, self._ask(asked), strict=True))
-        rejected = [each for each in asked if _REJECTS_SCHEMA.search(results[each].error or "")]
+        rejected = [each for each in asked if _rejects_schema(results[each].error or "")]
         if rejected and self._takes_schema:
             # The instructions give the shape too, so a server without schemas can still answer.
             self._takes_schema = False
@@ -55,3 +54,8 @@ class Consultant:
             return review.offline, SecondReading(name, "failed", cause.removesuffix("."))
         outcome, kept = review.merged(said, name)
         return outcome, SecondReading(name, "read", kept=kept, dropped=dict(+review.dropped))
+
+
+def _rejects_schema(error: str) -> bool:
+    letters = "".join(filter(str.isalpha, error.lower()))
+    return any(term in letters for term in _SCHEMA_TERMS)

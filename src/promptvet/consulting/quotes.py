@@ -74,6 +74,6 @@ def _patterns(quote: str) -> Iterator[re.Pattern[str]]:
     for text in dict.fromkeys((quote, quote.rstrip("."), quote.strip(_MARKS + ". "))):
         if _FEWEST_CHARACTERS <= len(text) <= _LONGEST_QUOTE:
             loose = r"\s+".join(map(re.escape, text.split()))
-            loose = re.sub(f"[{_MARKS}]", f"[{_MARKS}]", loose)
+            loose = loose.translate(dict.fromkeys(map(ord, _MARKS), f"[{_MARKS}]"))
             for body in (re.escape(text), f"(?i:{loose})"):
                 yield re.compile(f"(?i:{_NO_WORD_BEFORE}){body}(?i:{_NO_WORD_AFTER})")

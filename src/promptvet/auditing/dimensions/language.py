@@ -1,19 +1,18 @@
 """Language: no stock words, a natural cadence, and exact terms."""
 
-import re
 from collections.abc import Iterator
 
-from promptvet.auditing.cues import phrases_of
 from promptvet.auditing.model import BlockedWord
 from promptvet.auditing.rubric import Loss, Mark, Marks, loss_for
 from promptvet.auditing.subject import Subject
+from promptvet.document.parts import Sentence
 from promptvet.rules.finding import Evidence, Finding
 
 _LONG_SENTENCE_WORDS = 50
 _FRAGMENT_WORDS = 7
 # So many of a kind make a habit.
 _HABIT = 4
-_SHOUT = re.compile(r"\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|NOT|ALL|ONLY|MANDATORY)\b|!!")
+_SHOUTS = ("MUST", "NEVER", "ALWAYS", "CRITICAL", "IMPORTANT", "NOT", "ALL", "ONLY", "MANDATORY")
 
 
 def assess(subject: Subject) -> Marks:
@@ -41,10 +40,10 @@ def _hits(subject: Subject) -> dict[str, list[Finding]]:
 
 def _cadence(subject: Subject) -> Iterator[Loss]:
     prose = subject.prose
-    if long := [each for each in prose if len(each.masked.split()) > _LONG_SENTENCE_WORDS]:
-        reason = f"this sentence runs to {len(long[0].masked.split())} words"
+    if long := [each for each in prose if _length(each) > _LONG_SENTENCE_WORDS]:
+        reason = f"this sentence runs to {_length(long[0])} words"
         yield Loss(1, reason, subject.quote(long[0]), advice="Split it.")
-    if len(shouts := [each for each in prose if _SHOUT.search(each.text)]) >= _HABIT:
+    if len(shouts := [each for each in prose if _shouts(each)]) >= _HABIT:
         reason = f"{len(shouts)} sentences shout in capitals"
         yield Loss(1, reason, subject.quote(shouts[0]), advice="Write them in plain case.")
     fragments = [
@@ -63,13 +62,21 @@ def _cadence(subject: Subject) -> Iterator[Loss]:
         yield Loss(1, reason, drill, advice="Group them in a list, most important first.")
 
 
+def _length(sentence: Sentence) -> int:
+    return sum(token.tag not in ("PUNCT", "SYM", "POSS") for token in sentence.tokens)
+
+
+def _shouts(sentence: Sentence) -> bool:
+    return any(sentence.text[token.start : token.end] in _SHOUTS for token in sentence.tokens)
+
+
 def _drill(subject: Subject) -> Evidence | None:
     """A paragraph of many sentences, nearly all of which open with their verb."""
     orders = [
         sentence
         for sentence in subject.prose
         if sentence.block is subject.prose[0].block
-        and any(c.verb and not c.verb_start for c in subject.spec.reader.clauses(sentence)[:1])
+        and any(clause.verb_at == 0 for clause in subject.spec.discourse.orders(sentence))
     ]
     return subject.quote(orders[1]) if len(orders) >= 2 * _HABIT else None
 
@@ -79,7 +86,7 @@ def _precision(subject: Subject) -> Iterator[Loss]:
     yield from (loss_for(finding, 1) for finding in findings[:1])
     vague = subject.cues.all("vague")
     if vague and (len(vague) >= _HABIT or not findings):
-        phrase = phrases_of("vague", vague[0].masked)[0]
+        phrase = next(subject.cues.within(vague[0], "vague")).unquoted.lower()
         advice = f'Say what "{phrase}" means here.'
         yield Loss(1, f'"{phrase}" sets no standard', subject.quote(vague[0]), advice=advice)
     else:

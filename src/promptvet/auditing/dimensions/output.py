@@ -2,19 +2,18 @@
 
 import re
 
-from promptvet.auditing.cues import phrases_of
 from promptvet.auditing.model import Cap
 from promptvet.auditing.rubric import Mark, Marks, lose
 from promptvet.auditing.subject import Subject
 from promptvet.constraints.model import Constraint
 from promptvet.document.parts import Block
+from promptvet.english import Matcher, Reading
 from promptvet.rules.finding import Evidence
 
 _PLAIN_FENCES = ("", "markdown", "md", "text", "txt", "json", "yaml", "xml", "csv")
 _SHELLS = ("bash", "sh", "shell", "zsh", "powershell")
-_BLANK = re.compile(
-    r"\[[A-Za-z][^\[\]\n]{2,80}\](?![(\[])|<[A-Za-z\d][^<>\n]{0,30} [^<>=\n]{1,60}>"
-)
+_BLANK = re.compile(r"\[[A-Za-z][^\[\]]{2,80}\](?![(\[])|<[A-Za-z\d][^<>]{0,30} [^<>=]{1,60}>")
+_REPLY_LABEL = Matcher("^ _{0,4}? ( output | response | reply | answer | assistant ) WORD? :")
 # A layout has at least this many parts, and a template this many blanks.
 _PARTS = 3
 
@@ -33,7 +32,7 @@ def assess(subject: Subject) -> Marks:
 def on_reply(subject: Subject) -> list[Constraint]:
     """The constraints on the reply. Most of those in a skill or in conventions are on the work."""
     persona = subject.persona.sentence if subject.persona else None
-    for_output = set(subject.under("output_title"))
+    for_output = set(subject.under("output"))
     named = set(subject.cues.all("reply"))
     return [
         each
@@ -47,11 +46,8 @@ def on_reply(subject: Subject) -> list[Constraint]:
 def contents(subject: Subject) -> Evidence | None:
     """A lead-in such as "For each issue, provide:", with the reply's parts listed under it."""
     for sentence in subject.cues.all("handing"):
-        last_words = " ".join(sentence.masked.split()[-3:])
-        if last_words.endswith(":") and phrases_of("handing", last_words):
-            items = subject.document.followers(sentence.block)
-            if sum(block.kind == "item" for block in items) >= _PARTS:
-                return subject.quote(sentence)
+        if sum(b.kind == "item" for b in subject.document.followers(sentence.block)) >= _PARTS:
+            return subject.quote(sentence)
     return None
 
 
@@ -65,7 +61,7 @@ def _stated(subject: Subject, *kinds: str) -> list[Evidence]:
 
 def template_of(subject: Subject) -> Evidence | None:
     """A block that shows the reply itself, rather than a command or an input."""
-    for_output = set(subject.under("output_title"))
+    for_output = set(subject.under("output"))
     leads = (each for each in subject.cues.all("format") if each.text.endswith(":"))
     announced = {each.block for each in (*subject.cues.all("template"), *leads)}
     blanks: list[Block] = []
@@ -74,10 +70,10 @@ def template_of(subject: Subject) -> Evidence | None:
         if (block in for_output or previous in announced) and _is_specimen(subject, block):
             return subject.quote(block)
         if block.kind != "code" or (block.fence and block.fence.language in _PLAIN_FENCES):
-            content = subject.document.content(block)
+            content = " ".join(subject.document.content(block).split())
             blanks += [block] * len(_BLANK.findall(content))
         previous = block
-    laid_out = len(blanks) >= _PARTS and (for_output or announced or subject.titled("output_title"))
+    laid_out = len(blanks) >= _PARTS and (for_output or announced or subject.titled("output"))
     return subject.quote(blanks[0]) if laid_out else None
 
 
@@ -110,7 +106,7 @@ def _format(subject: Subject, template: Evidence | None, structure: Mark) -> Mar
     if structure.losses[0].evidence:
         return lose(3, "no format is named for the reply", cap=cap)
     cap = Cap(5, "the reply has neither a format nor a structure", critical=True)
-    if hint := subject.titled("output_title"):
+    if hint := subject.titled("output"):
         return lose(3, "the output is mentioned, but neither its format nor its layout", hint, cap)
     return lose(3 if subject.task else 4, "no format or layout is given for the reply", cap=cap)
 
@@ -120,7 +116,7 @@ def _length(subject: Subject) -> Mark:
         return Mark(evidence=lengths[0])
     if counts := _stated(subject, "count"):
         return lose(1, "items are counted, but their length is open", counts[0])
-    if subject.is_image and (size := subject.cue("loose_length")):
+    if subject.is_image and (size := subject.cue("picture_size")):
         return lose(1, "the picture's shape is given, but not its size", size)
     if loose := subject.cue("loose_length", "bare"):
         return lose(2, "the length is given without a number", loose)
@@ -136,8 +132,8 @@ def _structure(subject: Subject, template: Evidence | None) -> Mark:
     named = [*_stated(subject, "section", "choice"), *keyed]
     if evidence := template or next(iter(named), None) or subject.cue("layout"):
         return Mark(evidence=evidence)
-    listed = [block for block in subject.under("output_title") if block.kind in ("item", "heading")]
-    if len(listed) >= _PARTS and subject.titled("layout_title"):
+    listed = [block for block in subject.under("output") if block.kind in ("item", "heading")]
+    if len(listed) >= _PARTS and subject.titled("layout"):
         return Mark(evidence=subject.quote(listed[0]))
     if parts := contents(subject):
         return lose(1, "the reply's parts are listed, but their order is not fixed", parts)
@@ -169,7 +165,5 @@ def _example(subject: Subject, template: Evidence | None) -> Mark:
 def _is_shown_reply(subject: Subject, block: Block) -> bool:
     if subject.prompt.messages[block.message].role == "assistant":
         return True
-    return block.use == "example" and bool(
-        phrases_of("reply_label", subject.document.content(block).partition(":")[0][:30])
-        and ":" in subject.document.content(block)[:30]
-    )
+    opening = Reading(subject.document.content(block)[:40])
+    return block.use == "example" and _REPLY_LABEL.search(opening) is not None

@@ -23,7 +23,7 @@ def assess(subject: Subject) -> Marks:
     for vendor, loss in _vendor_syntax(subject).items():
         if target in ("claude", "gpt", "gemini") and vendor not in (target, "copilot"):
             losses.append(Loss(2, f"the target, {target}, reads this as plain text", loss.evidence))
-        if vendor != target and not any(vendor in each.words for each in subject.sentences):
+        if vendor != target and not any(vendor in each.terms for each in subject.sentences):
             unflagged.append(loss)
     return {"target": Mark(tuple(losses)), "vendor_syntax": Mark(tuple(unflagged))}
 

@@ -27,7 +27,7 @@ def self_check(subject: Subject) -> Mark:
     reason = "this asks for care, but not for a check of the reply against the rules"
     if review := subject.cue("review"):
         return lose(2, "the work is checked, but not against the prompt's rules", review)
-    if partial := subject.cue("some_check") or subject.titled("closing_check_title"):
+    if partial := subject.cue("some_check") or subject.titled("closing_check"):
         return lose(3, reason, partial)
     return lose(5, "no check of the reply is asked for")
 

@@ -1,6 +1,5 @@
 """Reasoning: a way of working that suits the task, in steps, with a review."""
 
-from promptvet.auditing.cues import phrases_of
 from promptvet.auditing.rubric import Mark, Marks, lose
 from promptvet.auditing.subject import Subject
 from promptvet.document.parts import Block
@@ -16,13 +15,9 @@ def assess(subject: Subject) -> Marks:
 
 def numbered_steps(subject: Subject) -> list[Block]:
     """The numbered items, if enough of them are steps, and not tips or parts of the reply."""
-    in_procedure = set(subject.under("steps_title"))
-    unordered = {*subject.under("output_title"), *subject.under("advice_title")} - in_procedure
-    orders = {
-        sentence.block
-        for sentence in subject.prose
-        if any(clause.mood == "command" for clause in subject.spec.reader.clauses(sentence))
-    }
+    in_procedure = set(subject.under("steps"))
+    unordered = {*subject.under("output"), *subject.under("advice")} - in_procedure
+    orders = {each.block for each in subject.prose if subject.spec.discourse.orders(each)}
     steps = [
         block
         for block in subject.numbered
@@ -35,10 +30,10 @@ def numbered_steps(subject: Subject) -> list[Block]:
 def _steps(subject: Subject) -> Mark:
     if steps := numbered_steps(subject):
         return Mark(evidence=subject.quote(steps[0]))
-    listed = [block for block in subject.under("steps_title") if block.kind in ("item", "heading")]
+    listed = [block for block in subject.under("steps") if block.kind in ("item", "heading")]
     if len(listed) >= _STEPS:
         return lose(1, "the steps are listed, but not numbered", subject.quote(listed[0]))
-    if sum(len(phrases_of("sequence", each.masked)) for each in subject.cues.all("sequence")) > 1:
+    if sum(1 for each in subject.prose for _ in subject.cues.within(each, "sequence")) > 1:
         return lose(2, "an order of work is only hinted at", subject.cue("sequence"))
     if listed:
         return lose(

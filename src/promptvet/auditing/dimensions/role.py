@@ -1,16 +1,12 @@
 """Role and authority: who the model is, and how far that goes."""
 
-from promptvet.auditing.cues import phrases_of
 from promptvet.auditing.model import Cap
 from promptvet.auditing.rubric import Loss, Mark, Marks, lose
 from promptvet.auditing.subject import Subject
-from promptvet.constraints.vocabulary import Pattern
+from promptvet.english import Matcher
 
-_GENERIC = Pattern(
-    r"(?:an? |the |my )?(?:(?:very|helpful|friendly|useful|smart|intelligent|harmless|honest|ai"
-    r"|virtual|large|language|and),? )*(?:assistant|ai|chatbot|bot|model|helper)\b(?P<rest>.*)"
-)
-_VAGUE = Pattern(r"(?:an? |the )?(?:@word )?(?:expert|professional|specialist|agent|system)\W*$")
+_GENERIC = Matcher("<generic_role>")
+_VAGUE = Matcher("<fieldless_role>")
 # An identity is described within this many sentences of its name.
 _NEARBY = 4
 _WAIVE = 'A skill or a file of conventions needs no persona: set `waive = ["role"]` under [audit].'
@@ -28,14 +24,13 @@ def assess(subject: Subject) -> Marks:
 def has_role(subject: Subject) -> bool:
     """Whether the model is given any role but that of a helpful assistant."""
     if not subject.persona:
-        return bool(subject.task and subject.titled("role_title"))
-    generic = _GENERIC.match(subject.persona.sentence.masked, subject.persona.start)
-    return not generic or len(generic["rest"].split()) > 2
+        return bool(subject.task and subject.titled("role"))
+    return not _GENERIC.match(subject.persona.phrase)
 
 
 def _persona(subject: Subject) -> Mark:
     persona = subject.persona
-    evidence = subject.quote(persona.sentence) if persona else subject.titled("role_title")
+    evidence = subject.quote(persona.sentence) if persona else subject.titled("role")
     if not has_role(subject):
         cap = Cap(4, "the model has no role of its own", critical=subject.needs_persona)
         if persona:
@@ -45,7 +40,7 @@ def _persona(subject: Subject) -> Mark:
     vague = Cap(7, "the role is vague", critical=False)
     if not persona:
         return lose(1, "the work is described, but no role is named", evidence, vague)
-    if _VAGUE.match(persona.sentence.masked, persona.start):
+    if _VAGUE.match(persona.phrase):
         return lose(1, "the role names no field", evidence, vague)
     return Mark(evidence=evidence)
 
@@ -55,8 +50,8 @@ def _expertise(subject: Subject) -> Mark:
         return lose(3, "no expertise is stated")
     first = subject.prose.index(subject.persona.sentence) if subject.persona else 0
     nearby = subject.prose[first : first + _NEARBY]
-    deep = next((each for each in nearby if phrases_of("depth", each.masked)), None)
-    claimed = next((each for each in nearby if phrases_of("expertise", each.masked)), None)
+    deep = next((each for each in nearby if each in subject.cues.all("depth")), None)
+    claimed = next((each for each in nearby if each in subject.cues.all("expertise")), None)
     if inflated := subject.cue("inflated"):
         return lose(2, "the expertise is not credible", inflated)
     if deep:
@@ -73,7 +68,7 @@ def _boundaries(subject: Subject) -> Mark:
         return Mark(evidence=limit)
     if subject.bans:
         reason = "single things are ruled out, but nothing says where the role ends"
-        return lose(1, reason, subject.quote(subject.bans[0].sentence))
+        return lose(1, reason, subject.quote(subject.bans[0]))
     return lose(2, "nothing says where the role ends")
 
 

@@ -3,11 +3,9 @@
 from promptvet.auditing.dimensions.output import contents, on_reply
 from promptvet.auditing.dimensions.role import has_role
 from promptvet.auditing.rubric import Loss, Mark, Marks, lose, loss_for
+from promptvet.auditing.statements import OPENING_SENTENCES
 from promptvet.auditing.subject import Subject
 from promptvet.auditing.wording import listed
-
-# A role that comes after this many sentences comes late.
-_OPENING_SENTENCES = 8
 
 
 def assess(subject: Subject) -> Marks:
@@ -27,14 +25,14 @@ def _parts(subject: Subject) -> Mark:
     shaped = any(each.family == "structural" for each in on_reply(subject))
     present = {
         "role": has_role(subject) or "role.persona" in subject.waived,
-        "context": titled("context_title") or cue("context") or subject.is_conventions,
-        "task": subject.task or titled("task_title"),
-        "constraints": titled("rules_title") or subject.firm_rules,
-        "output": titled("output_title") or shaped or cue("format", "layout") or contents(subject),
+        "context": titled("context") or cue("context") or subject.is_conventions,
+        "task": subject.task or titled("task"),
+        "constraints": titled("rules") or subject.firm_rules,
+        "output": titled("output") or shaped or cue("format", "layout") or contents(subject),
     }
     absent = [part for part, found in present.items() if not found]
     losses = [Loss(len(absent), f"no part gives the {listed(absent, 'or')}")] if absent else []
-    own_place = {"constraints": "rules_title", "output": "output_title"}
+    own_place = {"constraints": "rules", "output": "output"}
     mixed = [part for part, title in own_place.items() if present[part] and not titled(title)]
     if mixed and len(absent) < 3:
         losses.append(Loss(1, f"no heading, label or tag sets the {listed(mixed)} apart"))
@@ -46,8 +44,8 @@ def _order(subject: Subject) -> Mark:
     if is_one_block(subject):
         reason = "everything runs together in one paragraph"
         return lose(1, reason, subject.quote(subject.document.blocks[0]))
-    if persona and has_role(subject) and persona.sentence not in subject.prose[:_OPENING_SENTENCES]:
+    if persona and has_role(subject) and persona.sentence not in subject.prose[:OPENING_SENTENCES]:
         return lose(1, "the role comes after the details", subject.quote(persona.sentence))
-    if task and task.sentence not in subject.prose[: 2 * _OPENING_SENTENCES]:
+    if task and task.sentence not in subject.prose[: 2 * OPENING_SENTENCES]:
         return lose(1, "the task comes after the details", subject.quote(task.sentence))
     return Mark()

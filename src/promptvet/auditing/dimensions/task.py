@@ -3,17 +3,14 @@
 from promptvet.auditing.model import Cap
 from promptvet.auditing.rubric import Mark, Marks, lose, loss_for
 from promptvet.auditing.subject import Subject
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.parts import Sentence
+from promptvet.english import Matcher
 from promptvet.rules.finding import at_least
 
 # With this many firm rules, or cases handled, a sub-check has full marks.
 _FIRM_RULES, _EDGE_CASES = 5, 2
 
-_OPEN_ENDED = Pattern(
-    r"(?:help|assist|support|guide|advise)\b|(?:provide|give|offer) (?:\S+ ){0,3}"
-    r"(?:guidance|advice|help|assistance|support)\b"
-)
+_OPEN_ENDED = Matcher("<open_ended_task>")
 
 
 def assess(subject: Subject) -> Marks:
@@ -36,7 +33,7 @@ def _clarity(subject: Subject) -> Mark:
             cap = Cap(9, "the task can be read in two ways", critical=False)
             return Mark((loss_for(finding, 2),), cap=cap)
     if not task:
-        implied = subject.description or subject.fields or subject.firm_rules
+        implied = subject.description.text or subject.fields or subject.firm_rules
         return lose(1 if implied else 2, "no opening sentence states the task outright")
     if _is_open_ended(subject):
         return lose(1, "the task names a field of help, not a result", subject.quote(task.sentence))
@@ -45,7 +42,7 @@ def _clarity(subject: Subject) -> Mark:
 
 def _is_open_ended(subject: Subject) -> bool:
     task = subject.task
-    return not task or _OPEN_ENDED.match(task.sentence.masked, task.start) is not None
+    return not task or _OPEN_ENDED.match(task.phrase) is not None
 
 
 def _constraints(subject: Subject) -> Mark:
@@ -66,14 +63,14 @@ def _constraints(subject: Subject) -> Mark:
 
 def firmest(subject: Subject) -> Sentence:
     """Of the firm rules, a ban or else one that code can check."""
-    checkable = (each for each in subject.constraints if each.checkable)
-    sentences = (each.sentence for each in (*subject.bans, *checkable))
+    checkable = (each.sentence for each in subject.constraints if each.checkable)
+    sentences = (*subject.bans, *checkable)
     return next((each for each in sentences if each in subject.firm_rules), subject.firm_rules[0])
 
 
 def _edge_cases(subject: Subject) -> Mark:
     handled = subject.cues.all("edge_case")
-    section = subject.titled("trouble_title")
+    section = subject.titled("trouble")
     if len(handled) + bool(section) > _EDGE_CASES:
         return Mark(evidence=subject.quote(handled[0]))
     if len(handled) + bool(section) == _EDGE_CASES:
