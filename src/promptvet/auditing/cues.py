@@ -14,7 +14,7 @@ _ROLES = {
     "asked": _INSTRUCTING,
     "banned": _INSTRUCTING,
     "supposed": _INSTRUCTING,
-    "stated": (*_INSTRUCTING, "description"),
+    "stated": (*_INSTRUCTING, "description", "input"),
     "named": (),
 }
 
@@ -61,7 +61,8 @@ class Cues:
         if role not in _ROLES[stance]:
             return False
         if stance == "supposed":
-            return any(at in each.phrase for clause in clauses for each in clause.restrictions)
+            cases = (each for clause in clauses for each in clause.restrictions)
+            return any(at in each.phrase and each.phrase.first.word != "except" for each in cases)
         clause = next((each for each in clauses if at in each.phrase), None)
         if clause is None:
             return stance == "stated"
@@ -77,7 +78,7 @@ def mentions(topic: str, where: Reading | Phrase) -> list[Match]:
 
 def names_part(part: str, title: Reading | Phrase) -> bool:
     """Whether a title names a part of the prompt. "Output path" is not about the reply."""
-    found = _matcher(f"@prompt_parts.{part}~").search(title) is not None
+    found = _matcher(f"@prompt_parts.{part}").search(title) is not None
     return found and not (part == "output" and names_part("place", title))
 
 

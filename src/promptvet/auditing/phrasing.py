@@ -17,7 +17,8 @@ _DANGLING = Matcher("( DET | PREP | CONJ | TO | AUX | MODAL | WH | that | follow
 _OPEN_LIST = Matcher(", _&!and&!or+ $")
 # Such a phrase makes no sense away from its sentence.
 _LEANS = Matcher(
-    "^ _ ( of | as | for | it | , and ) | it $ | the following | section called"
+    "^ ( PARTICIPLE | @task_words.delivering | _ ( of | as | for | it | , and ) )"
+    " | it $ | the following | section called"
     ' | i | we | us | them | him | her | "}" | "$" | “ | ”'
 )
 _WHEN_TO_USE = Matcher(
@@ -75,14 +76,14 @@ def _verb_phrase(phrase: Phrase) -> str | None:
     first = phrase.first
     # "Reviews code and fixes bugs": a verb that is joined to the first has the same ending.
     joined = (match["verb"].first for match in _JOINED.finditer(phrase))
-    verbs = [
-        first,
-        *(t for t in joined if t.verb and t.word != t.verb and first.word != first.verb),
-    ]
-    changes = {token: token.verb for token in verbs if token.word[-1] == first.word[-1]}
+    alike = [t for t in joined if t.word[-1] == first.word[-1]] if first.word != first.verb else []
+    if phrase.text.istitle() or any(each.tag == "GERUND" and not each.verb for each in alike):
+        return None
+    changes = {t: t.verb for t in (first, *alike) if t.verb and t.verb != t.word}
     changes |= {token: _THIRD_PERSON[token.word] for token in phrase if token.word in _THIRD_PERSON}
     text = phrase.source.text[: phrase.last.end]
     for token in sorted(changes, key=lambda each: -each.start):
         text = text[: token.start] + changes[token] + text[token.end :]
     said = one_line(text[first.start :])
-    return None if holds_blocked_word(said) else said
+    verb, _, rest = said.partition(" ")
+    return None if holds_blocked_word(said) else f"{verb.lower()} {rest}"

@@ -58,7 +58,7 @@ def is_work(token: Token) -> bool:
 
 
 def _is_affirmed(discourse: Discourse, sentence: Sentence, at: int) -> bool:
-    if discourse.role(sentence) in ("fault", "option", "remark", "question"):
+    if discourse.role(sentence) not in ("order", "note", "description", "input"):
         return False
     return not any(at in c.phrase and is_negated(c, at) for c in discourse.clauses(sentence))
 
@@ -72,6 +72,7 @@ def _orders(discourse: Discourse, sentence: Sentence) -> Iterator[int]:
     if good_at := _GOOD_AT.match(sentence):
         yield good_at.end
     for clause in discourse.orders(sentence):
-        is_plain = not (clause.negated or clause.passive or clause.restrictions)
+        in_case = any(each.fronted and each.kind != "setting" for each in clause.restrictions)
+        is_plain = not (clause.negated or clause.passive or clause.is_hedged or in_case)
         if is_plain and clause.subject.words in ((), ("you",)) and clause.verb_at is not None:
             yield clause.verb_at

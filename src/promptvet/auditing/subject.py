@@ -106,18 +106,23 @@ class Subject:
 
     @cached_property
     def bans(self) -> list[Sentence]:
-        return [s for s in self.sentences if any(c.bans for c in self.cues.instructions(s))]
+        forbidding = {each.sentence for each in self.constraints if each.polarity == "forbid"}
+        return [
+            sentence
+            for sentence in self.sentences
+            if any(c.bans or sentence in forbidding for c in self.cues.instructions(sentence))
+        ]
 
     @cached_property
     def firm_rules(self) -> list[Sentence]:
         """The sentences that a reply either keeps or breaks. Capitals make no rule firmer."""
         exact = {each.sentence for each in self.constraints if each.requirement.checkable}
-        exact.update(self.cues.all("firm"))
+        exact.update(self.bans, self.cues.all("firm"))
         return [
             sentence
             for sentence in self.sentences
             if any(
-                (sentence in exact or clause.bans or clause.is_absolute) and not clause.is_hedged
+                (sentence in exact or clause.is_absolute) and not clause.is_hedged
                 for clause in self.cues.instructions(sentence)
             )
         ]
