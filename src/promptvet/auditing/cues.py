@@ -5,7 +5,7 @@ from functools import cache
 
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.document.parts import Sentence
-from promptvet.english import Clause, Match, Matcher, Phrase, Reading, is_negated
+from promptvet.english import Clause, Match, Matcher, Phrase, Reading, is_negated, words
 from promptvet.english.lexicon import entries
 
 _INSTRUCTING = ("order", "note")
@@ -14,7 +14,8 @@ _ROLES = {
     "asked": _INSTRUCTING,
     "banned": _INSTRUCTING,
     "supposed": _INSTRUCTING,
-    "stated": (*_INSTRUCTING, "description", "input"),
+    "stated": (*_INSTRUCTING, "description"),
+    "given": ("input",),
     "named": (),
 }
 
@@ -64,11 +65,13 @@ class Cues:
             cases = (each for clause in clauses for each in clause.restrictions)
             return any(at in each.phrase and each.phrase.first.word != "except" for each in cases)
         clause = next((each for each in clauses if at in each.phrase), None)
-        if clause is None:
-            return stance == "stated"
-        if stance == "banned":
-            return _instructs(clause) and clause.modality != "may" and is_negated(clause, at)
-        return (stance == "stated" or _instructs(clause)) and not is_negated(clause, at)
+        is_fact = stance in ("stated", "given")
+        if clause is None or not (is_fact or _instructs(clause)):
+            return is_fact
+        if stance != "banned":
+            return not is_negated(clause, at)
+        is_spared = clause.modality == "may" or clause.verb in words("cue.rejecting")
+        return is_negated(clause, at) and not is_spared
 
 
 def mentions(topic: str, where: Reading | Phrase) -> list[Match]:

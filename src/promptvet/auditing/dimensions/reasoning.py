@@ -33,7 +33,8 @@ def _steps(subject: Subject) -> Mark:
     listed = [block for block in subject.under("steps") if block.kind in ("item", "heading")]
     if len(listed) >= _STEPS:
         return lose(1, "the steps are listed, but not numbered", subject.quote(listed[0]))
-    if sum(1 for each in subject.prose for _ in subject.cues.within(each, "sequence")) > 1:
+    orders = filter(subject.cues.instructions, subject.prose)
+    if sum(1 for each in orders for _ in subject.cues.within(each, "sequence")) > 1:
         return lose(2, "an order of work is only hinted at", subject.cue("sequence"))
     if listed:
         return lose(
