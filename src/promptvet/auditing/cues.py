@@ -65,6 +65,8 @@ class Cues:
             cases = (each for clause in clauses for each in clause.restrictions)
             return any(at in each.phrase and each.phrase.first.word != "except" for each in cases)
         clause = next((each for each in clauses if at in each.phrase), None)
+        if stance == "asked" and clauses and at in clauses[0].label:
+            return _instructs(clauses[0]) and not clauses[0].negated
         is_fact = stance in ("stated", "given")
         if clause is None or not (is_fact or _instructs(clause)):
             return is_fact

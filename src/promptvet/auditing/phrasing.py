@@ -17,7 +17,7 @@ _DANGLING = Matcher("( DET | PREP | CONJ | TO | AUX | MODAL | WH | that | follow
 _OPEN_LIST = Matcher(", _&!and&!or+ $")
 # Such a phrase makes no sense away from its sentence.
 _LEANS = Matcher(
-    "^ ( PARTICIPLE | @task_words.delivering | _ ( of | as | for | it | , and ) )"
+    "^ ( PARTICIPLE | @task_words.delivering | _ ( of | as | like | for | it | , and ) )"
     " | it $ | the following | section called"
     ' | i | we | us | them | him | her | "}" | "$" | “ | ”'
 )
