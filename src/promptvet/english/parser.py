@@ -157,7 +157,8 @@ class _Parser:
             return not (embedded and (is_plain or joints == [",", "or"]))
         if rest.first.tag in ("MODAL", "AUX") and has_verb:
             return not embedded and joints[-1] in _JOINTS
-        if mark in _DASHES and rest.first.word == "no":
+        is_after_ban = has_verb and mark in (":", ",") and self._follows_ban(rest.start)
+        if rest.first.word == "no" and (mark in _DASHES or is_after_ban):
             return True
         if joints[-1] in ("and", "but", "so", ":", *_DASHES) or joints == [","]:
             adverbial = fronted(rest) if has_verb else None
@@ -168,14 +169,18 @@ class _Parser:
             return False
         if embedded and mark not in _MARKS:
             return subject["verb"].first.tag == "MODAL"
-        return joints != [","] or rest.first.tag in ("PRON", "DET")
+        is_marked = rest.first.tag in ("PRON", "DET") or subject["verb"].first.tag == "MODAL"
+        return joints != [","] or is_marked
 
     def _is_listed_word(self, at: int, mark: str) -> bool:
         """Whether a verb is only named, as in "reply with one label: allow, review or remove"."""
         words = self.whole.source.token_words
         is_bare = at + 1 == len(words) or words[at + 1] in (",", "or", ".")
         in_list = mark == ":" or (mark in (",", "or") and ":" in words[:at])
-        return is_bare and in_list and not any(token.tag == "NOT" for token in self.tokens[:at])
+        return is_bare and in_list and not self._follows_ban(at)
+
+    def _follows_ban(self, at: int) -> bool:
+        return any(token.tag == "NOT" for token in self.tokens[:at])
 
     def _inherit(self, clause: Clause) -> None:
         if not self.clauses:
