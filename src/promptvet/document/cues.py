@@ -24,7 +24,7 @@ Label = Literal[
 _LONGEST_LABEL = 44
 _OPENING = 48
 _ENDING = 200
-_ORNAMENTS = " \t\n*_#>-[]<()0123456789"
+_ORNAMENTS = " \t\n*_#>-[]<()|\"'0123456789"
 
 _EXAMPLE_TITLE = Matcher("<example_title>")
 _MATERIAL_TITLE = Matcher("<material_title>")

@@ -19,15 +19,13 @@ from promptvet.document.marks import SLOT, STATEMENT, TAG, marks_pattern, templa
 from promptvet.document.prompt import Message, Prompt
 from promptvet.english.masking import POSITIONAL
 
-_TAG = re.compile(TAG)
 _IN_ORDER = re.compile(POSITIONAL)
 _SUPPRESSION = re.compile(
     r"(?:<!--|\{#-?|\{\{~?!(?:--)?)\s*promptvet:\s*ignore(?!-file)(?s:.{0,2000}?)(?:-->|#\}|\}\})"
     r"|#[ \t]*promptvet:[ \t]*ignore(?!-file).*",
     re.IGNORECASE,
 )
-_NEXT_LINE = re.compile(r"\s*.*")
-_SENTENCE_END = re.compile(r"[.!?\n]")
+_ENDS_TO_STOPS = str.maketrans("!?\n", "...")
 _FEWEST_COPIED_WORDS = 3
 # How far a tag's effect on white space, or a comment's on findings, is looked for.
 _NEARBY = 400
@@ -96,8 +94,8 @@ def _swapped(old: str, new: str) -> str | None:
 
 
 def _beside(text: str, slot: re.Match[str]) -> tuple[str, str]:
-    before = _SENTENCE_END.split(text[max(0, slot.start() - _NEARBY) : slot.start()])[-1]
-    after = _SENTENCE_END.split(text[slot.end() : slot.end() + _NEARBY])[0]
+    before = _stretches(text[max(0, slot.start() - _NEARBY) : slot.start()])[-1]
+    after = _stretches(text[slot.end() : slot.end() + _NEARBY])[0]
     return _words(before), _words(after)
 
 
@@ -119,7 +117,7 @@ def _ends_with_lines(text: str, tail: str) -> bool:
 
 def _spacing(text: str) -> Iterator[object]:
     """For each tag that removes white space, what decides how much goes and which words meet."""
-    for tag in _TAG.finditer(text):
+    for tag in TAG.finditer(text):
         before = text[max(0, tag.start() - _NEARBY) : tag.start()]
         after = text[tag.end() : tag.end() + _NEARBY]
         if tag[0][2] in "-~":
@@ -138,8 +136,10 @@ def _suppressed(text: str) -> Iterator[str]:
         rest = text[comment.end() : comment.end() + _NEARBY].partition("\n")[0]
         if text[start : comment.start()].strip() or rest.strip():
             yield text[start : comment.end()] + rest
-        elif covered := _NEXT_LINE.match(text, comment.end()):
-            yield text[start : covered.end()]
+        else:
+            after = text[comment.end() :]
+            gap = len(after) - len(after.lstrip())
+            yield text[start : comment.end()] + after[:gap] + after[gap:].partition("\n")[0]
 
 
 def _in_blocks(old: str, new: str) -> str | None:
@@ -152,11 +152,16 @@ def _in_blocks(old: str, new: str) -> str | None:
     lines_before, lines_after = Counter(old.split("\n")), Counter(new.split("\n"))
     said_before = _words(" ".join((lines_before - lines_after).elements()))
     said_after = _words(" ".join((lines_after - lines_before).elements()))
-    held = {_words(part) for block in was for part in _SENTENCE_END.split(_TAG.sub("\n", block))}
+    held = {_words(part) for block in was for part in _stretches(TAG.sub("\n", block))}
     long = (words for words in held if len(words.split()) >= _FEWEST_COPIED_WORDS)
     if any(said_after.count(words) > said_before.count(words) for words in long):
         return "repeat a sentence outside its branch or loop of the template"
     return None
+
+
+def _stretches(text: str) -> list[str]:
+    """The text, divided wherever a sentence could end."""
+    return text.translate(_ENDS_TO_STOPS).split(".")
 
 
 def _words(text: str) -> str:

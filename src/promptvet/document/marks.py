@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from promptvet.document.prompt import Prompt
 from promptvet.english.masking import PRINTF
 
-TAG = r"\{%(?s:.{0,2000}?)%\}|\{\#(?s:.{0,2000}?)\#\}|\\?\{\{(?s:.{0,2000}?)\}\}\}{0,2}"
+TAG = re.compile(r"\{%(?s:.{0,2000}?)%\}|\{\#(?s:.{0,2000}?)\#\}|\\?\{\{(?s:.{0,2000}?)\}\}\}{0,2}")
 # The slots of a slash command or a shell, of `str.format` or an f-string, and of `%`.
 _FIELDS = (
     r"\$\{[^{}\n]{0,200}\}|\$(?:[A-Za-z_]\w*(?:\[\d+\])?|\d(?![\d%]|[.,]\d))",
@@ -45,8 +45,8 @@ def marks_pattern(prompt: Prompt) -> re.Pattern[str]:
         marks = [r"(?P<text>\{\{|\}\})", r"\{[^{}]*\}", "[{}]", PRINTF]
     else:
         # A price in an example is only text, unless the prompt has slots that look like it.
-        used = (f for f in _FIELDS if prompt.syntax == "dollar" or re.search(f, prompt.text))
-        marks = [TAG, _UNCLOSED, *used]
+        used = (f for f in _FIELDS if prompt.syntax == "dollar" or _holds(prompt, f))
+        marks = [TAG.pattern, _UNCLOSED, *used]
     return re.compile("|".join([*marks, _CHAT_TOKEN, _DIVIDER, *_signs(prompt)]), re.MULTILINE)
 
 
@@ -55,12 +55,16 @@ def _signs(prompt: Prompt) -> Iterator[str]:
     text = prompt.text
     # Code anywhere may format a Python string.
     unknown = prompt.format == "python" and prompt.syntax == "any"
-    if unknown or re.search(PRINTF, text):
+    if unknown or _holds(prompt, PRINTF):
         yield "%"
     if unknown or (prompt.syntax == "any" and _could_be_formatted(text)):
         yield "[{}]"
-    if unknown or (prompt.syntax == "any" and re.search(_DOLLAR_FIELD, text)):
+    if unknown or (prompt.syntax == "any" and _holds(prompt, _DOLLAR_FIELD)):
         yield r"\$"
+
+
+def _holds(prompt: Prompt, pattern: str) -> bool:
+    return re.search(pattern, prompt.text) is not None
 
 
 def _could_be_formatted(text: str) -> bool:
@@ -73,10 +77,11 @@ def template_blocks(text: str) -> list[tuple[int, int]]:
     """The outermost branches, loops and other blocks. An unpaired one runs to the edge."""
     blocks: list[tuple[int, int]] = []
     depth = start = 0
-    for tag in re.finditer(TAG, text):
-        if re.match(_OPENS, tag[0]):
+    for tag in TAG.finditer(text):
+        edge = re.match(f"(?P<opens>{_OPENS})|{_CLOSES}", tag[0])
+        if edge and edge["opens"]:
             start, depth = start if depth else tag.start(), depth + 1
-        elif re.match(_CLOSES, tag[0]):
+        elif edge:
             if depth == 1:
                 blocks.append((start, tag.end()))
             elif not depth:
