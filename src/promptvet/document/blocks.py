@@ -64,6 +64,9 @@ class _Scanner:
 
     def _read(self, line: str, start: int, stripped: str, first: int) -> None:
         end, sign, block = start + len(line), stripped[0], self.open
+        if block and self._plainly_continues(block, stripped):
+            block.end = block.content_end = end
+            return None
         if ("```" in line or "~~~" in line) and (fence := lines.FENCE.match(line)):
             return self._read_fence(fence[1], fence[2], start + fence.start(1))
         if self.example_ends and lines.closes_example(line):
@@ -101,11 +104,23 @@ class _Scanner:
             self._add("paragraph", first, end)
         return None
 
+    def _plainly_continues(self, block: Block, line: str) -> bool:
+        """The next row of a table, or more of a sentence with nothing in it to wonder at."""
+        if block.kind == "table":
+            return line[0] == "|"
+        is_plain = line[0].islower() and line[1:2] != ")" and ":" not in line and "```" not in line
+        is_open = block.use == "instruction" and self.text[block.end - 1] not in ":*_"
+        return (
+            is_plain and is_open and block.kind in ("paragraph", "item") and not lines.is_code(line)
+        )
+
     def _is_next_item(self, item: re.Match[str] | None, block: Block) -> bool:
-        """Most lines are: a marker of the list under way, at the same indentation."""
-        if not item or block.kind != "item":
+        """Most lines are: a marker of the list under way, or a bullet after a stop or colon."""
+        if not item:
             return False
-        return len(item[1]) <= block.depth and item[2] in self.markers
+        if block.kind == "item" and len(item[1]) <= block.depth and item[2] in self.markers:
+            return True
+        return len(item[2]) == 1 and self.text[block.end - 1] in ".:"
 
     def _opens_sentence(self, line: str) -> bool:
         """Whether words in bold are only the first line of a wrapped sentence."""
@@ -285,7 +300,7 @@ class _Scanner:
         items, sibling = self.items, None
         while items and items[-1].depth >= block.depth:
             sibling = items.pop()
-        if previous.kind != "item" and self._introduces_list(previous):
+        if previous.kind not in ("item", "heading") and self._introduces_list(previous):
             return previous
         return sibling.lead_in if sibling else items[-1] if items else None
 

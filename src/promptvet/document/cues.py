@@ -36,8 +36,8 @@ _ORDER = Matcher("<order_opening>")
 _SENTENCE = Matcher(
     "<ornaments> VERB ( your | it | them | in | every | each | all ) | NUM ( words | sentences )"
 )
-_EXAMPLE_SIGNS = frozenset({"e.g", "instance", "such", "like", "resemble", "resembles", "shot"})
-_POINTERS = frozenset({"following", "this", "given", "below", "here", "here's"})
+_LIKENERS = frozenset({"instance", "instance,", "such", "like", "resemble", "resembles"})
+_POINTERS = frozenset({"following", "this", "given", "below", "here", "here's", "here’s"})
 _LIST_POINTERS = frozenset({"following", "these", "below"})
 
 
@@ -45,15 +45,16 @@ def _pieces(text: str) -> set[str]:
     return set(PIECE.findall(text.lower()))
 
 
-def _may_name_example(pieces: set[str]) -> bool:
-    return not (pieces.isdisjoint(words("example_words")) and pieces.isdisjoint(_EXAMPLE_SIGNS))
+def _may_name_example(text: str) -> bool:
+    lowered = text.lower()
+    return "ample" in lowered or "shot" in lowered or "demonstration" in lowered or "e.g" in lowered
 
 
 @lru_cache(maxsize=4096)
 def use_of_title(title: str, *, tag: bool = False) -> Use:
     """What stands under a heading or inside a tag of this name."""
     title = title[:120].replace("_", " ").replace("-", " ").rstrip("0123456789")
-    if _may_name_example(_pieces(title)) and _EXAMPLE_TITLE.match(Reading(title)):
+    if _may_name_example(title) and _EXAMPLE_TITLE.match(Reading(title)):
         return "example"
     # A heading such as "Input" or "Code" usually describes the material; a tag holds it.
     return "material" if tag and _MATERIAL_TITLE.match(Reading(title)) else "instruction"
@@ -65,8 +66,8 @@ def use_after(lead_in: str) -> Use:
     ending = " ".join(lead_in[-2 * _ENDING :].split())[-_ENDING:].rpartition(". ")
     # The full stop of "e.g." ends no sentence.
     last = ending[2] if not ending[0].endswith("e.g") else "".join(ending)
-    pieces = _pieces(last)
-    if _may_name_example(pieces) and _EXAMPLE_LEAD_IN.search(Reading(last)):
+    likens = not _LIKENERS.isdisjoint(last.rstrip(":*_ ,").lower().rsplit(None, 4)[-4:])
+    if (likens or _may_name_example(last)) and _EXAMPLE_LEAD_IN.search(Reading(last)):
         return "example"
     return "material" if material_start(last) == len(last.rstrip("*_ ")) else "instruction"
 
@@ -74,11 +75,8 @@ def use_after(lead_in: str) -> Use:
 def material_start(sentence: str) -> int | None:
     """Where pasted text would start: just after "Summarise this article:"."""
     opening = sentence[: sentence.rfind(":") + 1]
-    lowered = opening.lower()
-    if not any(map(lowered.__contains__, _POINTERS)):
-        return None
-    pieces = _pieces(lowered)
-    if pieces.isdisjoint(_POINTERS) or pieces.isdisjoint(words("material_words")):
+    said = opening.lower().replace("*", " ").replace(":", " ").split()
+    if _POINTERS.isdisjoint(said) or words("material_words").isdisjoint(_pieces(opening)):
         return None
     reading = Reading(opening)
     pointer = _MATERIAL_LEAD_IN.search(reading)
@@ -110,12 +108,11 @@ def _kind_of_name(name: str, holds_literal: bool) -> Label | None:
         return kind  # type: ignore[return-value]
     if bare in words("rule_titles"):
         return "rules"
-    pieces = _pieces(name)
-    if _may_name_example(pieces) and _EXAMPLE_LABEL.match(Reading(name)):
+    if _may_name_example(name) and _EXAMPLE_LABEL.match(Reading(name)):
         return "example"
-    if holds_literal and "expected" in pieces and _EXPECTED_LABEL.match(Reading(name)):
+    if holds_literal and "expected" in bare and _EXPECTED_LABEL.match(Reading(name)):
         return "example"
-    is_named = not pieces.isdisjoint(words("material_words")) and "`" not in name
+    is_named = bare.rpartition(" ")[2] in words("material_words")
     return "material" if is_named and _MATERIAL_TITLE.match(Reading(name)) else None
 
 

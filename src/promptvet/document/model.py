@@ -77,11 +77,13 @@ class Document:
         sentences: list[Sentence] = []
         foreign: list[Block] = []
         last_of: dict[Block | None, Sentence] = {}
-        branches = [Branches(message.text) for message in self.prompt.messages]
+        turns = [message.text for message in self.prompt.messages]
+        branches = [Branches(turn) for turn in turns]
         for block in self.blocks:
             if block.kind not in _PROSE or block.use != "instruction":
                 continue
-            text, offset = self.content(block), block.content_start
+            offset = block.content_start
+            text = turns[block.message][offset : block.content_end]
             masked = mask(text)
             if is_foreign(masked):
                 foreign.append(block)
@@ -89,7 +91,7 @@ class Document:
             forks, lead_in = branches[block.message], last_of.get(block.lead_in)
             for start, end in _sentence_ranges(text, masked, offset, forks.boundaries):
                 piece = masked[start:end].replace("\n", " ")
-                if ":" in piece and (pasted := _material_start(text[start:end], piece)):
+                if ":" in piece[:-1] and (pasted := _material_start(text[start:end], piece)):
                     end, piece = start + pasted, piece[:pasted]
                 last_of[block] = sentence = Sentence(
                     len(sentences),

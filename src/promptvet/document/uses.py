@@ -23,17 +23,16 @@ class Uses:
     def of(self, block: Block, previous: Block | None) -> Use:
         if block.section and block.section.use != "instruction":
             return block.section.use
-        use = self._by_lead_in(block) or self._by_itself(block, previous)
+        use = (block.lead_in and self._by_lead_in(block.lead_in, block)) or self._by_itself(
+            block, previous
+        )
         if use == "example" and (name := self._name(block)):
             self._shot_names.add(name)
         elif use == "instruction" and block.kind != "tag":
             self._shot_names.clear()
         return use
 
-    def _by_lead_in(self, block: Block) -> Use | None:
-        lead_in = block.lead_in
-        if lead_in is None:
-            return None
+    def _by_lead_in(self, lead_in: Block, block: Block) -> Use | None:
         if lead_in.use == "example":
             return "example"
         if not ends_in_colon(self._text, lead_in):
@@ -48,8 +47,7 @@ class Uses:
     def _by_itself(self, block: Block, previous: Block | None) -> Use:
         if block.kind in ("code", "table"):
             return "material"
-        opening = self._opening(block)
-        if ":" not in opening or block.kind == "heading":
+        if block.kind == "heading" or ":" not in (opening := self._opening(block)):
             return "instruction"
         kind = cues.label_kind(opening)
         if kind == "example" or (self._shot_names and self._name(block) in self._shot_names):

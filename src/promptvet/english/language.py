@@ -54,6 +54,8 @@ def identify_language(text: str, among: Collection[str] = ()) -> tuple[str, floa
 def is_foreign(masked: str) -> bool:
     """Whether a masked passage is in a language other than English."""
     sample = masked[:2000]
+    if sample.count(" ") < 3 and "\n" not in sample and sample.isascii():
+        return False
     english, foreign = _english_and_foreign_words()
     # Nearly every block ends here.
     has_plain_letters = sample.isascii() or not any(map(str.isalpha, set(sample) - _ASCII))

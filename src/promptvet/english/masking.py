@@ -25,7 +25,7 @@ _NOT_PROSE = re.compile(
     | (?P<blank>(?<=\n)>(?!=|\ ?\d)|<!--[^>]{0,400}-->|\{\#[^}]{0,400}\#\}|\{%[^%]{0,400}%\}
               | \{\{~?\s*(?:[\#/!^]|else\b|role\b)[^{}]{0,200}\}\}
               | (?<!<)</?(?:b|i|u|em|strong|p|br|li|rules?|instructions?|task|role)/?>
-              | (?<!\*)\*\*\*?(?!\*)|(?<!\w)__(?=\w)|(?<=\w)__(?!\w))
+              | (?<!\w)__(?=\w)|(?<=\w)__(?!\w))
     | (?P<slot>\{\{[^{}]{1,200}\}\}\}?|\$?\{[A-Za-z_][^{}"]{0,80}\}|\$[A-Za-z_]\w+
              | \[[A-Z][A-Z_\s]{2,60}\](?!\()|"""
     + POSITIONAL
@@ -35,16 +35,15 @@ _NOT_PROSE = re.compile(
     re.VERBOSE,
 )
 # Where a match may start. Looking for these first is several times faster.
-_SIGN = re.compile(r"""[`"“”„«'‘{$%<>(\[*_:]""")
+_SIGN = re.compile(r"""[`"“”„«'‘{$%<>(\[_:](?:(?<![(_:])|(?<=:)(?=//)|(?<=_)(?=_)|(?<=\]\())""")
 _EMPHASIS = re.compile(r"""([*_])(?<![\w*].)((?:[^\W_]|["`])[^*_]{0,700}(?<!\s))\1(?![\w*])""")
 _PLAIN = str.maketrans("’İ\t\r\xa0\u202f\ufeff\x01\x02\x03", "'i        ")
 _ODD = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 
 
 def mask(text: str) -> str:
-    if not _SIGN.search(text) and text.isascii() and text.isprintable():
-        return text.lower()
-    plain = text.translate(_PLAIN) if _ODD.search(text) else text
+    is_plain = (text.isascii() and text.isprintable()) or not _ODD.search(text)
+    plain = text if is_plain else text.translate(_PLAIN)
     masked, done, at = "", 0, 0
     while sign := _SIGN.search(plain, at):
         start, at = sign.span()
@@ -55,6 +54,7 @@ def mask(text: str) -> str:
             masked += plain[done:start] + _blank(match)
             done = at = match.end()
     masked += plain[done:]
+    masked = masked.replace("***", "   ").replace("**", "  ")
     if "*" in masked or "_" in masked:
         masked = _EMPHASIS.sub(r" \2 ", masked)
     return masked.lower()
