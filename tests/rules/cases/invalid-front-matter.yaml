@@ -5,6 +5,9 @@ pass:
   optional: {path: a.agent.md, text: "Be brief."}
   a ruled-off passage: "---\nNote: this is: prose\n---\nSum it up."
   an impossible date: {path: a.agent.md, text: "---\nupdated: 2024-13-45\n---\nGo."}
+  a page about skills:
+    path: docs/skill.md
+    text: "# Skills\n\nA skill is a folder of instructions.\n"
 fail:
   an unquoted colon:
     path: a/SKILL.md
@@ -23,3 +26,7 @@ fail:
     text: "---\nmodel:\n  apiKey: 'hunter2\n---\nGo."
     quote: "---"
     message: on the line of `apiKey`
+  Claude Code reads past a colon in an agent:
+    path: .claude/agents/lint.md
+    text: "---\nname: lint\ndescription: Use for style. Examples: tabs\n---\nLint.\n"
+    severity: medium

@@ -2,6 +2,9 @@ pass:
   equal to the folder: {path: pdf-2/SKILL.md, text: "---\nname: pdf-2\n---\nGo."}
   free text in an agent: {path: a.agent.md, text: "---\nname: My Agent\n---\nGo."}
   no front matter is another fault: {path: a/SKILL.md, text: Go.}
+  in a tool's own folder:
+    path: .claude/SKILL.md
+    text: "---\nname: pdf\ndescription: Merges PDFs.\n---\nMerge.\n"
 fail:
   capitals and a space:
     path: pdf-forms/SKILL.md

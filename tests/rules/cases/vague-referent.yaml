@@ -24,6 +24,10 @@ pass:
   a picture beside the text:
     path: chat.json
     text: '[{"role": "user", "content": "What is in this image?"}]'
+  the second of those named: Of tea and coffee, describe the second one.
+  a string in a program:
+    path: app.py
+    text: 'REVIEW_PROMPT = "Review this diff for mistakes."'
 fail:
   a bare pronoun:
     text: Can you fix it?

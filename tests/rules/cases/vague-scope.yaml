@@ -14,6 +14,8 @@ pass:
   a tone is an aim: 'Here is my note: "running late". Make it sound nicer.'
   tools in a system prompt: You are a helpful assistant. Use tools when needed.
   things to make up: Write a 50-word post and include relevant hashtags.
+  the task of a template: "Pick the appropriate queue for this ticket: {{ticket}}"
+  a means to use at will: Answer the question. Use a table if appropriate.
 fail:
   no test for the part:
     text: Rename the config loader and update the relevant files.

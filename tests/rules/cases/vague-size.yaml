@@ -26,6 +26,15 @@ pass:
   a kind of algorithm: Write a quick sort in C.
   a length to compute: Find the minimal length of a rope that spans the gap.
   another sense of expand: Expand the acronym in the title.
+  an extreme of manner: Answer from the notes. Be as brief as possible.
+  a style for a system prompt's output: You are a release bot. Keep the output concise.
+  a size that is judged: Grade the essay, and don't penalize it for being too short.
+  a listed fault: "Common mistakes:\n- Write a long summary"
+  a blurb: "Description: Turn your idea into a short story."
+  an example shows the size: "Write a short slogan for a gym.\n\nExample:\n\n```\nLift more.\n```"
+  a test's input:
+    path: evals/cases.json
+    text: '[{"prompt": "Write a short poem about rain.", "expected": "poem"}]'
 fail:
   predicate:
     text: Explain photosynthesis. Keep it short.
@@ -85,3 +94,4 @@ fail:
   a bound with no number: Keep the summary to a minimum.
   a vague measure: Keep captions to a modest length.
   a size that is forbidden: Describe tariffs without too much detail.
+  a size to stay under: Give an overview of tides without making it too lengthy.

@@ -24,7 +24,6 @@ a matter of style, so its severity is info; `audit` takes a point for each disti
 Unsafe: it puts a plain word in its place, where one fits the sentence.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -32,30 +31,20 @@ from pathlib import Path
 import msgspec
 
 from promptvet.constraints import Spec
-from promptvet.constraints.polarity import negation
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
+from promptvet.english import Match, Matcher, Phrase, Reading, is_negated
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix
 
-_SPEAKS_OF_WORDS = Pattern(
-    r"\b(?:words?|phrases?|terms|buzzwords|jargon|clich[eé]s|fillers?|say|saying|vocabulary)\b"
-)
-_BANS = Pattern(r"\b(?:@negators|@avoiders|@forbidden|no|banned|blocked|instead of)\b")
-_CLAUSE_FOLLOWS = Pattern(
-    r" ?:| (?:that|you|they|it|we|there)\b"
-    r"|(?: (?!to\b|and\b|that\b|which\b|by\b)[^\s,;:.]+){1,8}? "
-    r"(?:is|are|has|have|can|will|does|do|works|follows?|meets?|match(?:es)?|remains?|stays?"
-    r"|pass(?:es)?|exists?|includes?|contains?|aligns?|reflects?)\b"
-)
-_QUALITY_FOLLOWS = Pattern(
-    r"(?: @word)? [a-z]+(?:ity|ncy|acy|nce|ness|ety)\b(?= ?[.,;]|$| (?:and|with|across|in|of)\b)"
-)
-_NOUN_BEFORE = Pattern(r"(?:\b(?:an?|the|of|for|more|most|high|highest|your|their)[ -]|/)$")
-_ARTICLE_BEFORE = Pattern(r"\b(an?) $")
-_VERB_PLACE = Pattern(r"(?:^\W*|\b(?:to|you|by|should|must|can|will) )$")
-_OBJECT_FOLLOWS = Pattern(r" (?!(?:ratios?|is|and|of|for|in|buyouts?|etfs?)\b)\w")
+_SPEAKS_OF_WORDS = Matcher("@words_about_words~")
+_BANS = Matcher("NOT | @lackers | @avoiders~ | @rulings.ban | blocked")
+_CLAUSE = Matcher("<ensured_clause>")
+_QUALITY = Matcher("<noun_modifiers>? quality=NOUN ( $ | , | ; | and | with | across | in | of )")
+_QUALITY_ENDINGS = ("ity", "ncy", "acy", "nce", "ness", "ety")
+_NOUN_PLACE = Matcher("a | an | the | of | for | more | most | high | highest | your | their | /")
+_VERB_PLACE = Matcher("^ ( PUNCT | SYM | EMOJI )* | to | you | by | MODAL")
+_NO_OBJECT = Matcher("ratio~ | is | and | of | for | in | buyout~ | etf~")
 _LITERAL_AS_NOUNS = ("harness", "leverage")
 _VERBS_ONLY = ("harness", "leverage", "unlock")
 
@@ -68,20 +57,19 @@ class _Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def check(spec: Spec) -> Iterator[Fault]:
     sentences = spec.document.sentences
-    vocabulary = frozenset[str]().union(*(sentence.words for sentence in sentences))
+    vocabulary = frozenset[str]().union(*(sentence.terms for sentence in sentences))
     for sentence in sentences:
-        for match in _pattern().finditer(sentence.masked):
-            word = _headwords()[match[0]]
-            entry = _entries()[word]
-            literal = _any_of(entry.literal, sentence.words) or _any_of(entry.domain, vocabulary)
-            if word in _LITERAL_AS_NOUNS and _VERB_PLACE.before(sentence.masked, match.start()):
-                literal = literal and not _OBJECT_FOLLOWS.match(sentence.masked, match.end())
+        for match, word in _hits(sentence):
+            entry, after = _entries()[word], sentence.whole.cut(match.end)
+            literal = _any_of(entry.literal, sentence.terms) or _any_of(entry.domain, vocabulary)
+            if word in _LITERAL_AS_NOUNS and (not match.start or _follows(match, _VERB_PLACE)):
+                literal = literal and (not after.trimmed() or bool(_NO_OBJECT.match(after)))
             if not literal and not _is_banned(spec, sentence, match):
                 yield _fault(spec, sentence, match, word)
 
 
 def holds_blocked_word(text: str) -> bool:
-    return _pattern().search(text.lower()) is not None
+    return any(_hits(Reading(text, text.lower().replace("’", "'"))))
 
 
 @cache
@@ -96,67 +84,74 @@ def _headwords() -> dict[str, str]:
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
-    # A word that is joined to a path or an identifier is a name.
-    forms = "|".join(map(re.escape, _headwords()))
-    return re.compile(rf"(?<![\w.@])(?<!\s/)(?:{forms})(?![\w(]|\.\w)")
+def _forms() -> Matcher:
+    return Matcher(" | ".join(_headwords()))
+
+
+def _hits(reading: Reading) -> Iterator[tuple[Match, str]]:
+    """Each blocked word with its headword. One that is called or is a command is a name."""
+    for match in _forms().finditer(reading):
+        start, end = match.offsets
+        is_name = reading.text[:start].endswith((".", "@", " /")) or reading.text[end:][:1] == "("
+        if not is_name:
+            yield match, _headwords()[" ".join(match.words)]
 
 
 def _any_of(listing: str, present: frozenset[str]) -> bool:
     return not present.isdisjoint(listing.split(", "))
 
 
-def _is_banned(spec: Spec, sentence: Sentence, match: re.Match[str]) -> bool:
+def _follows(word: Phrase, matcher: Matcher) -> bool:
+    return matcher.before(word.source.whole, word.start) is not None
+
+
+def _is_banned(spec: Spec, sentence: Sentence, word: Phrase) -> bool:
     """Whether the word is named, without quotation marks, as one to leave out."""
-    section = sentence.block.section
-    before = sentence.masked[max(0, match.start() - 400) : match.start()]
-    lead_in = sentence.lead_in.masked if sentence.lead_in else ""
-    for text in (before, lead_in, section.title.lower() if section else ""):
+    governors = spec.discourse.context(sentence).governors
+    for text in (sentence.whole.cut(end=word.start), *(it.reading.whole for it in governors[-2:])):
         if _SPEAKS_OF_WORDS.search(text) and _BANS.search(text):
             return True
     # "Never use delve", or an item of a negative list that is only the word.
     return any(
-        clause.text[: match.start() - clause.start].split()[-1:] in ([], ["use"], ["avoid"])
-        and not clause.text[match.end() - clause.start :][:3].strip(" .").isalpha()
-        and negation(clause, match.start() - clause.start, match.end() - clause.start) is not None
-        for clause in spec.reader.clauses(sentence)
-        if clause.start <= match.start() < clause.end
+        word.text in (clause.phrase.text, clause.verb == "use" and clause.rest.text)
+        and is_negated(clause, word.start)
+        for clause in spec.discourse.clauses(sentence)
     )
 
 
-def _fault(spec: Spec, sentence: Sentence, match: re.Match[str], word: str) -> Fault:
-    start, end = sentence.start + match.start(), sentence.start + match.end()
+def _fault(spec: Spec, sentence: Sentence, match: Phrase, word: str) -> Fault:
+    start, end = (sentence.start + offset for offset in match.offsets)
     evidence = cite(spec, sentence.message, start, end, word)
     message = f'"{evidence.quote}" is a stock phrase of machine-written prose'
-    plain = _plain(sentence.masked, match, word)
+    plain = _plain(match, word)
     if not plain:
         return Fault("info", message, evidence, "leave it out, or say exactly what is meant")
     fix = Fix(f'Say "{plain}"', (_edit(sentence, match, plain),), f'"{plain}" means the same here')
     return Fault("info", message, evidence, f'say "{plain}"', fix=fix)
 
 
-def _plain(masked: str, match: re.Match[str], word: str) -> str:
+def _plain(match: Phrase, word: str) -> str:
     """The word that can stand in its place in this sentence, if any."""
-    plain = _entries()[word].forms[match[0]]
-    if "-" in (masked[match.start() - 1 : match.start()], masked[match.end() : match.end() + 1]):
+    form, after = " ".join(match.words), match.source.whole.cut(match.end)
+    if word in _VERBS_ONLY and _follows(match, _NOUN_PLACE):
         return ""
-    if word in _VERBS_ONLY and _NOUN_BEFORE.before(masked, match.start()):
+    if word == "optimize" and after.words[:1] == ("for",):
         return ""
-    if word == "optimize" and masked.startswith(" for ", match.end()):
-        return ""
-    if word == "ensure" and not _CLAUSE_FOLLOWS.match(masked, match.end()):
-        ending = match[0].removeprefix("ensur").removeprefix("e").replace("d", "ed")
-        return f"maintain{ending}" if _QUALITY_FOLLOWS.match(masked, match.end()) else ""
-    return plain
+    if word == "ensure" and not _CLAUSE.match(after):
+        found = _QUALITY.match(after)
+        is_quality = found and found["quality"].first.word.endswith(_QUALITY_ENDINGS)
+        ending = form.removeprefix("ensur").removeprefix("e").replace("d", "ed")
+        return f"maintain{ending}" if is_quality else ""
+    return _entries()[word].forms[form]
 
 
-def _edit(sentence: Sentence, match: re.Match[str], plain: str) -> Edit:
-    start, end = match.span()
-    written = sentence.text[start:end]
-    if written[0].isupper():
-        plain = plain.upper() if written.isupper() else plain[0].upper() + plain[1:]
-    if article := _ARTICLE_BEFORE.before(sentence.masked, start):
+def _edit(sentence: Sentence, match: Phrase, plain: str) -> Edit:
+    start, end = match.offsets
+    if match.text[0].isupper():
+        plain = plain.upper() if match.text.isupper() else plain[0].upper() + plain[1:]
+    article = sentence.whole.cut(match.start - 1, match.start)
+    if article.words in (("a",), ("an",)):
         vowel = "n" if plain[0].lower() in "aeio" else ""
-        gap = sentence.text[article.end(1) : start]
-        start, plain = article.start(), f"{sentence.text[article.start()]}{vowel}{gap}{plain}"
+        gap = sentence.text[article.first.end : start]
+        start, plain = article.first.start, f"{article.text[0]}{vowel}{gap}{plain}"
     return Edit(sentence.message, sentence.start + start, sentence.start + end, plain)

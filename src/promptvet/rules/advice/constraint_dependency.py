@@ -6,20 +6,16 @@ not a fault: it says where to look when a reply has the right tone and the wrong
     Summarize the report in a formal tone.
 """
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
+from promptvet.english import Matcher
 from promptvet.metrics.load import counted_constraints
-from promptvet.metrics.mentions import first_mention
 from promptvet.metrics.quoting import quoted
 from promptvet.rules.evidence import cite, cite_constraint
 from promptvet.rules.finding import Fault
 
-_NEEDS_UNDERSTANDING = re.compile(
-    r"(?:^|(?<=please )|(?<=then ))"
-    r"(?:summari[sz]e|translate|rewrite|paraphrase|explain|analy[sz]e|compare|critique)\b"
-)
+_NEEDS_UNDERSTANDING = Matcher("( ^ | please | then ) task=@comprehending_verbs")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -27,8 +23,9 @@ def check(spec: Spec) -> Iterator[Fault]:
     topics = {each.sentence: each for each in reversed(constraints) if each.family == "semantic"}
     styles = {each.sentence: each for each in constraints if each.family == "stylistic"}
     for sentence, style in styles.items():
-        if task := first_mention(_NEEDS_UNDERSTANDING, [sentence]):
-            content = cite(spec, *task, "comes first")
+        if task := _NEEDS_UNDERSTANDING.search(sentence):
+            start, end = (sentence.start + offset for offset in task["task"].offsets)
+            content = cite(spec, sentence.message, start, end, "comes first")
         elif topic := topics.get(sentence):
             content = cite_constraint(topic, "comes first")
         else:

@@ -9,20 +9,15 @@ Write instead:
     description: Merges PDF files. Use when the user asks to combine or join PDFs.
 """
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
+from promptvet.english import Matcher, Reading
+from promptvet.readers.front_matter import entry_span
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault
 
-_TRIGGER = re.compile(
-    r"\b(?:when(?:ever)?|trigger\w*|if (?:the |a )?(?:user|you|asked)|proactively|use cases?"
-    r"|(?:used?|useful|invoked?|activated?|appl(?:y|ies)|ideal|best|load|run)"
-    r"(?: (?:it|this|skill|only|also))* (?:for|to|on|if|before|after|during|while|any ?time))\b",
-    re.IGNORECASE,
-)
-_KEY = re.compile(r"^description[ \t]*:[^\r\n]*", re.MULTILINE)
+_TRIGGER = Matcher("<skill_trigger>")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -34,11 +29,12 @@ def check(spec: Spec) -> Iterator[Fault]:
     # A skill that only the user can start is never chosen by its description.
     if front.get("when_to_use") or front.get("disable-model-invocation") is True:
         return
-    line = _KEY.search(turn.text, 0, turn.body_start)
-    if line and not _TRIGGER.search(description):
+    entry = entry_span(turn.text, turn.body_start, "description")
+    if entry and not _TRIGGER.search(Reading(description)):
+        first_line = turn.text[slice(*entry)].splitlines()[0]
         yield Fault(
             "medium",
             "the description says what the skill does but not when to use it",
-            cite(spec, 0, *line.span()),
+            cite(spec, 0, entry[0], entry[0] + len(first_line)),
             'end it with "Use when ...", naming the requests or files that call for it',
         )

@@ -10,21 +10,15 @@ Write instead:
     Explain tides to beginners. Use a friendly tone. Use at most 150 words.
 """
 
-import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
+from promptvet.english import Matcher
 from promptvet.metrics.load import counted_constraints
-from promptvet.metrics.mentions import first_mention
 from promptvet.rules.evidence import cite_constraint
 from promptvet.rules.finding import Fault
 
-_CRITERION = re.compile(
-    r"\b(?:criteri(?:a|on)|rubric|checklist|definition of done|(?:done|complete|finished) when"
-    r"|success(?:ful)? (?:is|if|when|means|looks)|(?:must|should) pass|tests? pass(?:es)?"
-    r"|expected (?:output|result)|verif(?:y|ication)|validat(?:e|ion)"
-    r"|a good (?:answer|reply|response))\b"
-)
+_CRITERION = Matcher("<success_criterion>")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -44,5 +38,5 @@ def _has_criterion(spec: Spec) -> bool:
         or spec.prompt.evaluators
         or any(constraint.checkable for constraint in spec.constraints)
         or any(block.use == "example" for block in spec.document.blocks)
-        or first_mention(_CRITERION, spec.document.sentences)
+        or any(map(_CRITERION.search, spec.document.sentences))
     )

@@ -1,76 +1,89 @@
 """Putting a measure in the place of a size word."""
 
-from promptvet.constraints.vocabulary import words
+from typing import NamedTuple
+
 from promptvet.document.edits import Edit
-from promptvet.rules.ambiguity._mentions import Mention, any_of
-from promptvet.rules.ambiguity._sizes import Size, is_excess, scales
+from promptvet.english import Matcher, Phrase, table
+from promptvet.rules.ambiguity._wordings import Wording
+
+_DEGREES = Matcher("@degree_words+")
+_ECHO = Matcher("( as possible )? ( and ( sweet | to the point | @size_words.small ) )?")
+_KEEPS = Matcher("keep~ | should | must")
+_JOINTS = (",", "and", "but", "yet", "or")
 
 
-def suggest_value(word: Mention, noun: str) -> str | None:
+class Scale(NamedTuple):
+    """The most for a short text of some kind, and the least for a long one."""
+
+    short: int
+    long: int
+    unit: str
+
+
+def scale_of(noun: str) -> Scale | None:
+    listed = table("size_scales").get(noun, "").split()
+    return Scale(int(listed[0]), int(listed[1]), listed[2]) if listed else None
+
+
+def suggest_value(sense: str, noun: str, *, is_excess: bool) -> str | None:
     """A measure that could stand for the word. There is none for "shorter": the text is unknown."""
-    if noun not in scales() or word.phrase in any_of(
-        "size_relative", "size_resizers", "size_amounts"
-    ):
+    scale = scale_of(noun)
+    if not scale or sense in ("relative", "amount"):
         return None
-    unit, short, long = scales()[noun]
-    if word.phrase in words("size_middling"):
+    short, long, unit = scale
+    if sense == "middling":
         return f"{short}-{2 * short} {unit}"
-    large = word.phrase in any_of("size_large", "size_deep") | {"at length", "large", "big", "huge"}
-    if is_excess(word):
-        return f"under {2 * short} {unit}" if large else f"at least {short} {unit}"
-    return f"at least {long} {unit}" if large else f"under {short} {unit}"
+    is_large = sense in ("large", "deep", "big")
+    if is_excess:
+        return f"under {2 * short} {unit}" if is_large else f"at least {short} {unit}"
+    return f"at least {long} {unit}" if is_large else f"under {short} {unit}"
 
 
-def size_edit(size: Size, value: str) -> Edit:
-    """Put the value in the word's place where that reads well, and else beside it in brackets."""
-    word = size.word
-    if size.head:
-        return _attribute_edit(word, size.head, value)
-    whole = _graded(word)
-    if tuple(word.after[:2]) == ("as", "possible"):
-        whole = whole.widen(0, 2)
-    for echo in any_of("size_echoes", "size_small"):
-        if tuple(word.after[: echo.count(" ") + 2]) == ("and", *echo.split()):
-            whole = whole.widen(0, echo.count(" ") + 2)
-    last = whole.ahead() in ("", ".", "!", ";", ":")
-    if word.phrase in words("size_adverbs"):
-        return _adverb_edit(whole, value, last=last)
-    if word.ahead() == "side":
-        return word.widen(0, 1).append(f" ({value})")
-    kept = not {"keep", "keeping", "should", "must"}.isdisjoint(word.before[-7:])
-    if is_excess(word) or word.phrase in words("size_rambles"):
-        # With no verb of its own, the value would seem to fall under the "not".
-        return whole.append(f" (keep it {value})")
-    plain = word.phrase not in words("size_middling")
-    return whole.replace(value) if kept and last and plain else whole.append(f" ({value})")
+def attribute_edit(word: Wording, head: Phrase, value: str) -> Edit:
+    """ "A short email" becomes "an email of under 100 words"."""
+    whole, graded = word.sentence.whole, _graded(word)
+    before, after = whole.cut(end=graded.start), whole.cut(head.end)
+    if not before or before.last.word in _JOINTS or word.after.first.word in _JOINTS:
+        return word.append(head, f" ({value})")
+    rest = word.after.cut(end=head.end).unquoted
+    text = f"{rest} ({value})" if after.words[:1] == ("of",) else f"{rest} of {value}"
+    if before.last.word not in ("a", "an"):
+        return word.replace(whole.cut(graded.start, head.end), text)
+    replaced = whole.cut(graded.start - 1, head.end)
+    vowel = text[0].lower() in "aeio" or text.lower().startswith(("up", "un", "hon"))
+    return word.replace(replaced, f"{replaced.text[0]}{'n' if vowel else ''} {text}")
 
 
-def _adverb_edit(adverb: Mention, value: str, *, last: bool) -> Edit:
-    if not adverb.before and adverb.ahead() != "and":
-        return adverb.replace(f"In {value}" if adverb.ahead() == "," else f"In {value},")
-    if last and adverb.behind() not in ("and", ","):
-        return adverb.replace(f"in {value}")
-    return adverb.append(f" (in {value})")
+def adverb_edit(word: Wording, value: str) -> Edit:
+    adverb, before, after = _extent(word)
+    if not before and after.words[:1] != ("and",):
+        return word.replace(adverb, f"In {value}" if after.words[:1] == (",",) else f"In {value},")
+    if before and _is_last(after) and before.last.word not in _JOINTS:
+        return word.replace(adverb, f"in {value}")
+    return word.append(adverb, f" (in {value})")
 
 
-def _attribute_edit(word: Mention, head: Mention, value: str) -> Edit:
-    graded = _graded(word)
-    if {graded.behind(), word.ahead()} & {",", "and", "but", "yet", "or"} or not graded.before:
-        return head.append(f" ({value})")
-    rest = word.widen(word.first - word.last, head.last - word.last)
-    text = f"{rest.text} ({value})" if head.ahead() == "of" else f"{rest.text} of {value}"
-    whole = graded.widen(0, head.last - word.last)
-    if graded.behind() in ("a", "an"):
-        whole = whole.widen(1)
-        vowel = text[0].lower() in "aeio" or text.lower().startswith(("up", "un", "hon"))
-        text = f"{whole.text[0]}{'n' if vowel else ''} {text}"
-    return whole.replace(text)
+def predicate_edit(word: Wording, value: str, *, is_plain: bool) -> Edit:
+    predicate, before, after = _extent(word)
+    if after.words[:1] == ("side",):
+        return word.append(after.cut(end=after.start + 1), f" ({value})")
+    is_kept = _KEEPS.search(before.cut(before.end - 7)) and before.last.word not in _JOINTS
+    if is_plain and is_kept and _is_last(after):
+        return word.replace(predicate, value)
+    return word.append(predicate, f" ({value})")
 
 
-def _graded(word: Mention) -> Mention:
-    """The word with the "very" or "fairly" before it."""
-    for degree in words("request_degrees"):
-        length = degree.count(" ") + 1
-        if " ".join(word.before[-length:]) == degree:
-            return _graded(word.widen(length))
-    return word
+def _extent(word: Wording) -> tuple[Phrase, Phrase, Phrase]:
+    """The word with those that only grade or echo it, and what stands before and after that."""
+    whole, echo = word.sentence.whole, _ECHO.match(word.after)
+    start, end = _graded(word).start, echo.end if echo else word.phrase.end
+    return whole.cut(start, end), whole.cut(end=start), whole.cut(end)
+
+
+def _graded(word: Wording) -> Phrase:
+    degrees = word.follows(_DEGREES)
+    return word.sentence.whole.cut((degrees or word.phrase).start, word.phrase.end)
+
+
+def _is_last(after: Phrase) -> bool:
+    return not after or after.first.word in (".", "!", ";", ":")

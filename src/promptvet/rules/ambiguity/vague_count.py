@@ -4,8 +4,9 @@
 
 Finds a vague quantifier on something that the model is told to produce, where the prompt never
 gives its number. Descriptions ("some users are new"), conditions and prohibitions are left alone,
-and so is everything in a long prompt except the parts of a reply: examples, options, questions.
-In a request of a line or two, it also finds "the top results" and rates such as "now and then".
+and so are long prompts. In a short system prompt or template, only the parts of a reply count:
+examples, options, questions. In a request of a line or two, it also finds "the top results" and
+rates such as "now and then".
 
 ## Why it is bad
 
@@ -28,177 +29,96 @@ Unsafe: it assumes a range, such as 3-5 for "a few" and 2-3 for "some".
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
-from promptvet.constraints.noun_phrases import singular
-from promptvet.constraints.vocabulary import table, words
-from promptvet.english.masking import SLOT
-from promptvet.rules.ambiguity._context import is_compact, is_glossed, is_terse, neighbours
-from promptvet.rules.ambiguity._mentions import Mention, any_of, mentions, tokenise
-from promptvet.rules.ambiguity._syntax import (
-    MAKERS,
-    ends_phrase,
-    governor,
-    is_command,
-    is_number,
-    is_plural,
-    is_withheld,
-    noun_phrase,
-)
+from promptvet.english import Clause, Matcher, table, words
+from promptvet.rules.ambiguity._prompt_kinds import BRIEF, TERSE, is_request, is_within
+from promptvet.rules.ambiguity._wordings import Wording, wordings
 from promptvet.rules.finding import Fault, Fix
 
-# A standing prompt longer than this describes a job, and few of its quantities are the reply's.
-_BRIEF = 500
+_COUNTED = Matcher("<vaguely_counted>")
+_RATE = Matcher("<!how @vague_rates !PARTICIPLE")
+_DIRECT = Matcher("( me | us | up with | in | out | up | of | down | what are )? ADV*")
+_ADDED = Matcher("( @adding_words | , ) ADV*")
+_TOPIC = Matcher("PREP&!with&!including | to")
+_NUMBER = Matcher("NUM | SLOT")
+_BARE_NUMBER = Matcher("<bare_count>")
+_LISTED = Matcher(': !SLOT | ( : | "(" | — | such as | like ) _{1,6} ,')
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    compact = is_compact(spec)
-    terse = is_terse(spec)
+    if not is_within(spec, BRIEF):
+        return
     seen: set[str] = set()
-    for quantifier in _quantifiers(spec, terse):
-        counted = _counted(quantifier)
-        verb = _verb(quantifier) if counted else None
-        if not counted or not verb or not _is_asked_for(quantifier, verb, terse):
-            continue
-        noun = counted.tokens[counted.last - 1]
-        direct = quantifier.first - verb.last <= 2 and verb.phrase not in ("use", "ask")
-        deliverable = noun in words("count_deliverables")
-        if quantifier.phrase in words("count_loose"):
-            listed = direct and (deliverable or verb.phrase in words("count_listers"))
-            supplied = terse and verb.phrase not in words("count_users")
-            if not (compact and (listed or supplied)):
-                continue
-        guide = not compact or (spec.prompt.standing and not is_compact(spec, _BRIEF))
-        if guide and not (direct and deliverable):
-            continue
-        if noun not in seen and not _is_numbered(spec, counted, noun):
+    for counted in wordings(spec, _COUNTED):
+        noun = counted.phrase.last.lemma
+        clause = counted.order(negated=counted.phrase.words[:2] == ("too", "many"))
+        if clause and noun not in seen and _is_result(counted, clause) and not _is_settled(counted):
             seen.add(noun)
-            yield _fault(spec, quantifier, counted, compact and verb.phrase != "are")
-    if terse:
-        yield from _frequencies(spec)
+            yield _fault(counted, is_firm=clause.mood != "question" and is_request(spec, BRIEF))
+    for rate in wordings(spec, _RATE) if is_within(spec, TERSE) else ():
+        is_numbered = any("NUM" in sentence.terms for sentence in rate.neighbours(1, 1))
+        clause = rate.order()
+        if clause and clause.is_order and not is_numbered and not rate.is_glossed():
+            suggestion = f'replace "{rate.text}" with a rate, such as "once in each reply"'
+            problem = f'"{rate.text}" does not say how often'
+            yield Fault("low", problem, rate.cite("no number"), suggestion)
 
 
-def _quantifiers(spec: Spec, terse: bool) -> Iterator[Mention]:
-    lists = ("count_values", "count_measures", "count_open") if terse else ("count_values",)
-    for found in mentions(spec.document.sentences, *lists):
-        if found.phrase in words("count_measures"):
-            # "A fair amount of": any adjective may stand in the middle.
-            if found.behind(2) in ("a", "an") and not is_number(found.behind()):
-                yield found.widen(2)
-        elif found.phrase not in words("count_open") or not is_number(found.behind()):
-            yield found
-
-
-def _verb(quantifier: Mention) -> Mention | None:
-    """The verb that asks for the things. "Too many" is asked for by forbidding it."""
-    if quantifier.phrase != "too many":
-        return governor(quantifier)
-    forbidden = quantifier.before and is_withheld(quantifier) and "if" not in quantifier.before
-    return quantifier.widen(1, -2) if forbidden else None
-
-
-def _frequencies(spec: Spec) -> Iterator[Fault]:
-    for often in mentions(spec.document.sentences, "count_frequencies"):
-        onward = neighbours(spec, often.sentence, 1)
-        numbered = any(is_number(token) for it in onward for token in tokenise(it))
-        leads = not often.before and often.after and is_command(often.tokens, often.last)
-        asked = leads or governor(often)
-        if (
-            asked
-            and often.ahead() not in ("asked", "used")
-            and not (numbered or is_glossed(spec, often))
-        ):
-            yield Fault(
-                "low",
-                f'"{often.text}" does not say how often',
-                often.cite(spec, "no number"),
-                f'replace "{often.text}" with a rate, such as "once in each reply"',
-            )
-
-
-def _counted(quantifier: Mention) -> Mention | None:
-    """The quantifier with the plural noun that it counts."""
-    if quantifier.behind() in ("how", "as", "too", "so", "the", "these", "those", "that"):
-        return None
-    if quantifier.ahead() == "of" and quantifier.ahead(2) in words("determiners"):
-        return _counted(quantifier.widen(0, 2))
-    for at, word in enumerate(noun_phrase(quantifier), 1):
-        if is_plural(word):
-            return quantifier.widen(0, at)
-        if at > 1 and word.endswith("ing") and ends_phrase(quantifier.ahead(at + 1)):
-            break
-    return None
-
-
-def _is_asked_for(quantifier: Mention, verb: Mention, terse: bool) -> bool:
-    """Whether the things counted are the verb's result, and not what the request is about."""
-    between = quantifier.tokens[verb.last : quantifier.first]
-    timed = not words("count_durations").isdisjoint(quantifier.after[:2])
-    if verb.phrase in words("count_repeats") and timed:
-        return True
-    if quantifier.phrase == "too many":
-        return True
-    if quantifier.phrase == "sufficient":
-        return not between and verb.phrase in any_of("producers", "includers")
-    if quantifier.phrase == "the top" and "of" in quantifier.after[:3]:
-        # "The top speeds of two cats" are no ranking.
+def _is_result(counted: Wording, clause: Clause) -> bool:
+    """Whether the things are the verb's result, and not what the request is about."""
+    match, is_terse = counted.match, is_within(counted.spec, TERSE)
+    noun, makes = counted.phrase.last.lemma, clause.verb in words("making_verbs")
+    lead = clause.rest.cut(end=match.start)
+    is_direct = not lead or bool(_DIRECT.fullmatch(lead))
+    is_part = noun in words("countable_reply_parts")
+    if not is_request(counted.spec):
+        return makes and is_direct and is_part and not (match["loose"] or match["open"])
+    if clause.mood != "command":
+        return is_direct and not (match["loose"] or match["open"]) and match.start in clause.rest
+    if match["open"] and not (is_terse and (makes or clause.negated)):
         return False
-    if quantifier.phrase in words("count_open") and verb.phrase not in any_of(*MAKERS):
-        return verb.phrase in words("request_wishes")
-    if quantifier.phrase in ("more", "fewer"):
-        return not between and verb.phrase in ("add", "include", "use", "give", "provide")
-    if verb.phrase not in any_of(*MAKERS, "request_wishes") | {"are", "keep", "limit"}:
-        acted_on = not between or quantifier.behind() == "with"
-        return terse and acted_on and verb.phrase not in words("count_users")
-    lead = [word for word in between if word not in ("just", "only", "about", "maybe")]
-    if lead[-1:] == ["in"] and not words("size_units").isdisjoint(quantifier.after[:2]):
+    # Of a choice among what exists, "multiple" says "more than one", and no number is missing.
+    is_given = clause.verb in words("verbs_on_given_things")
+    if match["loose"] and not (is_direct and is_part) and (is_given or not is_terse):
+        return False
+    if noun in ("time", "second", "minute", "attempt", "retry"):
+        return is_direct or clause.verb in words("repeating_verbs")
+    if counted.follows(_TOPIC) and not is_direct:
+        is_unit = noun in words("size_units") and counted.before.last.word in ("in", "to", "into")
+        return is_unit or clause.verb in words("dividing_verbs")
+    is_placed = is_direct or bool(counted.follows(_ADDED))
+    return (makes and (is_placed or len(lead) <= 3)) or (is_terse and is_placed and not is_given)
+
+
+def _is_settled(counted: Wording) -> bool:
+    """Whether the prompt gives a number for the noun, or lists the things themselves."""
+    noun = counted.phrase.last.lemma
+    if _LISTED.match(counted.after) or counted.after.words[-1:] == (":",):
         return True
-    if quantifier.behind() in words("count_subjects"):
-        listing = quantifier.behind(2) in words("count_phrasals")
-        divides = verb.phrase in words("count_dividers")
-        return listing or divides or not words("size_units").isdisjoint(quantifier.after[:3])
-    return len(between) <= 3 or quantifier.behind() in ("with", "and", "including", "plus", ",")
-
-
-def _is_numbered(spec: Spec, counted: Mention, noun: str) -> bool:
-    """Whether a number for the noun, or a list of the things themselves, stands close by."""
-    introduces = counted.ahead() == ":" and not counted.ahead(2).startswith(SLOT)
-    if introduces or (":" in counted.after and counted.after.count(",") > 1):
-        return True
-    for sentence in neighbours(spec, counted.sentence, 6):
-        tokens = tokenise(sentence)
-        near = 0 <= sentence.index - counted.sentence.index <= 1
-        for at, token in enumerate(tokens):
-            if not is_number(token) or (token[:1].isalpha() and "-" in token):
-                continue
-            following = tokens[at + 1 : at + 4]
-            if singular(noun) in map(singular, following):
+    for sentence in counted.spec.document.sentences:
+        for number in _NUMBER.finditer(sentence):
+            if noun in sentence.whole.cut(number.end, number.end + 3).lemmas:
                 return True
-            behind = sentence is counted.sentence and at < counted.first
-            if near and not behind and _stands_alone(tokens, at):
-                return True
-    return False
+    onward = [counted.after, *(it.whole for it in counted.neighbours(0, 1)[1:])]
+    numbers = (number for text in onward for number in _BARE_NUMBER.finditer(text))
+    # A number of four digits is a year.
+    return any((number.first.value or 0) < 1000 for number in numbers)
 
 
-def _stands_alone(tokens: list[str], at: int) -> bool:
-    """Whether a number has no noun of its own, as in "(three)" or "give exactly 5"."""
-    following = tokens[at + 1] if at + 1 < len(tokens) else ""
-    bare = ends_phrase(following) or following in ("total", "max", "maximum", "minimum")
-    year_or_price = (len(tokens[at]) == 4 and tokens[at].isdigit()) or tokens[at - 1] in "$£€"
-    return bare and not year_or_price and tokens[at][0].isalnum() and following != "%"
-
-
-def _fault(spec: Spec, quantifier: Mention, counted: Mention, firm: bool) -> Fault:
-    value = table("count_values").get(quantifier.phrase, "3-5")
-    things = counted.widen(quantifier.first - quantifier.last).text
-    varied = quantifier.phrase in ("various", "a variety of", "a range of")
-    wording = f"{value} different" if varied and "different" not in things else value
-    assumption = f'"{counted.text}" means {value}'
-    fix = Fix(f'Say "{value}"', (quantifier.replace(wording),), assumption)
+def _fault(counted: Wording, *, is_firm: bool) -> Fault:
+    quantifier = counted.match["quantifier"]
+    said = " ".join(quantifier.words)
+    value = table("count_values").get(said, "3-5")
+    things = counted.phrase.cut(quantifier.end).unquoted
+    is_varied = said in ("various", "a variety of", "a range of") and "different" not in things
+    wording = f"{value} different" if is_varied else value
+    edit = counted.replace(quantifier, wording)
+    fix = Fix(f'Say "{value}"', (edit,), f'"{counted.text}" means {value}')
     # "Enough tests to cover it" and "the top results" have no fluent form with a number put in.
-    fluent = quantifier.phrase in words("count_values") and quantifier.phrase != "enough"
+    is_fluent = said in words("count_values") and said != "enough"
     return Fault(
-        "medium" if firm else "low",
-        f'"{quantifier.text}" does not say how many {things}',
-        counted.cite(spec, "no number"),
+        "medium" if is_firm else "low",
+        f'"{quantifier.unquoted}" does not say how many {things}',
+        counted.cite("no number"),
         f'give a number or a range, such as "{wording} {things}"',
-        fix=fix if fluent else None,
+        fix=fix if is_fluent else None,
     )

@@ -26,37 +26,27 @@ Unsafe: it assumes second-level Markdown headings.
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
-from promptvet.constraints.vocabulary import words
-from promptvet.document.sentences import WORD
-from promptvet.rules.ambiguity._context import is_compact
-from promptvet.rules.ambiguity._mentions import mentions
-from promptvet.rules.ambiguity._syntax import (
-    ends_clause,
-    governor,
-)
+from promptvet.english import Matcher, words
+from promptvet.rules.ambiguity._prompt_kinds import is_request
+from promptvet.rules.ambiguity._wordings import wordings
 from promptvet.rules.finding import Fault, Fix
 
-_MARKUP = "Markdown H2"
+_HEADINGS = Matcher("<bare_headings>")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    if not is_compact(spec):
+    if not is_request(spec) or "#" in spec.prompt.text:
         return
-    for word in mentions(spec.document.sentences, "markup_headings"):
-        bare = word.behind() in ("with", "use", "include", "add") and ends_clause(word.ahead())
-        if not bare or not governor(word):
-            continue
-        text = spec.prompt.text.lower()
-        said = set(WORD.findall(text))
-        marked = any(mark in text for mark in ("#", "h1", "h2", "h3"))
-        if said & words("markup_parts") and not marked and not said & words("markup_stated"):
-            wording = f"{_MARKUP} {word.text}"
-            assumption = f'"{word.text}" means second-level Markdown headings'
-            yield Fault(
-                "medium",
-                f'"{word.text}" does not say how they are marked',
-                word.cite(spec, "no markup"),
-                f'name the markup, such as "{wording}" or "bold {word.text}"',
-                fix=Fix(f'Say "{wording}"', (word.replace(wording),), assumption),
-            )
+    said = frozenset[str]().union(*(sentence.terms for sentence in spec.document.sentences))
+    if said.isdisjoint(words("texts_with_headings")) or said & words("heading_markups"):
         return
+    if word := next((it for it in wordings(spec, _HEADINGS) if it.order()), None):
+        wording = f"Markdown H2 {word.text}"
+        assumption = f'"{word.text}" means second-level Markdown headings'
+        yield Fault(
+            "medium",
+            f'"{word.text}" does not say how they are marked',
+            word.cite("no markup"),
+            f'name the markup, such as "{wording}" or "bold {word.text}"',
+            fix=Fix(f'Say "{wording}"', (word.replace(word.phrase, wording),), assumption),
+        )

@@ -5,7 +5,8 @@
 Reads the YAML between the two lines of `---` at the top of a file, and reports a syntax error or
 a missing closing line. For a `SKILL.md` it also reports front matter that is absent or does not
 start on the first line. The body is analysed either way. Cursor's `.mdc` files are not YAML, and
-are never reported.
+are never reported. An unquoted colon in a Claude Code agent or command is medium, since Claude Code
+itself reads past it.
 
 ## Why is this bad?
 
@@ -35,7 +36,7 @@ from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
-from promptvet.document.prompt import FrontMatterFault
+from promptvet.document.prompt import FrontMatterFault, Prompt
 from promptvet.readers.front_matter import unquoted_colons
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix, Severity
@@ -56,6 +57,9 @@ def check(spec: Spec) -> Iterator[Fault]:
     if prompt.front_matter_fault:
         yield _broken(spec, prompt.front_matter_fault)
     elif prompt.format == "skill" and not turn.body_start:
+        # A `skill.md` with no front matter is a page about skills, or a command of that name.
+        if (prompt.source.path or "").endswith("skill.md"):
+            return
         yield Fault(
             "high",
             "this skill has no front matter",
@@ -79,8 +83,15 @@ def _space_above(text: str) -> tuple[int, int] | None:
     return (start, end) if end > start and text[start:end].isspace() else None
 
 
+def _is_tolerated(prompt: Prompt, fault: FrontMatterFault) -> bool:
+    """Claude Code reads a value with a colon as text. Its skills are loaded by other tools too."""
+    is_copilots = (prompt.source.path or "").endswith((".agent.md", ".chatmode.md", ".prompt.md"))
+    return fault.kind == "colon" and prompt.format in ("agent", "command") and not is_copilots
+
+
 def _broken(spec: Spec, fault: FrontMatterFault) -> Fault:
-    severity: Severity = "high" if spec.prompt.format in _LOADED_BY_A_TOOL else "medium"
+    is_fatal = spec.prompt.format in _LOADED_BY_A_TOOL and not _is_tolerated(spec.prompt, fault)
+    severity: Severity = "high" if is_fatal else "medium"
     evidence = cite(spec, 0, fault.start, fault.end)
     message = f"the front matter does not load: {fault.cause}"
     if fault.kind == "unclosed":

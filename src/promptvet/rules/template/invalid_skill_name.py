@@ -43,6 +43,8 @@ def check(spec: Spec) -> Iterator[Fault]:
     if not is_loadable_skill(spec):
         return
     declared, folder = spec.prompt.front_matter.get("name"), spec.prompt.folder
+    # A tool's own folder, such as `.claude`, is not named after a skill that lies in it.
+    folder = None if folder and folder.startswith(".") else folder
     name = "" if declared is None else str(declared)
     severity: Severity = "medium"
     if not name:

@@ -1,0 +1,51 @@
+"""How long a prompt is and how it is used, which decide what its author would make exact."""
+
+from pathlib import PurePath
+
+from promptvet.constraints import Spec
+from promptvet.document.prompt import Prompt
+from promptvet.english import Matcher
+
+# Characters of instructions. Past BRIEF a prompt is a guide, and most loose words in it are advice
+# that its author means to leave loose. Up to TERSE, nothing in it is said in passing.
+BRIEF, REQUEST, TERSE = 1200, 600, 200
+_GUIDES = ("skill", "agent", "command", "instructions", "rules", "mdc")
+_MOST_SENTENCES = 30
+# A program sends these, and adds to them as it runs.
+_PROGRAMS = ("python", "yaml")
+_SETS_A_JOB = Matcher("^ ( you ( VERB | are ( a | an | the ) ) | your ( job | role ) | act as )")
+_TEST_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "eval", "evals"})
+
+
+def is_within(spec: Spec, limit: int) -> bool:
+    limit = min(limit, TERSE) if spec.prompt.format in _GUIDES else limit
+    sentences = spec.document.sentences
+    is_short = len(sentences) <= _MOST_SENTENCES and sum(len(it.text) for it in sentences) <= limit
+    return is_short and not _is_test_input(spec.prompt)
+
+
+def _is_test_input(prompt: Prompt) -> bool:
+    """Whether it is a row of a test's data, which is as vague as users are on purpose."""
+    folders = PurePath(prompt.source.path or "").parts[-4:-1] if prompt.format == "json" else ()
+    return not _TEST_FOLDERS.isdisjoint(folders)
+
+
+def is_reused(spec: Spec) -> bool:
+    """Whether it serves inputs still to come, as a system prompt, template or program's string."""
+    has_slot = spec.document.placeholders or any("SLOT" in s.terms for s in spec.document.sentences)
+    sets_a_job = any(map(_SETS_A_JOB.search, spec.document.sentences))
+    return _is_standing(spec.prompt) or bool(has_slot) or sets_a_job
+
+
+def is_request(spec: Spec, limit: int = REQUEST) -> bool:
+    """Whether it asks for one job. A reused prompt leaves room on purpose, unless it is terse."""
+    return is_within(spec, limit) and (is_within(spec, TERSE) or not is_reused(spec))
+
+
+def is_passing_request(spec: Spec) -> bool:
+    """Whether it is a line or two, that ask for one job, and are all that is sent."""
+    return is_within(spec, TERSE) and not _is_standing(spec.prompt)
+
+
+def _is_standing(prompt: Prompt) -> bool:
+    return prompt.standing or prompt.format in _PROGRAMS or prompt.messages[0].role == "system"
