@@ -109,7 +109,11 @@ def _as_adverb(word: Wording) -> _Size | None:
         noun = _noun_in(kept) or (_REPLY if kept.words in (("it",), ("them",)) else None)
         return _Size(word, sense, "predicate", noun) if noun else None
     # "Enough detail to build it" has its test.
-    is_said = clause and clause.verb in words("wording_verbs") and word.after.words[:1] != ("to",)
+    is_said = (
+        clause
+        and clause.verb in words("verbs_sized_by_adverbs")
+        and word.after.words[:1] != ("to",)
+    )
     return _Size(word, sense, "adverb") if is_said else None
 
 
