@@ -80,7 +80,7 @@ def material_start(sentence: str) -> int | None:
         return None
     reading = Reading(opening)
     pointer = _MATERIAL_LEAD_IN.search(reading)
-    if not pointer or not words("wording_verbs").isdisjoint(
+    if not pointer or not words("quoting_verbs").isdisjoint(
         reading.whole.cut(end=pointer.end).words
     ):
         return None
