@@ -58,6 +58,7 @@ def test_a_general_tag_restricts_nothing(tag):
         "## Anti-patterns",
         "## Do's and don'ts",
         "## Other",
+        "## Final answer",
         "## Task 2",
         "Be kind.\n\n# Refunds",
         "Each headline must:",
@@ -94,6 +95,7 @@ def test_any_other_title_is_not_understood(title):
         "Under no circumstances should you:",
         "Never do any of the following:",
         "Refrain from:",
+        "Never do the following.",
         "When reviewing code, never:",
     ],
 )
@@ -164,6 +166,9 @@ def test_a_condition_governs_until_something_ends_it(text, expected):
         "Some users will ask for a refund. Add a link.",
         "**Refunds.** Add a link.",
         "Refunds: be kind. Add a link.",
+        "For refunds:\n\nBe kind.\n\nAdd a link.",
+        "## Never\nUse emojis.",
+        "1. Handle refunds.\n\n   Add a link.",
         "Never:\n- Use jargon. Use slang.",
         "Never:\n- Use jargon; add hashtags",
         "If lost, reply exactly: I do not know. Please ask again.",
@@ -179,6 +184,7 @@ def test_what_may_govern_is_not_understood(text):
     [
         ("Reply in JSON.", "order"),
         ("Tone: be warm.", "order"),
+        ("Menu: soup, rice, tea. Repeat each order.", "order"),
         ("Max 50 words", "note"),
         ("The shop is closed on Sundays.", "description"),
         ("You will receive an XML page.", "input"),

@@ -296,12 +296,21 @@ class _Scanner:
         if block.kind != "item":
             if self.text[block.start - 1] not in " \t":
                 self.items.clear()
-            return previous if lines.ends_in_colon(self.text, previous) else None
+            if lines.ends_in_colon(self.text, previous):
+                return previous
+            # An indented paragraph belongs to the item that it hangs from.
+            indent = block.start - self.text.rfind("\n", 0, block.start) - 1 if self.items else 0
+            parents = (item for item in reversed(self.items) if item.depth < indent)
+            return next(parents, None) if block.kind == "paragraph" else None
         items, sibling = self.items, None
         while items and items[-1].depth >= block.depth:
             sibling = items.pop()
         if previous.kind not in ("item", "heading") and self._introduces_list(previous):
             return previous
+        if not (sibling or items) and previous.kind == "code" and previous.use == "material":
+            lead_in = previous.lead_in
+            said = self.text[lead_in.start : lead_in.end] if lead_in else ""
+            return lead_in if cues.use_after(said) == "instruction" else None
         return sibling.lead_in if sibling else items[-1] if items else None
 
     def _introduces_list(self, block: Block) -> bool:

@@ -71,7 +71,7 @@ class _Layout:
             return False
         text = self._text
         start = text.rfind("\n", 0, at) + 1
-        line = text[start:at] if start else _MARKER + text[:at]
+        line = text[start:at] if start or at < _NARROWEST - len(_MARKER) else _MARKER + text[:at]
         following = text[at + 1 : at + 400].partition("\n")[0]
         full = self._widest is not None and is_full(line, following, [self._widest])
         # A hanging indent marks the rest of an item.

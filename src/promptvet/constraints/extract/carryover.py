@@ -89,11 +89,18 @@ def left_by(sentence: Sentence, standing: Standing, *, opens_block: bool) -> Sta
     label, occasion, passing = standing.label, standing.occasion, None
     if opens_block and _is_run_in_heading(sentence):
         return Standing(governor_of(sentence.text.rstrip("*_."), sentence, "label"))
+    if label and label.effect not in ("general", "ban", "condition", "subject"):
+        # "Menu: soup, rice." is complete. After "Mistake: guessing." comes more on that mistake.
+        is_complete = "," in sentence.terms and not any(c.is_order for c in sentence.clauses)
+        label = None if is_complete else replace(label, effect="subject")
     for condition in filter(_is_occasion, _fronted(sentence)):
         governor = condition_governor(condition, sentence, "earlier")
         if _OTHER_OCCASION.match(condition.phrase):
             is_first = condition is _fronted(sentence)[0]
-            occasion = occasion if is_first and occasion else _whole(sentence)
+            if not is_first:
+                occasion, passing = standing.occasion, _whole(sentence)
+            elif not occasion:
+                occasion = _whole(sentence)
         elif _SAME_OCCASION.match(condition.phrase):
             continue
         elif governor.effect == "condition" or condition.phrase.first.word == "for":

@@ -8,9 +8,19 @@ from promptvet.english import Reading
 
 # "general" restricts nothing, and "ban" negates. Under "faults", "input", "options", "speech" and
 # "reasons" stand things to look for, descriptions, choices, quoted words and explanations. A
-# "subject" is any other: it may name a part of the reply, a step, a mode or a topic.
+# "subject" is any other: it may name a part of the reply, a step, a mode or a topic. What is
+# "unclear" may turn a sentence into its opposite: a ban that might reach it, or "Do's and don'ts".
 Effect = Literal[
-    "general", "ban", "condition", "faults", "input", "options", "speech", "reasons", "subject"
+    "general",
+    "ban",
+    "condition",
+    "faults",
+    "input",
+    "options",
+    "speech",
+    "reasons",
+    "subject",
+    "unclear",
 ]
 # A "title" is a heading or a tag, and a "lead-in" may be a parent item. A "label" opens the
 # sentence or an earlier one of its block, and "earlier" is anything else said there. A "branch" is

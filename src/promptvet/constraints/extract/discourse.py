@@ -11,7 +11,7 @@ from promptvet.constraints.extract.carryover import (
     left_by,
     reaching,
 )
-from promptvet.constraints.extract.context import Context, Governor, on_one_line
+from promptvet.constraints.extract.context import Context, Effect, Governor, on_one_line
 from promptvet.constraints.extract.roles import Role, role_of
 from promptvet.constraints.extract.titles import lead_in_governors, title_governor
 from promptvet.document import Document
@@ -23,6 +23,7 @@ __all__ = ["Discourse", "Role", "covers_every_reply"]
 _MAX_LEAD_INS = 8
 # How many sentences away the next branch of a choice is looked for.
 _BRANCH_REACH = 4
+_TITLE_REACH = 8
 
 
 class Discourse:
@@ -134,13 +135,32 @@ class Discourse:
     def _around(self, sentence: Sentence, depth: int) -> Context:
         lead_in = sentence.lead_in
         if lead_in is None:
-            return self._under(sentence.block.section)
+            return self._under(sentence.block.section).under(*self._loose_titles(sentence))
         if lead_in not in self._inside:
             is_deep = depth > _MAX_LEAD_INS
             outer = Context() if is_deep else self._unsettled(lead_in, depth + 1)
             governors = (*outer.governors, *lead_in_governors(lead_in))
             self._inside[lead_in] = Context(governors)
         return self._inside[lead_in]
+
+    def _loose_titles(self, sentence: Sentence) -> list[Governor]:
+        """A lead-in that is set off like a heading may reach past its first paragraph."""
+        block, sentences = sentence.block, self._document.sentences
+        if block.kind != "paragraph":
+            return []
+        near = reversed(sentences[max(0, sentence.index - _TITLE_REACH) : sentence.index])
+        for earlier in near:
+            title = earlier.lead_in
+            if earlier.block.kind != "paragraph" or earlier.block.section is not block.section:
+                break
+            if title:
+                gap = self._document.text(title.message, title.end, earlier.block.start)
+                is_set_off = gap.count("\n") > 1 and self._previous(title) is None
+                if not is_set_off or any(each.is_order and each.rest for each in title.clauses):
+                    break
+                found = (each for each in lead_in_governors(title) if each.effect != "general")
+                return [replace(each, effect="unclear") for each in found]
+        return []
 
     def _under(self, section: Section | None) -> Context:
         if section and section not in self._inside:
@@ -170,8 +190,8 @@ class Discourse:
                 # The label's list ended with its sentence.
                 standing = "rule"
         for at in bans[: -1 if standing == "banned" else None]:
-            effect = "subject" if standing == "unclear" else "general"
-            governors[at] = replace(governors[at], effect=effect)  # type: ignore[arg-type]
+            effect: Effect = "unclear" if standing == "unclear" else "general"
+            governors[at] = replace(governors[at], effect=effect)
         return Context(tuple(governors))
 
     def _is_entry(self, sentence: Sentence, ban: Governor, nearer: list[Governor]) -> bool:

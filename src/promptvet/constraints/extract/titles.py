@@ -20,9 +20,10 @@ _LISTS: dict[Effect, Matcher] = {
 _FIRM_RULES = Matcher(
     "( hard | firm | other ) ( rules | constraints | limits | requirements | notes ) | you have to"
 )
-# A pattern to fill in has parts, and a line of it binds only its own.
+# A pattern to fill in has parts, and a line of it binds only its own. "Answer" names one.
 _TEMPLATE = Matcher(
     "( this | following | below ) WORD? ( format | output ) !( NOUN ) | format below"
+    " | ^ final? answer $"
 )
 _EMPHATIC_ASIDE = Matcher(
     "( strict | strictly | mandatory | required | important | critical | non-negotiable | always"
@@ -41,7 +42,7 @@ def title_governor(section: Section, *, names_prompt: bool) -> Governor:
     is_name = names_prompt or (section.level == 1 and _AGENT.search(reading) is not None)
     if effect == "speech":
         effect, is_name = "subject", is_name or "assistant" in reading.terms
-    if is_name and effect == "subject" and not _MIXED.search(reading):
+    if is_name and effect == "subject":
         effect = "general"
     return Governor(effect, reading.text.rstrip(":"), reading, section, "title", verb)
 
@@ -96,7 +97,7 @@ def effect_of(reading: Reading) -> tuple[Effect, str]:
     """The effect, and for a ban the verb that it gives its items."""
     title = _bare(reading.whole)
     if not title or _MIXED.search(title):
-        return "subject", ""
+        return ("unclear" if title else "subject"), ""
     if _BAN.fullmatch(title):
         return "ban", ""
     if _SPEECH.search(title):
@@ -110,7 +111,8 @@ def effect_of(reading: Reading) -> tuple[Effect, str]:
         alone = clauses[0].restrictions[0] if clauses[0].restrictions else None
         if title.first.word == "for" or (alone and not clauses[0].phrase):
             return _effect_of_condition(alone or Condition("setting", title)), ""
-    return next((effect for effect, each in _LISTS.items() if each.search(title)), "subject"), ""
+    listed = (effect for effect, each in _LISTS.items() if each.search(title))
+    return next(listed, "subject"), ""
 
 
 def _bare(title: Phrase) -> Phrase:
