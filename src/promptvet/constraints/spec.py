@@ -1,17 +1,16 @@
 """A prompt read as a specification."""
 
-import re
 from functools import cached_property
 
-from promptvet.constraints.actions import read_actions
 from promptvet.constraints.conflicts import find_conflicts
+from promptvet.constraints.conflicts.bindings import Binding, bindings_of
+from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.reader import Reader as TypedReader
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.constraints.reading import Reader
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
-from promptvet.english.masking import POSITIONAL
 
 
 class Spec:
@@ -39,25 +38,23 @@ class Spec:
     @cached_property
     def typed(self) -> list[Constraint]:
         """The constraints that have parameters. They are much cheaper to find than the rest."""
-        every = [*self.extraction.constraints, *self.reader.typed()]
-        return sorted(every, key=lambda constraint: constraint.span)
+        return sorted(self.extraction.constraints, key=lambda constraint: constraint.span)
 
     @cached_property
     def constraints(self) -> list[Constraint]:
         """Every constraint, in the order of the text."""
         from promptvet.constraints.extract.open_ended import read_open_ended
 
-        every = [*self.typed, *read_open_ended(self.document, self.discourse, self.typed)]
+        named = [*self.typed, *tones(self.document, self.discourse)]
+        every = [*named, *read_open_ended(self.document, self.discourse, named)]
         return sorted(every, key=lambda constraint: constraint.span)
 
     @cached_property
-    def untyped(self) -> list[Constraint]:
-        """Finer readings of open-ended constraints, which serve only to find conflicts."""
-        return self.reader.untyped()
+    def bindings(self) -> list[Binding]:
+        """The rules that are compared with each other."""
+        loose = loose_constraints(self.document, self.discourse)
+        return bindings_of([*self.typed, *loose], self.document, self.discourse)
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
-        compared = [*self.typed, *self.untyped, *read_actions(self.reader)]
-        # Two slots that are filled in order look alike, and hold different values.
-        known = [each for each in compared if not re.search(POSITIONAL, each.quote)]
-        return find_conflicts(known, self.prompt)
+        return find_conflicts(self.bindings)

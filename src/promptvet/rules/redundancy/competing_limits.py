@@ -2,7 +2,8 @@
 
 ## What it does
 
-Reports two different maxima, or two different minima, for the same length or count.
+Reports two different maxima, or two different minima, for the same length or count of the same
+part, under the same headings and conditions.
 
 ## Why is this bad?
 
@@ -23,11 +24,9 @@ Keep the limit that you mean.
 None: only the author knows which value is current.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from promptvet.constraints import Spec
-from promptvet.constraints.coincidence import coincide, same_condition
-from promptvet.constraints.conflicts import related_pairs
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint
 from promptvet.rules.evidence import cite_constraint
@@ -35,46 +34,22 @@ from promptvet.rules.finding import Fault
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    reported: set[Constraint] = set()
-    for first, second in related_pairs(c for c in spec.typed if isinstance(c.requirement, Length)):
-        limit = _competing(first, second)
-        if (
-            limit
-            and second not in reported
-            and first.sentence is not second.sentence
-            and first.scope.same_as(second.scope)
-            and same_condition(first, second)
-            and coincide(first, second, spec.prompt)
-        ):
-            reported.add(second)
+    given: dict[Hashable, tuple[Constraint, int]] = {}
+    for rule in spec.bindings:
+        second, length = rule.constraint, rule.constraint.requirement
+        # A range inside a cap is a target.
+        if not isinstance(length, Length) or bool(length.bounds.min) == bool(length.bounds.max):
+            continue
+        which = "greatest" if length.bounds.max else "least"
+        value = length.bounds.max or length.bounds.min or 0
+        key = (length.unit, which, rule.setting, rule.request)
+        first, earlier = given.setdefault(key, (second, value))
+        # "Under 100" and "at most 100" are one limit, loosely said.
+        if first.sentence is not second.sentence and abs(earlier - value) > (value > 9):
             yield Fault(
                 "medium",
-                f"there are two values for the {limit}",
+                f"there are two values for the {which} number of {length.unit.replace('_', ' ')}",
                 cite_constraint(second),
                 f"keep either “{first.quote}” or “{second.quote}”",
                 (cite_constraint(first),),
             )
-
-
-def _competing(first: Constraint, second: Constraint) -> str | None:
-    one, other = first.requirement, second.requirement
-    if not (isinstance(one, Length) and isinstance(other, Length)) or one.unit != other.unit:
-        return None
-    things = one.unit.replace("_", " ")
-    mine, theirs = one.bounds, other.bounds
-    # "Under 100" and "at most 100" are one limit, loosely said. A range inside a cap is a target.
-    if (
-        mine.max
-        and theirs.max
-        and not (mine.min or theirs.min)
-        and abs(mine.max - theirs.max) > (mine.max > 9)
-    ):
-        return f"greatest number of {things}"
-    if (
-        mine.min
-        and theirs.min
-        and not (mine.max or theirs.max)
-        and abs(mine.min - theirs.min) > (mine.min > 9)
-    ):
-        return f"least number of {things}"
-    return None

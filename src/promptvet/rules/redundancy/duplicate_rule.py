@@ -28,16 +28,14 @@ Deletes a bullet that repeats an earlier one of the same list word for word, unl
 name an item by its place, as in "the fourth rule". It is safe.
 """
 
-import re
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
-from promptvet.constraints.vocabulary import Pattern
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
-from promptvet.english.masking import POSITIONAL
+from promptvet.english import Matcher
 from promptvet.guards.freestanding import may_count_items
 from promptvet.guards.plain_rules import is_ban, is_bare_order, is_plain_rule, is_self_contained
 from promptvet.guards.ties import forks, has_pronoun
@@ -47,12 +45,8 @@ from promptvet.rules.finding import Evidence, Fault, Fix
 
 _FEWEST_WORDS = 4
 _LONGEST_RUN = 40
-_ORDERED = Pattern(r"\b(?:order|steps?|sequence|procedure|process|workflow|phases?|stages?|turn)\b")
-_REMINDS = Pattern(
-    r"\b(?:remember|reminders?|again|recap|summary|checklist|once more|finally|final|important"
-    r"|critical"
-    r"|make sure|ensure|check|verify|key (?:points|takeaways)|tl;dr|repeat:)"
-)
+_ORDERED = Matcher("@sequence_titles~")
+_REMINDS = Matcher("@reminder_words~")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
@@ -65,56 +59,39 @@ def check(spec: Spec) -> Iterator[Fault]:
             _deletion(spec, first, second),
         )
     seen: dict[Hashable, Constraint] = {}
-    for constraint in spec.typed:
-        if not constraint.checkable or constraint.yields or constraint.scope.part == "passage":
-            continue
-        key = (
-            constraint.requirement,
-            constraint.scope,
-            constraint.condition,
-            constraint.topic,
-            constraint.about,
-            constraint.span.message,
-        )
-        first_given = seen.setdefault(key, constraint)
-        sentence = constraint.sentence
+    for rule in (each for each in spec.bindings if each.constraint.certain):
+        again, sentence = rule.constraint, rule.constraint.sentence
+        given = seen.setdefault((again.requirement, rule.setting, again.span.message), again)
         if (
-            first_given.sentence is not sentence
+            again.checkable
+            and given.sentence is not sentence
             and sentence not in repeated
-            and all(len(c.quote) * 2 > len(c.sentence.text) for c in (first_given, constraint))
-            and _in_one_run(spec, first_given.sentence, sentence)
-            and not _is_reminder(spec, first_given.sentence, sentence)
+            and all(len(c.quote) * 2 > len(c.sentence.text) for c in (given, again))
+            and _adds_nothing(spec, given.sentence, sentence)
         ):
             repeated.add(sentence)
-            yield _fault(cite_constraint(first_given), cite_constraint(constraint), None)
+            yield _fault(cite_constraint(given), cite_constraint(again), None)
 
 
 def _same_sentences(spec: Spec) -> Iterator[tuple[Sentence, Sentence]]:
     seen: dict[Hashable, Sentence] = {}
     for sentence in spec.document.sentences:
         block = sentence.block
-        whole_block = sentence.start == block.content_start and sentence.end == block.content_end
-        if (
-            len(sentence.words) < _FEWEST_WORDS
-            or block.kind == "heading"
-            or sentence.text.rstrip("*").endswith(":")
-        ):
+        wording = tuple(sentence.text.lower().replace("*", "").rstrip(".!").split())
+        if len(wording) < _FEWEST_WORDS or block.kind == "heading" or wording[-1].endswith(":"):
             continue
-        wording = " ".join(sentence.text.lower().replace("*", "").rstrip(".!").split())
         # Within a paragraph or an item, a sentence may lean on the one before it.
+        whole_block = sentence.start == block.content_start and sentence.end == block.content_end
         place = block.lead_in if whole_block else block
-        first = seen.setdefault(
-            (wording, block.section, place, sentence.branches, sentence.message), sentence
-        )
-        commands = first is not sentence and any(
-            c.mood == "command" for c in spec.reader.clauses(sentence)
-        )
-        if (
-            commands
-            and _in_one_run(spec, first, sentence)
-            and not _is_reminder(spec, first, sentence)
-        ):
+        key = (wording, block.section, place, sentence.branches, sentence.message)
+        first = seen.setdefault(key, sentence)
+        is_repeated = first is not sentence and spec.discourse.orders(sentence)
+        if is_repeated and _adds_nothing(spec, first, sentence):
             yield first, sentence
+
+
+def _adds_nothing(spec: Spec, first: Sentence, second: Sentence) -> bool:
+    return _in_one_run(spec, first, second) and not _is_reminder(spec, first, second)
 
 
 def _in_one_run(spec: Spec, first: Sentence, second: Sentence) -> bool:
@@ -127,19 +104,17 @@ def _in_one_run(spec: Spec, first: Sentence, second: Sentence) -> bool:
     if len(places) > 1 or has_pronoun(second) or not is_plain_rule(spec, second):
         return False
     # Two slots that are filled in order look alike, and hold different values.
-    if re.search(POSITIONAL, second.text):
+    if "SLOT" in second.terms:
         return False
     gaps = (document.text(a.message, a.end, b.start).strip() for a, b in pairwise(run))
     # A number, a check box, a comment or a tag may each set one copy apart.
     if any(gap not in ("", *"-*+•") for gap in gaps):
         return False
     section, lead_in = first.block.section, first.lead_in
-    titles = (section.title.lower() if section else "", lead_in.masked if lead_in else "")
+    titles = [governor.reading for governor in spec.discourse.context(first).governors[-2:]]
     # "Greet the user" could be a step, unless the author calls the list one of rules.
-    named = any(
-        each and names_rules(each) and "instructions" not in title
-        for each, title in zip((section, lead_in), titles, strict=True)
-    )
+    named = any(each and names_rules(each) for each in (section, lead_in))
+    named = named and not any("instructions" in title.terms for title in titles)
     if not all(is_plain_rule(spec, s) or (named and is_bare_order(spec, s)) for s in run):
         return False
     if not all(is_self_contained(spec, s) for s in run[1:-1]) and not _is_general_ban(spec, first):
@@ -161,19 +136,8 @@ def _is_general_ban(spec: Spec, sentence: Sentence) -> bool:
 
 
 def _is_reminder(spec: Spec, first: Sentence, second: Sentence) -> bool:
-    section, lead_in = second.block.section, second.lead_in
-    around = (
-        second.masked[:40],
-        section.title.lower() if section else "",
-        lead_in.masked if lead_in else "",
-    )
     closes = second.block is spec.document.sentences[-1].block and second.index - first.index > 3
-    announced = any(
-        map(
-            _REMINDS.search,
-            around[:1] if section is first.block.section and lead_in is first.lead_in else around,
-        )
-    )
+    announced = _REMINDS.search(second.whole.cut(end=6)) is not None
     return announced or (closes and second.block.kind != "item")
 
 

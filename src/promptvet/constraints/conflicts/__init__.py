@@ -1,0 +1,31 @@
+"""Finding constraints that cannot all be met."""
+
+from collections import defaultdict
+
+from promptvet.constraints.conflicts.arithmetic import sums_that_fail
+from promptvet.constraints.conflicts.bindings import Binding
+from promptvet.constraints.conflicts.pairs import clashing_pairs
+from promptvet.constraints.model import Conflict
+
+
+def find_conflicts(bindings: list[Binding]) -> list[Conflict]:
+    """The conflicts in the order of the text. A sentence is in at most one of each sort."""
+    found = [*clashing_pairs(bindings), *sums_that_fail(bindings)]
+    # A typed conflict says more than a looser one between the same sentences.
+    found.sort(key=_looseness)
+    kept: list[Conflict] = []
+    reported: dict[int, set[str]] = defaultdict(set)
+    for conflict in found:
+        rule = conflict.clash.rule
+        seen = [reported[side.sentence.index] for side, _ in conflict.sides]
+        restates = _looseness(conflict) and all(seen)
+        if not restates and not any(rule in rules for rules in seen):
+            kept.append(conflict)
+            for rules in seen:
+                rules.add(rule)
+    return sorted(kept, key=lambda conflict: conflict.sides[0][0].span)
+
+
+def _looseness(conflict: Conflict) -> int:
+    kind = conflict.sides[0][0].kind
+    return 2 if kind == "action" else kind in ("tone", "notation", "bookend")

@@ -1,0 +1,143 @@
+"""What a constraint binds, where and when; and whether two are shown to bind the same."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from promptvet.constraints.content_words import content_words
+from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.model import Constraint, Scope
+from promptvet.document import Document
+from promptvet.document.parts import Sentence
+from promptvet.english import Matcher, Reading, table, words
+
+Evidence = Literal["firm", "weak"]
+
+_EVERY_REPLY = Matcher(
+    "( each | every | all | any ) ( single | of )? your? ( reply~ | response~ | answer~ | message~"
+    " | output~ | turn~ ) | ( whole | entire ) ( reply | response | answer | output )"
+)
+_PRIORITY = Matcher("@priority_words~")
+_CONTRAST = Matcher("not | no | never | unless | otherwise | off")
+_UNDERSTOOD = ("general", "ban", "condition")
+# A ban on one of these is a ban in each part of the reply.
+_PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language")
+
+
+@dataclass(slots=True, eq=False)
+class Binding:
+    constraint: Constraint
+    # The words of its scope, and those left over. There are none for the whole reply.
+    thing: frozenset[str]
+    # The headings and lead-ins over it that are not understood.
+    place: tuple[Hashable, ...]
+    # Its conditions and template branches.
+    occasion: frozenset[Hashable]
+    is_order: bool
+    # It says "always", "never" or "every reply".
+    universal: bool
+    # The number of its turn, if that is a user's: a later request replaces an earlier one.
+    request: int | None
+
+    @property
+    def setting(self) -> Hashable:
+        return self.thing, self.place, self.occasion
+
+    @property
+    def pervades(self) -> bool:
+        """Whether it also binds each part, and each narrower sort, of its thing."""
+        constraint = self.constraint
+        if constraint.kind in _PERVASIVE and not self.thing:
+            is_of_text = constraint.kind in ("case", "language")
+            return constraint.requirement.forbids or (is_of_text and self.universal)
+        return constraint.requirement.forbids and constraint.kind in ("action", "tone", "notation")
+
+    @property
+    def allows_no_exception(self) -> bool:
+        """Otherwise a rule under a further condition reads as an exception to it."""
+        constraint = self.constraint
+        if constraint.kind == "action":
+            # "Always run the tests" is routinely followed by a case in which to skip them.
+            return self.universal and constraint.requirement.forbids
+        return self.universal or (self.pervades and constraint.kind in _PERVASIVE)
+
+
+def bind_together(one: Binding, other: Binding) -> Evidence | None:
+    """The evidence that both bind the same thing at the same time, if there is any."""
+    if None not in (one.request, other.request) and one.request != other.request:
+        return None
+    if one.setting == other.setting:
+        return "firm"
+    found: Evidence | None = None
+    for wide, narrow in ((one, other), (other, one)):
+        covers = wide.thing == narrow.thing or (wide.pervades and wide.thing < narrow.thing)
+        lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
+        if not covers or not (lasts or wide.occasion == narrow.occasion):
+            continue
+        if wide.constraint.certain and narrow.constraint.certain:
+            return "firm"
+        if wide.allows_no_exception and wide.is_order and narrow.is_order:
+            if wide.place == narrow.place[: len(wide.place)]:
+                return "firm"
+            # Under a heading of its own, "always" may mean only there.
+            if wide.universal and (wide.thing, wide.occasion) == (narrow.thing, narrow.occasion):
+                found = "weak"
+    return found
+
+
+def bindings_of(
+    constraints: Iterable[Constraint], document: Document, discourse: Discourse
+) -> list[Binding]:
+    """Those of the constraints that are rules, with no exception or stated priority."""
+    rules = [each for each in constraints if _is_firm(each, discourse)]
+    ranked = _ranked(document.sentences) if len(rules) > 1 else set()
+    rules = sorted((c for c in rules if c.sentence.index not in ranked), key=lambda c: c.span)
+    return [_binding(constraint, document, discourse) for constraint in rules]
+
+
+def scope_words(scope: Scope) -> frozenset[str]:
+    if scope.whole:
+        return frozenset()
+    named = content_words(Reading(f"the {scope.part} {scope.name or ''}").whole) or {scope.part}
+    position = {f"number {scope.which}"} if isinstance(scope.which, int) else set()
+    return frozenset({*named, *position, *(scope_words(scope.within) if scope.within else ())})
+
+
+def _is_firm(constraint: Constraint, discourse: Discourse) -> bool:
+    # Two slots that are filled in order look alike, and hold different values.
+    is_slot = "SLOT" in constraint.sentence.terms and "SLOT" in constraint.phrase.words
+    return (
+        not is_slot
+        and not constraint.yields
+        and all(doubt.about != "exception" for doubt in constraint.doubts)
+        and discourse.role(constraint.sentence) in ("order", "note", "description")
+    )
+
+
+def _ranked(sentences: list[Sentence]) -> set[int]:
+    """The indexes of the sentences up to one that says which rule wins."""
+    rulings = (sentence for sentence in sentences if _PRIORITY.search(sentence))
+    return {sentence.index - back for sentence in rulings for back in range(3)}
+
+
+def _binding(constraint: Constraint, document: Document, discourse: Discourse) -> Binding:
+    sentence, synonyms = constraint.sentence, table("synonyms")
+    clause = sentence.clause_at(constraint.phrase.end - 1)
+    leftover = {synonyms.get(word, word) for word in constraint.leftover} - words("idle_words")
+    governors = discourse.context(sentence).governors
+    conditions = constraint.condition.clauses if constraint.condition else ()
+    is_request = document.prompt.messages[sentence.message].role == "user"
+    return Binding(
+        constraint,
+        thing=scope_words(constraint.scope) | leftover,
+        place=tuple((g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD),
+        occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
+        is_order=discourse.role(sentence) == "order",
+        universal=constraint.absolute or bool(clause and _EVERY_REPLY.search(clause.phrase)),
+        request=sentence.message if is_request else None,
+    )
+
+
+def _occasion(condition: str) -> frozenset[str]:
+    whole = Reading(condition).whole
+    return content_words(whole) | {match.text.lower() for match in _CONTRAST.finditer(whole)}

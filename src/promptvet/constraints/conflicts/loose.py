@@ -1,0 +1,181 @@
+"""Behaviour, tone, notation and bookends, read only where they could be one end of a conflict.
+
+Sentences are chosen by their terms, so that few are parsed.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from promptvet.constraints.content_words import Stated
+from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.extract.titles import lead_in_governors, title_governor
+from promptvet.constraints.kinds import action, bookends, notation, tone
+from promptvet.constraints.model import Condition, Constraint, Doubt
+from promptvet.document import Document
+from promptvet.document.parts import Sentence
+from promptvet.english import Clause, Matcher, Reading, table, words
+
+_Reader = Callable[[Clause], Iterable[Stated]]
+_EXCEPTS = Matcher("unless | except~ | instead !of | otherwise | elsewhere | else | aside | but")
+# A longer sentence seldom bans a thing outright, and costs the most to parse.
+_LONGEST_BAN = 18
+# "Match → go on" is a branch, and what ends in a colon is finished by its list.
+_UNFINISHED = Matcher('→ | -> | => | ( : | "?" ) !_')
+
+
+def loose_constraints(document: Document, discourse: Discourse) -> list[Constraint]:
+    sentences = [sentence for sentence in document.sentences if sentence.block.kind != "heading"]
+    listed = _under_bans(sentences)
+    banning = listed | {sentence for sentence in sentences if _may_ban(sentence)}
+    chosen: dict[_Reader, set[Sentence]] = {
+        action.read: _sharing_words(sentences, banning, listed),
+        tone.read: _paired(_holding("traits", sentences), banning, tone.opposites),
+        notation.read: _paired(_holding("notations", sentences), banning, notation.rivals),
+        bookends.read: {
+            sentence
+            for element, holders in _holding("bookends", sentences).items()
+            for sentence in holders
+            if element in bookends.ENDS or not words("edge_words").isdisjoint(sentence.terms)
+        },
+    }
+    return [
+        constraint
+        for reader, found in chosen.items()
+        for sentence in (found if len(found) > 1 else ())
+        for constraint in _constraints(sentence, reader, document, discourse)
+    ]
+
+
+def tones(document: Document, discourse: Discourse) -> list[Constraint]:
+    """Every tone that is asked of the reply, whether or not it has a rival."""
+    holders = set[Sentence]().union(*_holding("traits", document.sentences).values())
+    rules = (each for each in holders if discourse.role(each) in ("order", "note"))
+    found = (each for rule in rules for each in _constraints(rule, tone.read, document, discourse))
+    return sorted((each for each in found if not each.leftover), key=lambda each: each.span)
+
+
+def _constraints(
+    sentence: Sentence, reader: _Reader, document: Document, discourse: Discourse
+) -> Iterator[Constraint]:
+    # What governs a sentence costs more to find than its own clauses.
+    is_stated = sentence.lead_in or any(stated for c in sentence.clauses for stated in reader(c))
+    for clause in (
+        discourse.clauses(sentence) if is_stated and not _UNFINISHED.search(sentence) else ()
+    ):
+        for requirement, phrase, leftover in reader(clause):
+            context = discourse.context(sentence)
+            # In "be serious when they complain; no jokes", the condition may hold for both.
+            said = (each for each in sentence.clauses if each.phrase.start <= clause.phrase.start)
+            own = dict.fromkeys(c.phrase.text for each in said for c in each.restrictions)
+            conditions = (*context.conditions, *own)
+            yields = clause.is_hedged or _EXCEPTS.search(sentence) is not None
+            doubts = {
+                Doubt("role", "it may be no order"): not clause.is_order,
+                Doubt("context", "what it stands under is not known"): not context.is_understood,
+                Doubt("exception", "it may give way"): yields,
+            }
+            start, end = (sentence.start + at for at in phrase.offsets)
+            is_conditional = conditions or sentence.branches
+            yield Constraint(
+                requirement=requirement,
+                quote=phrase.text,
+                span=document.span(sentence.message, start, end),
+                sentence=sentence,
+                condition=Condition(conditions, sentence.branches) if is_conditional else None,
+                absolute=clause.is_absolute
+                or any(g.effect == "ban" and "never" in g.reading.terms for g in context.governors),
+                doubts=tuple(doubt for doubt, holds in doubts.items() if holds),
+                leftover=leftover,
+            )
+
+
+def _is_short(sentence: Sentence, times: float = 1) -> bool:
+    return len(sentence.text.split()) <= _LONGEST_BAN * times
+
+
+def _may_ban(text: Reading) -> bool:
+    terms = text.terms
+    # Further into a long sentence, "no" mostly describes.
+    is_terse = "no" in terms and "no" in text.text.lower().replace("*", " ").split()[:4]
+    return (
+        is_terse
+        or not words("ban_cues").isdisjoint(terms)
+        or any(
+            word in terms and not words(f"ban_cue_pairs.{word}").isdisjoint(terms)
+            for word in ("not", "out", "before")
+        )
+    )
+
+
+def _under_bans(sentences: list[Sentence]) -> set[Sentence]:
+    """The sentences whose heading or lead-in may make bans of them."""
+    sections = filter(None, {sentence.block.section for sentence in sentences})
+    titles = (each for each in sections if _may_ban(Reading(each.title[:200])))
+    lead_ins = filter(_may_ban, filter(None, {sentence.lead_in for sentence in sentences}))
+    governors = [title_governor(title, names_prompt=False) for title in titles]
+    governors += (governor for each in lead_ins for governor in lead_in_governors(each))
+    bans = {governor.source for governor in governors if governor.effect == "ban"}
+    return {each for each in sentences if each.block.section in bans or each.lead_in in bans}
+
+
+@cache
+def _by_longest_word(name: str) -> dict[str, list[tuple[set[str], str]]]:
+    index = defaultdict(list)
+    for phrase, key in table(name).items():
+        index[max(phrase.split(), key=len)].append((set(phrase.split()), key))
+    return dict(index)
+
+
+def _holding(name: str, sentences: list[Sentence]) -> dict[str, set[Sentence]]:
+    """For each key of a table, the sentences that have all the words of one of its phrases."""
+    index, holders = _by_longest_word(name), defaultdict(set)
+    cues = frozenset(index)
+    for sentence in sentences:
+        for cue in cues & sentence.terms:
+            for needed, key in index[cue]:
+                if needed <= sentence.terms:
+                    holders[key].add(sentence)
+    return holders
+
+
+def _paired(
+    holders: dict[str, set[Sentence]],
+    banning: set[Sentence],
+    rivals: Callable[[str], frozenset[str]],
+) -> set[Sentence]:
+    """Those that name what another may ban, or the rival of what another names."""
+    paired = (
+        found
+        for key, found in holders.items()
+        if not rivals(key).isdisjoint(holders) or (len(found) > 1 and found & banning)
+    )
+    return set[Sentence]().union(*paired)
+
+
+def _sharing_words(
+    sentences: list[Sentence], banning: set[Sentence], listed: set[Sentence]
+) -> set[Sentence]:
+    """Each ban with the sentences that hold all its words. No other can ask for what it bans."""
+    bans: dict[frozenset[str], set[Sentence]] = defaultdict(set)
+    for sentence in (each for each in banning if _is_short(each)):
+        for deed, _, leftover in (s for clause in sentence.clauses for s in action.read(clause)):
+            if deed.forbids or sentence in listed:
+                named = {deed.params()["deed"], deed.params()["thing"], *leftover}
+                bans[frozenset(named - {"", "anything"})].add(sentence)
+    wanted = frozenset[str]().union(*bans)
+    forms = {word: word for word in wanted}
+    forms |= {word: key for word, key in table("synonyms").items() if key in wanted}
+    terms, holders = frozenset(forms), defaultdict(set)
+    for sentence in sentences if bans else ():
+        for term in terms & sentence.terms:
+            holders[forms[term]].add(sentence)
+        if "CODE" in sentence.terms:
+            for code in wanted.intersection(sentence.text.lower().split("`")[1::2]):
+                holders[code].add(sentence)
+    chosen: set[Sentence] = set()
+    for key, sources in bans.items():
+        sharers = set.intersection(*sorted((holders[word] for word in key), key=len))
+        if sharers := {each for each in sharers - sources if _is_short(each, 1.5)}:
+            chosen |= sharers | sources
+    return chosen

@@ -1,0 +1,89 @@
+"""The pairs of constraints that are worth comparing, found through an index."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations, product
+
+from promptvet.constraints.conflicts.bindings import Binding, bind_together
+from promptvet.constraints.model import Conflict, Requirement
+
+# A rule with more words than this beyond those of a wider one is about something else.
+_MOST_BEYOND = 2
+
+
+def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
+    """For each constraint, the first that it cannot be met together with."""
+    rules = distinct(bindings)
+    index: dict[Hashable, list[Binding]] = defaultdict(list)
+    for rule in rules:
+        reaches_out = rule.constraint.certain or rule.allows_no_exception
+        requirement = rule.constraint.requirement
+        for topic in requirement.topics:
+            place = () if reaches_out else rule.place
+            index[topic, requirement.forbids, rule.thing, place, rule.occasion].append(rule)
+    for rule in rules:
+        for other in _candidates(rule, index):
+            first, second = sorted((rule.constraint, other.constraint), key=lambda c: c.span)
+            one, two = first.requirement, second.requirement
+            clash = one.clash(two) or two.clash(one)
+            evidence = (
+                clash and not _complete_each_other(rule, other) and bind_together(rule, other)
+            )
+            if clash and evidence:
+                clash = clash if evidence == "firm" else replace(clash, severity="medium")
+                yield Conflict(clash, ((first, first.describe()), (second, second.describe())))
+                break
+
+
+def distinct(bindings: Iterable[Binding]) -> list[Binding]:
+    """Of rules that bind alike, each requirement once; of limits, only the tightest."""
+    groups: dict[Hashable, dict[Requirement, Binding]] = defaultdict(dict)
+    for each in bindings:
+        constraint = each.constraint
+        where = (each.thing, each.place, each.occasion, each.request, constraint.scope)
+        standing = (constraint.certain, each.is_order, each.universal)
+        unit = constraint.kind in ("length", "count") and constraint.params.get("unit")
+        groups[unit, where, standing].setdefault(constraint.requirement, each)
+    kept: list[Binding] = []
+    for key, group in groups.items():
+        bounds = {each: getattr(requirement, "bounds", None) for requirement, each in group.items()}
+        limits = [(each, limit) for each, limit in bounds.items() if limit and key[0]]  # type: ignore[index]
+        if limits:
+            cap = min(limits, key=lambda limit: limit[1].high)[0]
+            floor = max(limits, key=lambda limit: limit[1].low)[0]
+            kept += {cap: 0, floor: 0}
+        else:
+            kept += bounds
+    return sorted(kept, key=lambda each: each.constraint.span)
+
+
+def _candidates(rule: Binding, index: dict[Hashable, list[Binding]]) -> Iterator[Binding]:
+    """The rules on its topics that bind as much as it does, or more."""
+    requirement = rule.constraint.requirement
+    topics = [*requirement.topics, *["markup"] * bool(requirement.markup)]
+    for literal in requirement.literals:
+        spaced = "".join(each if each.isalnum() else " " for each in literal.lower())
+        topics += ("literal", *(f"word {word}" for word in spaced.split()))
+    # Two bans never clash.
+    polarities = (False,) if requirement.forbids else (True, False)
+    things, places = _wider(rule.thing), dict.fromkeys((rule.place, ()))
+    occasions = dict.fromkeys((rule.occasion, frozenset()))
+    for key in product(dict.fromkeys(topics), polarities, things, places, occasions):
+        yield from (other for other in index.get(key, ()) if other is not rule)
+
+
+def _wider(thing: frozenset[str]) -> list[frozenset[str]]:
+    sizes = range(len(thing) - 1, max(0, len(thing) - _MOST_BEYOND - 1), -1)
+    parts = (frozenset(part) for size in sizes for part in combinations(sorted(thing), size))
+    return [thing, *(parts if len(thing) < 9 else ()), *[frozenset[str]()] * bool(thing)]
+
+
+def _complete_each_other(one: Binding, other: Binding) -> bool:
+    """One sentence says one thing: "JSON as plain text", "do not guess the date, guess a year"."""
+    first, second = one.constraint, other.constraint
+    if first.sentence is not second.sentence or first.kind != second.kind:
+        return False
+    if first.kind == "format":
+        return first.polarity == second.polarity
+    return first.kind in ("action", "language", "notation", "tone", "bookend")

@@ -1,0 +1,117 @@
+"""The sample replies that a prompt shows: examples of output, and the assistant's earlier turns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from promptvet.constraints.content_words import content_words
+from promptvet.document import Document
+from promptvet.document.parts import Block
+from promptvet.english import Matcher, Reading, words
+
+_OFFERS = Matcher("@sample_words~ | like ( this | so )")
+_NAMES_REPLY = Matcher("@sample_reply_nouns~ | ^ a $")
+_NO_MODEL = Matcher("@counter_sample_words~ | ^ q $ | ❌")
+_APPROVES = Matcher("good | ideal | correct | model | expected")
+_LONGEST_LABEL = 80
+_QUOTES = '"“”`'
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    message: int
+    start: int
+    end: int
+    # What its label says that it is one of: "title" in "Example title". Nothing for a reply.
+    part: frozenset[str] = frozenset()
+    # Its label calls it a reply. A bare "Example" may show anything.
+    is_reply: bool = True
+    # Its label calls it right.
+    is_approved: bool = False
+    block: Block | None = None
+
+
+def find_samples(document: Document) -> Iterator[Sample]:
+    turns = document.prompt.messages
+    for number, turn in enumerate(turns[:-1]):
+        if turn.role == "assistant" and turn.text.strip():
+            yield Sample(number, 0, len(turn.text))
+    blocks = [
+        b for b in document.blocks if b.kind != "tag" and turns[b.message].role != "assistant"
+    ]
+    at = 0
+    while at < len(blocks):
+        block, last = blocks[at], at
+        if block.kind == "code" or (block.use == "example" and not _is_label(document, block)):
+            while last + 1 < len(blocks) and _continues(document, block, blocks[last + 1]):
+                last += 1
+            yield from _set_apart(document, block, blocks[last])
+        at = last + 1
+    for sentence in document.sentences:
+        # A good reply looks like this: "Hello".
+        label, _, rest = sentence.text.partition(":")
+        if "QUOTE" in sentence.terms and _OFFERS.search(sentence) and _is_quoted(rest):
+            yield from _sample(
+                document, label, sentence.block, sentence.end - len(rest), sentence.end
+            )
+
+
+def _own_label(text: str) -> str:
+    """ "Output" in `Output: mixed`."""
+    label, colon, _ = text[:_LONGEST_LABEL].partition("\n")[0].partition(":")
+    reading = Reading(label)
+    cues = (_OFFERS, _NAMES_REPLY, _NO_MODEL)
+    is_label = colon and len(label.split()) <= 4 and not any(mark in label for mark in '{["')
+    return label if is_label and any(cue.search(reading) for cue in cues) else ""
+
+
+def _is_label(document: Document, block: Block) -> bool:
+    return block.kind == "heading" or document.content(block).rstrip("* ").endswith(":")
+
+
+def _is_quoted(text: str) -> bool:
+    text = text.strip("* \n").removesuffix(".")
+    return sum(map(text.count, _QUOTES)) == 2 and text[0] in _QUOTES and text[-1] in _QUOTES
+
+
+def _continues(document: Document, first: Block, block: Block) -> bool:
+    return (
+        block.use == "example"
+        and block.section is first.section
+        and {first.kind, block.kind}.isdisjoint(("heading", "code"))
+        and not (_is_label(document, block) or _own_label(document.content(block)))
+    )
+
+
+def _set_apart(document: Document, block: Block, last: Block) -> Iterator[Sample]:
+    if block.kind != "code" and (label := _own_label(document.content(block))):
+        start = block.content_start + len(label) + 1
+        start += 2 * (document.text(block.message, start, start + 2) == "**")
+        yield from _sample(document, label, block, start, last.content_end)
+        return
+    title = block.section.title.replace("_", " ") if block.section else ""
+    label = document.content(block.lead_in).rpartition("\n")[2] if block.lead_in else title
+    if block.use == "example" or _OFFERS.search(Reading(label[-_LONGEST_LABEL:])):
+        start = block.start if block.kind == "item" else block.content_start
+        yield from _sample(document, label.rpartition(". ")[2], block, start, last.content_end)
+
+
+def _sample(document: Document, label: str, block: Block, start: int, end: int) -> Iterator[Sample]:
+    name = Reading(label[-_LONGEST_LABEL:])
+    titles = (
+        (Reading(section.title[:200]) for section in block.section.path[:2])
+        if block.section
+        else ()
+    )
+    if any(map(_NO_MODEL.search, (name, *titles))):
+        return
+    text = document.text(block.message, start, end)
+    start, end = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
+    if _is_quoted(text) and text.lstrip()[0] in _QUOTES:
+        start, end = start + 1, end - 1 - text.rstrip().endswith(".")
+    named = (t for t in name.tokens if t.tag in ("NOUN", "NAME", "ADJ", "VERB"))
+    part = content_words(*(name.at(token.start, token.end) for token in named))
+    part -= words("sample_words") | words("sample_reply_nouns")
+    is_reply = not part and _NAMES_REPLY.search(name) is not None
+    if start < end:
+        is_approved = _APPROVES.search(name) is not None
+        yield Sample(block.message, start, end, part, is_reply, is_approved, block)

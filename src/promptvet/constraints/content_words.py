@@ -1,0 +1,49 @@
+"""What a clause is about, as words that can be compared with those of another."""
+
+from typing import NamedTuple
+
+from promptvet.constraints.model import Requirement
+from promptvet.english import Clause, Phrase, Token, table, words
+
+_CONTENT = frozenset({"NOUN", "VERB", "GERUND", "PARTICIPLE", "ADJ", "ADV", "NAME", "NUM", "SYM"})
+_LITERALS = frozenset({"QUOTE", "CODE", "SLOT", "URL", "EMOJI"})
+
+
+class Stated(NamedTuple):
+    """A requirement, the words that state it, and the other content words of its clause."""
+
+    requirement: Requirement
+    phrase: Phrase
+    leftover: frozenset[str]
+
+
+def concept(token: Token) -> str:
+    """One word for a token, its inflections and its synonyms."""
+    synonyms, base = table("synonyms"), token.verb or token.lemma
+    return synonyms.get(token.lemma) or synonyms.get(base, base)
+
+
+def content_words(*phrases: Phrase) -> frozenset[str]:
+    """A word that points elsewhere is unlike any other, since what it means is not known."""
+    found = set()
+    for phrase in phrases:
+        for at, token in enumerate(phrase, phrase.start):
+            if token.tag in _LITERALS:
+                found.add(phrase.cut(at, at + 1).unquoted.lower())
+            elif token.word in words("pointing_words"):
+                found.add(f"{token.word} in {phrase.source.text}")
+            elif token.word in words("narrowing_words") or (
+                token.tag in _CONTENT and token.lemma not in words("idle_words")
+            ):
+                found.add(concept(token))
+    return frozenset(found)
+
+
+def words_around(clause: Clause, *taken: Phrase) -> frozenset[str]:
+    """The content words of a clause and its label, but for those `taken`."""
+    verb = clause.phrase.cut(clause.verb_at or 0, (clause.verb_at or 0) + 1)
+    parts = (clause.label, clause.subject, clause.rest, *([verb] * (clause.verb_at is not None)))
+    indexes = (at for part in parts for at in range(part.start, part.end))
+    whole = clause.phrase.source.whole
+    free = (at for at in indexes if not any(at in phrase for phrase in taken))
+    return content_words(*(whole.cut(at, at + 1) for at in free))
