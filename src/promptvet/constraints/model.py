@@ -154,22 +154,6 @@ class Condition:
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
-    """A requirement found in a clause. Without a `scope`, the words around it decide."""
-
-    requirement: Requirement
-    start: int
-    end: int
-    scope: Scope | None = None
-    doubt: str | None = None
-    # The rest are as in Constraint.
-    condition: str | None = None
-    about: str | None = None
-    yields: bool = False
-    implied: bool = False
-
-
-@dataclass(frozen=True, slots=True)
 class Doubt:
     """Why a constraint is not certain."""
 
@@ -177,6 +161,8 @@ class Doubt:
     # it binds is not known; something that governs it is not understood; it may have an exception.
     about: Literal["role", "words", "part", "context", "exception"]
     why: str
+    # Another rule raises it, and may as well contradict this one as make an exception to it.
+    inferred: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -187,29 +173,8 @@ class Constraint:
     sentence: Sentence
     scope: Scope = REPLY
     condition: Condition | None = None
-    # Stated as a default, a preference or an exception, so that another rule may override it.
-    yields: bool = False
-    # Why code must not give a verdict though the kind is checkable: it was only partly understood.
-    doubt: str | None = None
     # Stated for every case: "always", "never", "in all replies".
     absolute: bool = False
-    # The heading or label that says what it is about, where its own words do not.
-    topic: str | None = None
-    # It is a note or list entry that would mean something else without that heading.
-    leans: bool = False
-    # What its own words say that it covers: three examples "of recursion".
-    about: str | None = None
-    # Where its own words say that it holds, which may be no part of the reply: "on LinkedIn".
-    place: str | None = None
-    # Other phrases of its clause that may narrow it: "by the same author".
-    limits: tuple[str, ...] = ()
-    # The scope as its words give it, before "the poem" is found to be the whole reply.
-    stated: Scope = REPLY
-    # With no scope stated, what the verb acts on: "each ticket" in "tag each ticket with 1 label".
-    target: Scope | None = None
-    # The words take it for granted ("set off asides with dashes") without plainly asking for it.
-    # That is too little to grade a reply on, and enough to contradict a plain rule.
-    implied: bool = False
     doubts: tuple[Doubt, ...] = ()
     # The lemmas of the words in its clause that the grammar could not account for.
     leftover: frozenset[str] = frozenset()
@@ -217,7 +182,7 @@ class Constraint:
     @property
     def certain(self) -> bool:
         """Whether it is shown to be understood whole. Only then may code act on it."""
-        return not self.doubts and self.doubt is None
+        return not self.doubts
 
     @property
     def phrase(self) -> Phrase:

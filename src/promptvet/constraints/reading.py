@@ -1,7 +1,6 @@
 """The clauses of a document's sentences, under their headings."""
 
-
-from promptvet.constraints import measures, qualifiers  # noqa: F401
+from promptvet.constraints import measures  # noqa: F401
 from promptvet.constraints.clauses import Clause, split_clauses
 from promptvet.constraints.context import Contexts
 from promptvet.constraints.vocabulary import Pattern, define

@@ -18,6 +18,9 @@ _EVERY_REPLY = Matcher(
     " | output~ | turn~ ) | ( whole | entire ) ( reply | response | answer | output )"
 )
 _PRIORITY = Matcher("@priority_words~")
+_TAKES_BACK = Matcher(
+    "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
+)
 _CONTRAST = Matcher("not | no | never | unless | otherwise | off")
 _UNDERSTOOD = ("general", "ban", "condition")
 # A ban on one of these is a ban in each part of the reply.
@@ -38,6 +41,11 @@ class Binding:
     universal: bool
     # The number of its turn, if that is a user's: a later request replaces an earlier one.
     request: int | None
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is, but for the other rules that it is compared with."""
+        return all(doubt.inferred for doubt in self.constraint.doubts)
 
     @property
     def setting(self) -> Hashable:
@@ -74,7 +82,7 @@ def bind_together(one: Binding, other: Binding) -> Evidence | None:
         lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
         if not covers or not (lasts or wide.occasion == narrow.occasion):
             continue
-        if wide.constraint.certain and narrow.constraint.certain:
+        if wide.is_certain and narrow.is_certain:
             return "firm"
         if wide.allows_no_exception and wide.is_order and narrow.is_order:
             if wide.place == narrow.place[: len(wide.place)]:
@@ -90,8 +98,9 @@ def bindings_of(
 ) -> list[Binding]:
     """Those of the constraints that are rules, with no exception or stated priority."""
     rules = [each for each in constraints if _is_firm(each, discourse)]
-    ranked = _ranked(document.sentences) if len(rules) > 1 else set()
-    rules = sorted((c for c in rules if c.sentence.index not in ranked), key=lambda c: c.span)
+    rules = sorted(
+        (c for c in rules if not _is_settled(c.sentence, document)), key=lambda c: c.span
+    )
     return [_binding(constraint, document, discourse) for constraint in rules]
 
 
@@ -108,16 +117,15 @@ def _is_firm(constraint: Constraint, discourse: Discourse) -> bool:
     is_slot = "SLOT" in constraint.sentence.terms and "SLOT" in constraint.phrase.words
     return (
         not is_slot
-        and not constraint.yields
-        and all(doubt.about != "exception" for doubt in constraint.doubts)
+        and all(doubt.inferred or doubt.about != "exception" for doubt in constraint.doubts)
         and discourse.role(constraint.sentence) in ("order", "note", "description")
     )
 
 
-def _ranked(sentences: list[Sentence]) -> set[int]:
-    """The indexes of the sentences up to one that says which rule wins."""
-    rulings = (sentence for sentence in sentences if _PRIORITY.search(sentence))
-    return {sentence.index - back for sentence in rulings for back in range(3)}
+def _is_settled(sentence: Sentence, document: Document) -> bool:
+    """Whether the next words make an exception to it, or say which rule wins."""
+    near = document.sentences[sentence.index : sentence.index + 3]
+    return any(map(_PRIORITY.search, near)) or any(map(_TAKES_BACK.match, near[1:2]))
 
 
 def _binding(constraint: Constraint, document: Document, discourse: Discourse) -> Binding:

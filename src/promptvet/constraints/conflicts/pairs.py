@@ -17,7 +17,7 @@ def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
     rules = distinct(bindings)
     index: dict[Hashable, list[Binding]] = defaultdict(list)
     for rule in rules:
-        reaches_out = rule.constraint.certain or rule.allows_no_exception
+        reaches_out = rule.is_certain or rule.allows_no_exception
         requirement = rule.constraint.requirement
         for topic in requirement.topics:
             place = () if reaches_out else rule.place
@@ -42,7 +42,7 @@ def distinct(bindings: Iterable[Binding]) -> list[Binding]:
     for each in bindings:
         constraint = each.constraint
         where = (each.thing, each.place, each.occasion, each.request, constraint.scope)
-        standing = (constraint.certain, each.is_order, each.universal)
+        standing = (each.is_certain, each.is_order, each.universal)
         unit = constraint.kind in ("length", "count") and constraint.params.get("unit")
         groups[unit, where, standing].setdefault(constraint.requirement, each)
     kept: list[Binding] = []

@@ -77,7 +77,7 @@ class Exceptions:
                 if said := self._exception(constraint, clause, others):
                     yield (
                         constraint,
-                        Doubt("exception", f'it may give way to "{" ".join(said.split())}"'),
+                        Doubt("exception", f'it may give way to "{" ".join(said.split())}"', True),
                     )
 
     def _exception(
