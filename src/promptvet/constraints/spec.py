@@ -4,6 +4,7 @@ from functools import cached_property
 
 from promptvet.constraints.conflicts import find_conflicts
 from promptvet.constraints.conflicts.bindings import Binding, bindings_of
+from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.reader import Reader as TypedReader
@@ -53,6 +54,7 @@ class Spec:
     def bindings(self) -> list[Binding]:
         """The rules that are compared with each other."""
         loose = loose_constraints(self.document, self.discourse)
+        loose += implied_constraints(self.typed, self.document, self.discourse)
         return bindings_of([*self.typed, *loose], self.document, self.discourse)
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from promptvet.constraints.conflicts.arithmetic import sums_that_fail
-from promptvet.constraints.conflicts.bindings import Binding
+from promptvet.constraints.conflicts.bindings import LOOSE_KINDS, Binding
 from promptvet.constraints.conflicts.pairs import clashing_pairs
 from promptvet.constraints.model import Conflict
 
@@ -28,4 +28,4 @@ def find_conflicts(bindings: list[Binding]) -> list[Conflict]:
 
 def _looseness(conflict: Conflict) -> int:
     kind = conflict.sides[0][0].kind
-    return 2 if kind == "action" else kind in ("tone", "notation", "bookend")
+    return 2 if kind == "action" else kind in LOOSE_KINDS

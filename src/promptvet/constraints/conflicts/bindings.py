@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from promptvet.constraints.content_words import content_words
+from promptvet.constraints.content_words import content_words, words_around
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.model import Constraint, Scope
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
-from promptvet.english import Matcher, Reading, table, words
+from promptvet.english import Clause, Matcher, Reading, table, words
 
 Evidence = Literal["firm", "weak"]
 
@@ -22,6 +22,8 @@ _TAKES_BACK = Matcher(
     "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
 )
 _CONTRAST = Matcher("not | no | never | unless | otherwise | off")
+LOOSE_KINDS = ("action", "tone", "notation", "bookend")
+_NEAR = 8
 _UNDERSTOOD = ("general", "ban", "condition")
 # A ban on one of these is a ban in each part of the reply.
 _PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language")
@@ -36,6 +38,8 @@ class Binding:
     place: tuple[Hashable, ...]
     # Its conditions and template branches.
     occasion: frozenset[Hashable]
+    # The other nouns of its clause. Rules that each have their own are about different things.
+    mentions: frozenset[str]
     is_order: bool
     # It says "always", "never" or "every reply".
     universal: bool
@@ -72,25 +76,35 @@ class Binding:
 
 def bind_together(one: Binding, other: Binding) -> Evidence | None:
     """The evidence that both bind the same thing at the same time, if there is any."""
-    if None not in (one.request, other.request) and one.request != other.request:
+    first, second = one.constraint.sentence, other.constraint.sentence
+    is_certain = one.is_certain and other.is_certain
+    if _are_apart(one, other) or (first is second and not is_certain):
         return None
     if one.setting == other.setting:
-        return "firm"
+        # Under a heading that is not understood, rules that name no part must stand together.
+        is_near = abs(first.index - second.index) <= _NEAR and first.lead_in is second.lead_in
+        if one.thing or (one.is_order and other.is_order and (is_near or not one.place)):
+            return "firm"
     found: Evidence | None = None
     for wide, narrow in ((one, other), (other, one)):
         covers = wide.thing == narrow.thing or (wide.pervades and wide.thing < narrow.thing)
         lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
         if not covers or not (lasts or wide.occasion == narrow.occasion):
             continue
-        if wide.is_certain and narrow.is_certain:
+        is_sweeping = wide.allows_no_exception and wide.is_order and narrow.is_order
+        if wide.place == narrow.place[: len(wide.place)] and (is_certain or is_sweeping):
             return "firm"
-        if wide.allows_no_exception and wide.is_order and narrow.is_order:
-            if wide.place == narrow.place[: len(wide.place)]:
-                return "firm"
-            # Under a heading of its own, "always" may mean only there.
-            if wide.universal and (wide.thing, wide.occasion) == (narrow.thing, narrow.occasion):
-                found = "weak"
+        # Under a heading of its own, "always" may mean only there.
+        if is_sweeping and wide.universal and (wide.thing, lasts) == (narrow.thing, False):
+            found = "weak"
     return found
+
+
+def _are_apart(one: Binding, other: Binding) -> bool:
+    if None not in (one.request, other.request) and one.request != other.request:
+        return True
+    is_nested = one.mentions <= other.mentions or other.mentions <= one.mentions
+    return not (is_nested or one.pervades or other.pervades)
 
 
 def bindings_of(
@@ -132,18 +146,34 @@ def _binding(constraint: Constraint, document: Document, discourse: Discourse) -
     sentence, synonyms = constraint.sentence, table("synonyms")
     clause = sentence.clause_at(constraint.phrase.end - 1)
     leftover = {synonyms.get(word, word) for word in constraint.leftover} - words("idle_words")
+    thing = scope_words(constraint.scope) | leftover
     governors = discourse.context(sentence).governors
     conditions = constraint.condition.clauses if constraint.condition else ()
     is_request = document.prompt.messages[sentence.message].role == "user"
     return Binding(
         constraint,
-        thing=scope_words(constraint.scope) | leftover,
+        thing=thing,
         place=tuple((g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
-        is_order=discourse.role(sentence) == "order",
+        mentions=frozenset()
+        if constraint.kind in LOOSE_KINDS
+        else _mentions(constraint, clause) - thing,
+        is_order=discourse.role(sentence) == "order" and not _only_names(constraint),
         universal=constraint.absolute or bool(clause and _EVERY_REPLY.search(clause.phrase)),
         request=sentence.message if is_request else None,
     )
+
+
+def _mentions(constraint: Constraint, clause: Clause | None) -> frozenset[str]:
+    if clause is None:
+        return frozenset()
+    verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
+    return words_around(clause, constraint.phrase, verb)
+
+
+def _only_names(constraint: Constraint) -> bool:
+    """Whether its verb may do something else with a banned thing: "do not invent links"."""
+    return constraint.requirement.forbids and any(d.about == "role" for d in constraint.doubts)
 
 
 def _occasion(condition: str) -> frozenset[str]:

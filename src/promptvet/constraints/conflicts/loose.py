@@ -43,7 +43,7 @@ def loose_constraints(document: Document, discourse: Discourse) -> list[Constrai
         constraint
         for reader, found in chosen.items()
         for sentence in (found if len(found) > 1 else ())
-        for constraint in _constraints(sentence, reader, document, discourse)
+        for constraint in constraints_in(sentence, reader, document, discourse)
     ]
 
 
@@ -51,11 +51,13 @@ def tones(document: Document, discourse: Discourse) -> list[Constraint]:
     """Every tone that is asked of the reply, whether or not it has a rival."""
     holders = set[Sentence]().union(*_holding("traits", document.sentences).values())
     rules = (each for each in holders if discourse.role(each) in ("order", "note"))
-    found = (each for rule in rules for each in _constraints(rule, tone.read, document, discourse))
+    found = (
+        each for rule in rules for each in constraints_in(rule, tone.read, document, discourse)
+    )
     return sorted((each for each in found if not each.leftover), key=lambda each: each.span)
 
 
-def _constraints(
+def constraints_in(
     sentence: Sentence, reader: _Reader, document: Document, discourse: Discourse
 ) -> Iterator[Constraint]:
     # What governs a sentence costs more to find than its own clauses.

@@ -68,6 +68,8 @@ def _verdict(spec: Spec, rule: Binding, sample: Sample, passage: Passage) -> Res
     requirement = constraint.requirement
     if sample.block is None and spec.prompt.messages[constraint.span.message].role != "system":
         return None
+    if rule.place and not _follows(spec, sample, constraint):
+        return None
     fence = sample.block.fence if sample.block else None
     is_data = isinstance(requirement, Format) and requirement.is_data
     language = fence.language if fence else ""

@@ -42,7 +42,7 @@ def check(spec: Spec) -> Iterator[Fault]:
             continue
         which = "greatest" if length.bounds.max else "least"
         value = length.bounds.max or length.bounds.min or 0
-        key = (length.unit, which, rule.setting, rule.request)
+        key = (length.unit, which, rule.setting, rule.mentions, rule.request)
         first, earlier = given.setdefault(key, (second, value))
         # "Under 100" and "at most 100" are one limit, loosely said.
         if first.sentence is not second.sentence and abs(earlier - value) > (value > 9):

@@ -1,0 +1,57 @@
+"""What an order takes for granted: "join clauses with semicolons" asks for semicolons.
+
+That is too little to grade a reply on, and enough to contradict a plain rule.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from promptvet.constraints.conflicts.loose import constraints_in
+from promptvet.constraints.content_words import Stated, words_around
+from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.kinds import case, count, formats, marks, wording
+from promptvet.constraints.model import Constraint
+from promptvet.document import Document
+from promptvet.english import Clause, Matcher, words
+
+_MEANS = Matcher("( with | using | in | as ) ( a | an | ADJ )*")
+
+
+def implied_constraints(
+    typed: list[Constraint], document: Document, discourse: Discourse
+) -> list[Constraint]:
+    """Only sentences that name what a typed ban or count names are read again."""
+    verbs: dict[str, set[str]] = defaultdict(set)
+    for each in typed:
+        if each.requirement.forbids or each.kind == "count":
+            for token in (t for t in each.phrase if t.tag in ("NOUN", "QUOTE")):
+                verbs[token.lemma].update(clause.verb for clause in each.sentence.clauses)
+    names, read = frozenset(verbs), {each.sentence for each in typed}
+    found: list[Constraint] = []
+    for sentence in document.sentences if names else ():
+        if sentence not in read and (shared := names & sentence.terms):
+            known = {verb for name in shared for verb in verbs[name]}
+            if not sentence.terms.isdisjoint(words("marking_verbs") | {"NUM"}):
+                found += constraints_in(
+                    sentence, lambda c, known=known: _read(c, known, document), document, discourse
+                )
+    return found
+
+
+def _read(clause: Clause, known_verbs: set[str], document: Document) -> Iterator[Stated]:
+    if not clause.is_order or clause.negated:
+        return
+    plain = replace(clause, verb="use")
+    verb = clause.phrase.cut(clause.verb_at, clause.rest.start)
+    for kind in (count, case, formats, marks, wording):
+        for mention in kind.read(plain, document):
+            is_means = clause.verb in words("marking_verbs") and any(
+                _MEANS.match(clause.rest, at)
+                for at in range(mention.start - 3, mention.start + 1)
+                if at in clause.rest
+            )
+            is_counted = kind is count and clause.verb in known_verbs
+            if (is_means or is_counted) and not (mention.doubt or mention.requirement.forbids):
+                phrase = clause.phrase.cut(mention.start, mention.end)
+                yield Stated(mention.requirement, phrase, words_around(clause, verb, phrase))
