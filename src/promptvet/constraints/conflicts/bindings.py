@@ -9,7 +9,7 @@ from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.model import Constraint, Scope
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
-from promptvet.english import Clause, Matcher, Reading, table, words
+from promptvet.english import Clause, Matcher, Phrase, Reading, table, words
 
 Evidence = Literal["firm", "weak"]
 
@@ -17,6 +17,8 @@ _EVERY_REPLY = Matcher(
     "( each | every | all | any ) ( single | of )? your? ( reply~ | response~ | answer~ | message~"
     " | output~ | turn~ ) | ( whole | entire ) ( reply | response | answer | output )"
 )
+_SOLE = Matcher(f"{_EVERY_REPLY.pattern} | only | exclusively | nothing ( else | but )")
+_NEXT_IN_LIST = Matcher("PUNCT | CONJ | such as | like | even | including | of any")
 _PRIORITY = Matcher("@priority_words~")
 _TAKES_BACK = Matcher(
     "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
@@ -26,7 +28,7 @@ LOOSE_KINDS = ("action", "tone", "notation", "bookend")
 _NEAR = 8
 _UNDERSTOOD = ("general", "ban", "condition")
 # A ban on one of these is a ban in each part of the reply.
-_PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language")
+_PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language", "count")
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +61,8 @@ class Binding:
     def pervades(self) -> bool:
         """Whether it also binds each part, and each narrower sort, of its thing."""
         constraint = self.constraint
+        if constraint.kind == "count":
+            return constraint.requirement.restricts and self.is_certain and not self.thing
         if constraint.kind in _PERVASIVE and not self.thing:
             is_of_text = constraint.kind in ("case", "language")
             return constraint.requirement.forbids or (is_of_text and self.universal)
@@ -81,9 +85,10 @@ def bind_together(one: Binding, other: Binding) -> Evidence | None:
     if _are_apart(one, other) or (first is second and not is_certain):
         return None
     if one.setting == other.setting:
-        # Under a heading that is not understood, rules that name no part must stand together.
+        # Rules that name no part need two of three signs that they are about the reply.
         is_near = abs(first.index - second.index) <= _NEAR and first.lead_in is second.lead_in
-        if one.thing or (one.is_order and other.is_order and (is_near or not one.place)):
+        signs = (is_near, not one.place, one.is_order and other.is_order)
+        if one.thing or sum(signs) > 1:
             return "firm"
     found: Evidence | None = None
     for wide, narrow in ((one, other), (other, one)):
@@ -129,8 +134,11 @@ def scope_words(scope: Scope) -> frozenset[str]:
 def _is_firm(constraint: Constraint, discourse: Discourse) -> bool:
     # Two slots that are filled in order look alike, and hold different values.
     is_slot = "SLOT" in constraint.sentence.terms and "SLOT" in constraint.phrase.words
+    # In "it is basic: no bold" and "no data, no chart", "no" says how things are.
+    clauses = constraint.sentence.clauses
+    describes = constraint.phrase.first.word == "no" and not all(c.is_order for c in clauses)
     return (
-        not is_slot
+        not (is_slot or describes)
         and all(doubt.inferred or doubt.about != "exception" for doubt in constraint.doubts)
         and discourse.role(constraint.sentence) in ("order", "note", "description")
     )
@@ -145,35 +153,39 @@ def _is_settled(sentence: Sentence, document: Document) -> bool:
 def _binding(constraint: Constraint, document: Document, discourse: Discourse) -> Binding:
     sentence, synonyms = constraint.sentence, table("synonyms")
     clause = sentence.clause_at(constraint.phrase.end - 1)
-    leftover = {synonyms.get(word, word) for word in constraint.leftover} - words("idle_words")
-    thing = scope_words(constraint.scope) | leftover
+    thing = {synonyms.get(word, word) for word in constraint.leftover} - words("idle_words")
+    thing |= scope_words(constraint.scope)
+    mentions: frozenset[str] = frozenset()
+    if clause and constraint.kind not in LOOSE_KINDS:
+        verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
+        mentions = words_around(clause, constraint.phrase, verb)
+        if constraint.requirement.forbids:
+            thing |= _narrowing(clause, constraint.phrase)
     governors = discourse.context(sentence).governors
     conditions = constraint.condition.clauses if constraint.condition else ()
-    is_request = document.prompt.messages[sentence.message].role == "user"
+    # Its verb may do something else with a banned thing: "do not invent links".
+    only_names = constraint.requirement.forbids and constraint.kind not in LOOSE_KINDS
+    only_names = only_names and any(doubt.about == "role" for doubt in constraint.doubts)
+    sweeps = _SOLE if constraint.kind in ("format", "language", "case") else _EVERY_REPLY
     return Binding(
         constraint,
-        thing=thing,
+        thing=frozenset(thing),
         place=tuple((g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
-        mentions=frozenset()
-        if constraint.kind in LOOSE_KINDS
-        else _mentions(constraint, clause) - thing,
-        is_order=discourse.role(sentence) == "order" and not _only_names(constraint),
-        universal=constraint.absolute or bool(clause and _EVERY_REPLY.search(clause.phrase)),
-        request=sentence.message if is_request else None,
+        mentions=mentions - thing,
+        is_order=discourse.role(sentence) == "order" and not only_names,
+        universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
+        request=sentence.message
+        if document.prompt.messages[sentence.message].role == "user"
+        else None,
     )
 
 
-def _mentions(constraint: Constraint, clause: Clause | None) -> frozenset[str]:
-    if clause is None:
-        return frozenset()
-    verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
-    return words_around(clause, constraint.phrase, verb)
-
-
-def _only_names(constraint: Constraint) -> bool:
-    """Whether its verb may do something else with a banned thing: "do not invent links"."""
-    return constraint.requirement.forbids and any(d.about == "role" for d in constraint.doubts)
+def _narrowing(clause: Clause, banned: Phrase) -> frozenset[str]:
+    """What follows a banned thing, up to the next in its list: a table "of contents"."""
+    after = clause.rest.cut(banned.end)
+    joint = _NEXT_IN_LIST.search(after)
+    return content_words(after.cut(end=joint.start if joint else None)) - words("writing_verbs")
 
 
 def _occasion(condition: str) -> frozenset[str]:

@@ -15,7 +15,7 @@ from promptvet.constraints.model import Constraint
 from promptvet.document import Document
 from promptvet.english import Clause, Matcher, words
 
-_MEANS = Matcher("( with | using | in | as ) ( a | an | ADJ )*")
+_MEANS = Matcher("( with | using | in | as | under | inside ) ( a | an | ADJ )*")
 
 
 def implied_constraints(

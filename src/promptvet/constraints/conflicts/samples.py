@@ -48,8 +48,10 @@ def find_samples(document: Document) -> Iterator[Sample]:
         at = last + 1
     for sentence in document.sentences:
         # A good reply looks like this: "Hello".
-        label, _, rest = sentence.text.partition(":")
-        if "QUOTE" in sentence.terms and _OFFERS.search(sentence) and _is_quoted(rest):
+        if "QUOTE" not in sentence.terms or not _OFFERS.search(sentence):
+            continue
+        label, _, rest = sentence.text.partition(":" if ":" in sentence.text else " ")
+        if _is_quoted(rest) and _OFFERS.search(Reading(label)):
             yield from _sample(
                 document, label, sentence.block, sentence.end - len(rest), sentence.end
             )

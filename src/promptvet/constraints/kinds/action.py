@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from promptvet.constraints.content_words import Stated, concept, content_words
 from promptvet.constraints.model import Clash, Family, Requirement
-from promptvet.english import Clause, Matcher, Phrase, Reading, table, words
+from promptvet.english import Clause, Matcher, Phrase, table, words
 
 _ALTERNATIVE = Matcher("( PUNCT | and | but ) ( not | never | no ) | instead of | rather than")
 _ITEM = Matcher("item=( WORD&!CONJ&!PREP ){1,3} ( ( , ( or | and )? | or | nor ) | $ )")
@@ -48,9 +48,6 @@ class Action(Requirement):
 def read(clause: Clause) -> Iterator[Stated]:
     if not clause.is_order or not clause.verb or (clause.verb == "be" and not clause.passive):
         return
-    # "No data, no chart" and "no tests fail" say how things are.
-    if clause.phrase.first.word == "no" and not all(c.is_order for c in _clauses_beside(clause)):
-        return
     contrary = table("contrary_verbs").get(clause.verb)
     verb, forbidden = contrary or clause.verb, clause.negated != bool(contrary)
     rest = clause.rest
@@ -68,11 +65,6 @@ def read(clause: Clause) -> Iterator[Stated]:
         after = rest.cut(later.end)
         for ban in _stated(clause, later.last.verb, True, after, after):
             yield ban._replace(leftover=ban.leftover | (first - words("light_verbs")))
-
-
-def _clauses_beside(clause: Clause) -> list[Clause]:
-    source = clause.phrase.source
-    return source.clauses if isinstance(source, Reading) else []
 
 
 def _synonym(verb: str) -> str:

@@ -17,7 +17,7 @@ _PUT = Matcher(
     " ( at the very? edge=@edge_words | edge=( first | last ) $ )"
 )
 _ELEMENT = Matcher("( DET | ADJ | NUM | NOUN | POSS )* name=@bookends~ !NOUN")
-_DESCRIBES = Matcher("( GERUND | that | of ) _+")
+_DESCRIBES = Matcher("( GERUND | that | of | about | , ) _+")
 # These can stand at only one end, so to name them is to place them.
 ENDS = {"greeting": "start", "preamble": "start", "sign-off": "end"}
 # A reply can open or close with both of these at once.
@@ -81,5 +81,5 @@ def read(clause: Clause) -> Iterator[Stated]:
         taken += [] if forbidden else [tail]
     taken += [placed["edge"]] if placed else []
     leftover = words_around(clause, *taken) - words("edge_words") - words("light_verbs")
-    leftover -= {*element.split(), "sentence", "line", "thing", "say", "without", "belong"}
+    leftover -= {*element.split(), "sentence", "line", "thing", "say", "list", "without", "belong"}
     yield Stated(Bookend(element, edge, forbidden), clause.phrase, leftover)

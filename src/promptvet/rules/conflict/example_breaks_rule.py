@@ -52,8 +52,7 @@ _SKETCH = re.compile(
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    firm = (each for each in spec.bindings if each.constraint.certain and not each.occasion)
-    rules = distinct(each for each in firm if each.constraint.checkable)
+    rules = distinct(filter(_is_plain, spec.bindings))
     for sample in find_samples(spec.document) if rules else ():
         passage = Passage(spec.document.text(sample.message, sample.start, sample.end))
         for rule in tuple(rules):
@@ -61,6 +60,13 @@ def check(spec: Spec) -> Iterator[Fault]:
             if result and result.outcome == "fail":
                 rules.remove(rule)
                 yield _fault(spec, rule.constraint, sample, passage, result)
+
+
+def _is_plain(rule: Binding) -> bool:
+    """Whether it is certain, given a sample of its part. Code need not find that in a reply."""
+    constraint = rule.constraint
+    is_certain = all(doubt.about == "part" and rule.thing for doubt in constraint.doubts)
+    return is_certain and constraint.requirement.checkable and not rule.occasion
 
 
 def _verdict(spec: Spec, rule: Binding, sample: Sample, passage: Passage) -> Result | None:
