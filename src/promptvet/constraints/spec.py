@@ -7,9 +7,8 @@ from promptvet.constraints.conflicts.bindings import Binding, bindings_of
 from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.reader import Reader as TypedReader
+from promptvet.constraints.extract.reader import Reader
 from promptvet.constraints.model import Conflict, Constraint
-from promptvet.constraints.reading import Reader
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
 
@@ -29,12 +28,8 @@ class Spec:
         return Discourse(self.document)
 
     @cached_property
-    def reader(self) -> Reader:
-        return Reader(self.document)
-
-    @cached_property
-    def extraction(self) -> TypedReader:
-        return TypedReader(self.document, self.discourse)
+    def extraction(self) -> Reader:
+        return Reader(self.document, self.discourse)
 
     @cached_property
     def typed(self) -> list[Constraint]:

@@ -162,6 +162,14 @@ def _binding(constraint: Constraint, document: Document, discourse: Discourse) -
         if constraint.requirement.forbids:
             thing |= _narrowing(clause, constraint.phrase)
     governors = discourse.context(sentence).governors
+    place: list[Hashable] = [(g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD]
+    block = sentence.block
+    if (
+        place
+        and document.text(block.message, block.start, block.content_start).strip()[:1].isdigit()
+    ):
+        # Under such a heading, a numbered item may be a step.
+        place.append(block)
     conditions = constraint.condition.clauses if constraint.condition else ()
     # Its verb may do something else with a banned thing: "do not invent links".
     only_names = constraint.requirement.forbids and constraint.kind not in LOOSE_KINDS
@@ -170,7 +178,7 @@ def _binding(constraint: Constraint, document: Document, discourse: Discourse) -
     return Binding(
         constraint,
         thing=frozenset(thing),
-        place=tuple((g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD),
+        place=tuple(place),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
         mentions=mentions - thing,
         is_order=discourse.role(sentence) == "order" and not only_names,
