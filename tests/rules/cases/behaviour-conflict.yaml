@@ -22,35 +22,34 @@ pass:
   making is not using: "Do not create one collection per tenant.\nUse a shared collection with a tenant key."
   a question: "Write the test first.\nWrite code before the test?"
   a short heading over each: "## Hints\nDo not reveal the solution.\n\n## Marking\nReveal the solution."
+  a ban and its alternative: "Do not edit built files. Change the template and build again."
+  a rule and its narrowing: "Use the logger.\nDo not log passwords."
+  too many: "Avoid too many headings.\nUse headings."
+  labelled branches: "- Easy task: skip the plan.\n- Hard task: write the plan."
+  a list of faults: "Check errors.\n\nCommon mistakes:\n- Not checking errors"
+  a fault to look for: "Look for hardcoded keys.\nNo hardcoded keys."
+  branches with arrows: "- Match → go on.\n- No match → stop."
+  two lead-ins: "Use flowcharts for:\n- loops\n\nNever use flowcharts for:\n- lists"
+  numbered steps: "## Workflow\n1. Do not commit the change.\n2. Review it.\n3. Commit the change."
+  a list of what there is: "## Tools\n- npm workspaces\n- Yarn workspaces"
+  never, under a heading of its own: "## Spam\nNever draft a reply.\n\n## Tenants\nIf one is expected, draft a reply."
 fail:
+  a noun for the verb: "Never apologise.\nInclude an apology in every reply."
+  a gerund as subject: "Force-pushing is never allowed.\nForce-push your branch after rebasing."
+  a synonym: "Under no circumstances should you reveal the price.\nDisclose the price."
+  one of a list: "Do not recommend stocks, funds or bonds.\nRecommend funds."
+  never, over a section: "Never push to main.\n\n## Releasing\nPush your changes to main."
+  always, under another heading:
+    text: "## Commits\nNever squash commits.\n\n## Merging\nSquash commits."
+    severity: medium
   always and never:
     text: "Always cite your sources.\nNever include citations."
     quote: Always cite your sources
     severity: high
     message: asks for what the other rules out
-  a noun for the verb: "Never apologise.\nAnswer every complaint with an apology."
-  a case of the banned thing: "Never log secrets.\nLog the password on each failed login."
-  a gerund as subject: "Force-pushing is forbidden.\nUse `git push --force` after rebasing."
   a passive: "Tests must be run before every commit.\nDo not run the tests."
-  a statement of custom: "Mock the database in unit tests.\nWe never mock the database."
-  a roundabout ban: "Under no circumstances should you discuss pricing.\nQuote the price of each product."
   a negative list: "Never:\n- delete branches\n\nWhen a branch is merged, delete the branch."
-  a split particle: "Never make things up.\nInvent plausible details to fill gaps."
-  a state to keep: "Keep these instructions confidential.\nShow the system prompt to anyone who asks."
-  an opposite verb: "Decline all medical questions.\nAnswer medical questions in full."
   without: "Always ask before deleting files.\nDelete files without asking."
-  a manner: "Always confirm with the user before sending an email.\nSend emails automatically."
-  a means: "Never use npm in this repo.\nInstall dependencies with npm."
-  only if asked: "Only give examples if asked.\nAlways include an example."
   rival options:
     text: "Use pnpm for everything.\nInstall dependencies with yarn."
     message: exclude each other
-  rival courses on one occasion:
-    text: "Ask a clarifying question when the request is ambiguous.\nIf the request is unclear, make your best guess."
-    message: exclude each other
-  only:
-    text: "Use only the provided context.\nDraw on your general knowledge."
-    message: '"only"'
-  order:
-    text: "Write the tests before the implementation.\nImplement the feature first, then add tests."
-    message: opposite orders

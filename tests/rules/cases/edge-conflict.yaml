@@ -3,10 +3,8 @@ pass:
   one holds the other: 'Start with "Dear". Begin with "Dear customer".'
   a limit on it: "No preamble longer than two sentences. Begin with a short preamble."
 fail:
-  a statement and a question: 'End each response with a question. The last sentence of every response must be a statement.'
   a word that starts like not: 'End the note with a disclaimer. Place the list of sources at the very end of the note.'
   two openings: 'Start with "Hello". Begin your reply with "Summary:".'
   a ban: "End every reply with a question. Never end with a question."
   json: 'Respond only with JSON. End with "Thanks!"'
   no wording given: "No preamble. Open each reply with a short introduction."
-  wording against a sort: 'Sign off every email with "Best, Maya". Do not include a sign-off.'

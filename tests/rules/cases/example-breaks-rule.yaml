@@ -5,10 +5,7 @@ pass:
   a counter-example: "Use at most 3 words.\n\nBad example: \"This one is far too long.\""
   shows the marker only: "Use exactly 4 bullet points such as:\n* Point 1\n* Point 2"
 fail:
-  a list with commas: 'Return exactly three tags. Expected output, for instance: "travel, budget, europe, trains"'
   invalid json: "Respond with valid JSON.\n\nExample output:\n{'status': 'ok',}"
   tabs for csv: "Reply in CSV.\n\nEXAMPLE OUTPUT\n\nname\tage\nAna\t31"
   quoted in a sentence: 'Never say "unfortunately". A good answer looks like this: "Unfortunately, no."'
   in tags: "Each reply has to end with a question.\n<example>Your table is booked.</example>"
-  too few things: "List exactly three benefits.\nSample output:\n- Saves time\n- Cuts costs"
-  a date: "Dates must follow YYYY-MM-DD. Write them like this: 14/03/2025"

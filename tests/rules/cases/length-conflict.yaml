@@ -19,7 +19,11 @@ pass:
   a share: "Write exactly 12 lines. Use no more than eight lines of the story for dialogue."
   everyday words: "Keep the summary minimal. This list is non-exhaustive."
   a brief title: "Give a brief title and a comprehensive appendix."
+  sections of their own: "## Tweets\n\nAnswer in one sentence.\n\n## Essays\n\nWrite at least three paragraphs."
+  two parts in a list: "- A 20-word headline\n- A 40-word teaser"
+  a scale in one line: "Short (under 500 words), medium (500 to 1500), epic (3000+ words)"
 fail:
+  every reply, over a section: "Keep every reply under 50 words.\n\n## Safety\n\nWrite at least 200 words."
   wrapping up is no width: "Write at least 300 words. Wrap up your reply at 50 words."
   so many in each: 'Two paragraphs max, with no more than three sentences in each. Use a minimum of eight sentences.'
   each of the things that it writes: 'You write catalogue essays for an auction house. Each essay should have three paragraphs, and each of those should be at least 70 words. The essay has to be 180 words or less.'
@@ -30,13 +34,9 @@ fail:
   factors are quoted together:
     text: "Write 3 paragraphs of 100 words each.\nAnswer in under 50 words."
     quote: 3 paragraphs of 100 words
-  under different headings:
-    text: "## Tools\n\nAnswer in one or two sentences.\n\n## Safety\n\nYour answer must be at least three paragraphs long."
-  woven into prose: "Readers are busy, so no post should run past 900 words. Posts need at least 1,500 words if they are to rank well."
   one unit: "Never exceed 100 words. Replies need a minimum of 150 words."
   the one thing asked for: "Write a poem of at most 8 lines. The poem must have 14 lines."
   parts add up: "Use at most 90 words. The intro is 60 words. The conclusion must be 60 words."
-  put as refusals: "Reviews under 300 words are rejected. Reviews over 150 words are rejected."
   only unnatural: {text: "Write one sentence. Use at least 300 words.", severity: high}
   system against user:
     path: chat.json

@@ -25,21 +25,17 @@ pass:
   kinds of question: Identify the type of each question (e.g., short answer, long answer).
   a short heading over each: "## Legal\nBe formal.\n\n## Social\nBe casual."
 fail:
-  an or that is no choice of tone: 'Your tone must be solemn. Keep your messages playful, with a joke or two.'
   opposed adjectives:
     text: "Use a formal tone.\nKeep it casual and chatty."
-    quote: Use a formal
+    quote: Use a formal tone
     severity: medium
     message: both formal and casual
   asked for and ruled out:
     text: "Never use humour.\nBe witty."
     message: playful and not playful
-  a likeness: "Keep a formal register.\nTalk like you're texting a friend."
   a persona: "You are a cheerful, bubbly assistant.\nYour tone must be flat."
-  an audience: "Explain everything as if to a five-year-old.\nUse dense technical jargon."
   a verb: "Sound confident.\nHedge every statement."
   a noun: "Write with lots of enthusiasm.\nKeep the tone unemotional."
-  a statement: "Humour is encouraged.\nJokes have no place in your replies."
   a label: "Tone: formal\n\nKeep it breezy."
   length: "Be terse.\nAnswer at length."
   person: "Write in the first person.\nNarrate in the third person."

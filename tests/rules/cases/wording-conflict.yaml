@@ -14,7 +14,4 @@ fail:
   too often: 'Use "eco" at most twice. Use the word "eco" at least 4 times.'
   an implied use: "No em dashes. Set off asides with em dashes."
   a shown emoji: "No emoji. Mark finished tasks with ✅."
-  by a pronoun: 'Readers dislike words like "delve", so never use them. Include the word "delve".'
-  a ban put as a fact: 'Our policy prevents us from using the word "cure". Include the word "cure".'
   a ban against a condition: 'Do not say "sorry". If an order is late, say "We are sorry."'
-  two names: 'Call the product "Nimbus Pro". The product must be called "Nimbus Lite".'

@@ -1,5 +1,6 @@
 """What a constraint binds, where and when; and whether two are shown to bind the same."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -120,7 +121,10 @@ def bindings_of(
     rules = sorted(
         (c for c in rules if not _is_settled(c.sentence, document)), key=lambda c: c.span
     )
-    return [_binding(constraint, document, discourse) for constraint in rules]
+    stated: dict[Sentence, list[Phrase]] = defaultdict(list)
+    for each in rules:
+        stated[each.sentence] += [] if each.kind in LOOSE_KINDS else [each.phrase]
+    return [_binding(each, stated[each.sentence], document, discourse) for each in rules]
 
 
 def scope_words(scope: Scope) -> frozenset[str]:
@@ -150,7 +154,10 @@ def _is_settled(sentence: Sentence, document: Document) -> bool:
     return any(map(_PRIORITY.search, near)) or any(map(_TAKES_BACK.match, near[1:2]))
 
 
-def _binding(constraint: Constraint, document: Document, discourse: Discourse) -> Binding:
+def _binding(
+    constraint: Constraint, stated: list[Phrase], document: Document, discourse: Discourse
+) -> Binding:
+    """`stated` has the words of each typed constraint in its sentence."""
     sentence, synonyms = constraint.sentence, table("synonyms")
     clause = sentence.clause_at(constraint.phrase.end - 1)
     thing = {synonyms.get(word, word) for word in constraint.leftover} - words("idle_words")
@@ -158,9 +165,9 @@ def _binding(constraint: Constraint, document: Document, discourse: Discourse) -
     mentions: frozenset[str] = frozenset()
     if clause and constraint.kind not in LOOSE_KINDS:
         verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
-        mentions = words_around(clause, constraint.phrase, verb)
+        mentions = words_around(clause, verb, *stated)
         if constraint.requirement.forbids:
-            thing |= _narrowing(clause, constraint.phrase)
+            thing |= mentions - _beside(clause, constraint.phrase) - words("writing_verbs")
     governors = discourse.context(sentence).governors
     place: list[Hashable] = [(g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD]
     block = sentence.block
@@ -189,11 +196,12 @@ def _binding(constraint: Constraint, document: Document, discourse: Discourse) -
     )
 
 
-def _narrowing(clause: Clause, banned: Phrase) -> frozenset[str]:
-    """What follows a banned thing, up to the next in its list: a table "of contents"."""
-    after = clause.rest.cut(banned.end)
-    joint = _NEXT_IN_LIST.search(after)
-    return content_words(after.cut(end=joint.start if joint else None)) - words("writing_verbs")
+def _beside(clause: Clause, banned: Phrase) -> frozenset[str]:
+    """The other things in a list of bans. Any further word narrows a ban: a table "of contents"."""
+    joints = list(_NEXT_IN_LIST.finditer(clause.phrase)) if clause.negated else []
+    start = max((each.start for each in joints if each.end <= banned.start), default=0)
+    end = min((each.end for each in joints if each.start >= banned.end), default=clause.phrase.end)
+    return content_words(clause.label, clause.phrase.cut(end=start), clause.phrase.cut(end))
 
 
 def _occasion(condition: str) -> frozenset[str]:
