@@ -71,6 +71,7 @@ def _is_result(counted: Wording, clause: Clause) -> bool:
     is_direct = not lead or bool(_DIRECT.fullmatch(lead))
     is_part = noun in words("countable_reply_parts")
     if not is_request(counted.spec):
+        is_direct = is_direct or lead.words == ("with",)
         return makes and is_direct and is_part and not (match["loose"] or match["open"])
     if clause.mood != "command":
         return is_direct and not (match["loose"] or match["open"]) and match.start in clause.rest
