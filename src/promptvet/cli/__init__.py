@@ -14,9 +14,7 @@ import click
 from promptvet import __version__
 from promptvet.cli.output import warn, warn_lines
 from promptvet.errors import PromptvetError
-from promptvet.precompiled import keep_programs_in
 from promptvet.workspace.boundary import allowing
-from promptvet.workspace.grammar_cache import kept_programs
 from promptvet.workspace.parallel import COLLECT_AFTER_OBJECTS
 
 # What a shell reports for a program ended by SIGINT and by SIGPIPE.
@@ -60,7 +58,6 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         _prepare_streams()
         _collect_less()
-        keep_programs_in(kept_programs)
         try:
             try:
                 return super().invoke(ctx)

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from promptvet.english.masking import LITERAL, SLOT
-from promptvet.precompiled import compiled
 
 _REFERENCE = re.compile(r"@([a-z_]+)(~?)")
 _SPACE = re.compile(r"\\.|\[(?:\\.|[^\]])*\]| \??")
@@ -91,7 +90,7 @@ class Pattern:
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return compiled(self._source, lambda: _SPACE.sub(_spaces, _expand(self._source)))
+        return re.compile(_SPACE.sub(_spaces, _expand(self._source)))
 
     def match(self, text: str, start: int = 0) -> re.Match[str] | None:
         return self.regex.match(text, start)

@@ -83,7 +83,7 @@ def _main_clause(phrase: Phrase, opener: Phrase, *, needs_mark: bool) -> int | N
             return mark.start if mark.words != ("-",) or tokens[mark.end].tag != "NUM" else None
     for at in range(opener.end + 1, phrase.end):
         token, before = tokens[at], tokens[at - 1]
-        follows_phrase = before.tag in NOMINAL or before.tag in ("ADJ", "PARTICIPLE")
+        follows_phrase = before.tag in NOMINAL or before.tag in ("ADJ", "PARTICIPLE", "GERUND")
         follows_phrase |= before.word in ("already", "yet", "again")
         is_bare = token.tag == "VERB" and token.word == token.verb and not before.is_plural
         orders = token.word in ("never", "always", "please", "just", "do") or (

@@ -36,6 +36,8 @@ _NOT_PROSE = re.compile(
 )
 # Where a match may start. Looking for these first is several times faster.
 _SIGN = re.compile(r"""[`"“”„«'‘{$%<>(\[_:](?:(?<![(_:])|(?<=:)(?=//)|(?<=_)(?=_)|(?<=\]\())""")
+# A run of asterisks that touches no word is a separator that the prompt names.
+_STRONG = re.compile(r"(?<=[^\s*])\*{2,3}(?!\*)|(?<!\*)\*{2,3}(?=[^\s*.,;])")
 _EMPHASIS = re.compile(r"""([*_])(?<![\w*].)((?:[^\W_]|["`])[^*_]{0,700}(?<!\s))\1(?![\w*])""")
 _PLAIN = str.maketrans("’İ\t\r\xa0\u202f\ufeff\x01\x02\x03", "'i        ")
 _ODD = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
@@ -54,7 +56,8 @@ def mask(text: str) -> str:
             masked += plain[done:start] + _blank(match)
             done = at = match.end()
     masked += plain[done:]
-    masked = masked.replace("***", "   ").replace("**", "  ")
+    if "**" in masked:
+        masked = _STRONG.sub(lambda marks: " " * len(marks[0]), masked)
     if "*" in masked or "_" in masked:
         masked = _EMPHASIS.sub(r" \2 ", masked)
     return masked.lower()

@@ -170,7 +170,7 @@ class _Parser:
         if embedded and mark not in _MARKS:
             return subject["verb"].first.tag == "MODAL"
         is_marked = rest.first.tag in ("PRON", "DET") or subject["verb"].first.tag == "MODAL"
-        return joints != [","] or is_marked
+        return joints != [","] or is_marked or rest.cut(subject.end).words[:1] in (("us",), ("me",))
 
     def _is_listed_word(self, at: int, mark: str) -> bool:
         """Whether a verb is only named, as in "reply with one label: allow, review or remove"."""

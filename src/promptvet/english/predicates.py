@@ -10,7 +10,10 @@ from promptvet.english.tagger import FINITE
 READER = Matcher("you | the? ( assistant | chatbot | bot | ai )")
 _OPENER = Matcher("@openers")
 # "It is very important that" is "it is important that".
-_STRESS = Matcher("it is ADV+ ( important | essential | crucial | vital | critical ) ( to | that )")
+_STRESS = Matcher(
+    "it is ADV+ ( important | essential | crucial | vital | critical ) ( to | that )"
+    " | ( DET | ADJ | NOUN ){1,3} ( require~ | demand~ | insist~ | mandate~ ) that"
+)
 _INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )?")
 _OBLIGES = Matcher(
     "( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | $ )"

@@ -208,7 +208,8 @@ class _Tagger:
         if before.word in _SUBJECTS and not self.has_verb:
             return "VERB"
         if before.tag in NOMINAL:
-            return "VERB" if not self.has_verb and after.tag in ("DET", "PRON") else "PARTICIPLE"
+            is_new = not self.has_verb or self.tokens[at - 2].word == ","
+            return "VERB" if is_new and after.tag in ("DET", "PRON") else "PARTICIPLE"
         return "ADJ" if modifies or before.tag in ("DET", "POSS") else "PARTICIPLE"
 
     def _is_unlisted_verb(self, at: int) -> bool:
