@@ -156,7 +156,7 @@ class _Accountant:
 
     def _modifies(self, noun: Phrase) -> bool:
         """Whether it only opens a noun phrase that a mention ends: "section" in "section links"."""
-        is_bare = noun.last.tag == "NOUN" and not noun.last.is_plural and noun.first.tag != "DET"
+        is_bare = noun.last.tag == "NOUN" and not noun.last.is_plural
         after = self.tokens[noun.end] if noun.end in self.claimed else None
         is_named = (
             after is not None and after.tag == "NOUN" and after.word not in words("comparators")
@@ -209,7 +209,8 @@ class _Accountant:
         # "Each bullet in the IDEAS section".
         while not is_product and gap.cut(end, end + 1).words in (("of",), ("in",)):
             outer = noun_phrase_at(gap.cut(end + 1))
-            if not outer or not (self.tokens[end].word == "of" or is_known(part_named(outer))):
+            is_joined = role == "subject" or self.tokens[end].word == "of"
+            if not outer or not (is_joined or is_known(part_named(outer))):
                 break
             scope, end = inside(scope, part_named(outer)), outer.end
         if noun.words != ("there",):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from promptvet.constraints.extract.accounting import account_for
 from promptvet.constraints.extract.context import Context, Governor
+from promptvet.constraints.extract.discourse import covers_every_reply
 from promptvet.constraints.extract.parts import (
     EACH,
     IT,
@@ -54,6 +55,7 @@ class ClauseReading:
         self,
         clause: Clause,
         mentions: list[Mention],
+        claimed: set[int],
         context: Context,
         tasks: Tasks,
         previous: Clause | None,
@@ -63,9 +65,7 @@ class ClauseReading:
         self.context = context
         self.tasks = tasks
         self.previous = previous
-        self.claimed = {
-            at for each in mentions for claim in each.claims for at in range(claim.start, claim.end)
-        }
+        self.claimed = claimed
         self.account = account_for(clause, self.claimed)
         self.task = task_of(clause)
         self.bindings = [bind(clause, each, mentions, self.account) for each in mentions]
@@ -104,6 +104,10 @@ class ClauseReading:
                 verdict.doubts.append(Doubt("exception", f'it has an exception: "{phrase.text}"'))
             elif condition.kind != "if" and phrase.first.word not in ("for", "on", "during"):
                 verdict.doubts.append(Doubt("context", f'"{phrase.text}" may narrow it'))
+        # "Guests are another matter: answer in one line."
+        lead = self.previous if self.clause.joint == ":" else None
+        if lead and lead.mood == "statement" and not covers_every_reply(self.clause):
+            verdict.doubts.append(Doubt("context", f'it follows "{lead.phrase.text}"'))
         reason = self.clause.reason
         # "To use a tool," is an occasion, while a purpose after the clause is a reason.
         if reason and reason.start < self.clause.phrase.start and not _WHY.match(reason):
@@ -211,6 +215,8 @@ class ClauseReading:
         if is_product and is_floor(requirement) and not scope.which:
             scope = REPLY
         scope = tasks.resolve(scope)
+        if tasks.is_listed(scope) and requirement.kind in ("case", "language"):
+            scope = REPLY
         if scope == Scope("answer") and not tasks.reasons_first:
             scope = REPLY
         if scope.whole and not is_floor(requirement):
@@ -263,7 +269,10 @@ class ClauseReading:
             why = "it may be for each, or for all together"
         if why:
             verdict.doubts.append(Doubt("part", why))
-        return REPLY
+        is_treated = (
+            why and self.task and not self.task.noun and clause.object and tasks.main is None
+        )
+        return part_named(clause.object) if is_treated else REPLY
 
     def _account_for_words(self, verdict: Verdict, mention: Mention) -> None:
         account, requirement = self.account, mention.requirement
@@ -279,19 +288,17 @@ class ClauseReading:
                 leftover += place.phrase
         if requirement.forbids or _is_habit(requirement):
             leftover += account.qualifiers
-        # In 'use "z" in 2 words', the amount says where.
-        if (
-            requirement.kind == "length"
-            and self.clause.verb == "use"
-            and mention is not self.mentions[0]
-        ):
-            earlier = self.mentions[self.mentions.index(mention) - 1]
-            leftover += (
-                earlier.claims[0]
-                if earlier.requirement.family == "lexical"
-                and "in" in self.clause.phrase.cut(earlier.end, mention.start).words
-                else ()
-            )
+        # In 'write "email" without a hyphen', the rule is for that word alone.
+        for earlier in self.mentions:
+            link = self.clause.phrase.cut(earlier.end, mention.start)
+            is_quoted = earlier.requirement.kind in ("word", "letter", "starts_with", "ends_with")
+            if (
+                is_quoted
+                and link
+                and link.first.tag == "PREP"
+                and not {",", "and"} & set(link.words)
+            ):
+                leftover += earlier.claims[0]
         for topic in account.topics:
             if topic.start < mention.start and _may_absorb(self.clause, topic, mention):
                 leftover += topic
@@ -310,7 +317,10 @@ class ClauseReading:
     def _doubts_of_role(self, mention: Mention, binding: Binding, scope: Scope) -> Iterator[Doubt]:
         clause = self.clause
         is_said = not clause.verb or clause.verb_at in self.claimed
-        if not is_said and verb_class(clause) in ("", "takes"):
+        if not is_said and (
+            verb_class(clause) in ("", "takes")
+            or (verb_class(clause) == "removes" and binding.scope != REPLY)
+        ):
             yield Doubt("role", f'"{clause.verb}" may not be about the reply')
         elif clause.mood == "question" or clause.modality == "may":
             yield Doubt("role", "it allows that, and does not ask for it")

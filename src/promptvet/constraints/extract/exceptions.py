@@ -8,6 +8,7 @@ from functools import cached_property
 from promptvet.constraints.extract.certainty import fills
 from promptvet.constraints.extract.discourse import Discourse, covers_every_reply
 from promptvet.constraints.grammar.literals import has_stand_in, shouted_at, terms_at
+from promptvet.constraints.grammar.mentions import verb_class
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Doubt, Requirement
@@ -17,16 +18,14 @@ from promptvet.english import Clause, Matcher, words
 
 # How many other rules on its quantity each is compared with, which keeps the time linear.
 _MOST_COMPARED = 40
-_ANSWERS = frozenset(
-    {"say", "reply", "respond", "answer", "return", "output", "write", "print", "send", "state"}
-)
-_DECLINES = frozenset({"refuse", "decline", "redirect", "deflect", "stop"})
+_ADDS = Matcher("also | still | too | as well")
 _ANSWER = Matcher(
     "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
     " | word | text | phrase"
     " | string | token | message | following | , | : )*"
 )
-_REPLACES = Matcher("instead | only | just | nothing | empty | so $")
+_FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
+_REPLACES = Matcher("instead | only | just | nothing | empty")
 _WAIVERS = {
     "length": Matcher("<length_waiver>"),
     "": Matcher("<general_waiver>"),
@@ -34,9 +33,6 @@ _WAIVERS = {
 _TAKES_BACK = Matcher(
     '"("? ( the? ( only | one )? exception~ | except | unless | but if | but when'
     " | however ,? ( if | when | for ) )"
-)
-_OCCASIONS = frozenset(
-    {"if", "when", "whenever", "where", "for", "otherwise", "unless", "case", "once", "should"}
 )
 
 
@@ -58,9 +54,8 @@ class Exceptions:
         return [
             fallback
             for sentence in self._document.sentences
-            if not (_ANSWERS | _DECLINES).isdisjoint(sentence.terms)
             for clause in self._discourse.orders(sentence)
-            if not clause.negated and self._is_occasional(sentence, clause)
+            if self._is_occasional(sentence, clause)
             if (fallback := _fallback(clause))
         ]
 
@@ -120,29 +115,42 @@ class Exceptions:
         return found
 
     def _is_occasional(self, sentence: Sentence, clause: Clause) -> bool:
-        return bool(clause.restrictions or self._discourse.context(sentence).narrowing)
+        context = self._discourse.context(sentence)
+        # "Is it off topic? Say so", "Greetings: answer in one line".
+        is_cased = any(each.effect != "ban" for each in context.narrowing) or clause.joint == ":"
+        is_placed = clause.rest.words[:1] != ("for",) and _FOR_SOME.search(clause.rest) is not None
+        return bool(clause.restrictions) or is_cased or is_placed
 
 
 def _fallback(clause: Clause) -> Fallback | None:
-    if clause.verb in _DECLINES:
-        return Fallback(clause, None)
-    if clause.verb not in _ANSWERS:
+    """The other reply that an occasional order asks for, unless it only adds to the usual one."""
+    if _ADDS.search(clause.phrase):
         return None
-    lead = _ANSWER.match(clause.phrase.source.whole, clause.rest.start)
-    at = lead.end if lead else clause.rest.start
-    terms = terms_at(clause, at) or shouted_at(clause, at)
-    if (
-        terms
-        and len(terms.texts) == 1
-        and not has_stand_in(terms.texts[0])
-        and terms.texts != ("{",)
-    ):
-        return Fallback(clause, terms.texts[0])
-    rest = clause.phrase.source.whole.cut(at).trimmed()
-    if clause.verb in ("return", "output") and 0 < len(rest) <= 2:
-        return Fallback(clause, rest.text)
-    is_whole = terms or clause.verb in ("return", "output") or _REPLACES.search(clause.phrase)
-    return Fallback(clause, None) if is_whole else None
+    if clause.negated:
+        return (
+            Fallback(clause, None)
+            if verb_class(clause) in ("makes", "speaks") or not clause.verb_at
+            else None
+        )
+    if clause.verb in words("answering_verbs") and (text := _fixed_answer(clause)):
+        return Fallback(clause, text)
+    replaces = clause.verb in words("answering_verbs") | words("declining_verbs")
+    return Fallback(clause, None) if replaces or _REPLACES.search(clause.phrase) else None
+
+
+def _fixed_answer(clause: Clause) -> str | None:
+    whole = clause.phrase.source.whole
+    lead = _ANSWER.match(whole, clause.rest.start)
+    rest = whole.cut(lead.end if lead else clause.rest.start)
+    if rest.words[:1] == ("{",):
+        return rest.text[: rest.text.rfind("}") + 1]
+    if terms := terms_at(clause, rest.start) or shouted_at(clause, rest.start):
+        return (
+            terms.texts[0] if len(terms.texts) == 1 and not has_stand_in(terms.texts[0]) else None
+        )
+    is_cited = lead and ":" in lead.words
+    is_short = clause.verb in ("return", "output") and len(rest.trimmed()) <= 2
+    return rest.text if is_cited or is_short else None
 
 
 def _quantity(requirement: Requirement) -> str:

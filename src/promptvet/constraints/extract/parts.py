@@ -16,7 +16,7 @@ _NOUN_PHRASE = Matcher(
 _NAMED = Matcher(
     "DET? ( sort=( section | field | key | property ) ( called | named | titled"
     " | !!LITERAL ) name=_"
-    " | name=( LITERAL | WORD&!DET{1,2} ) sort=( section | field | key | property | array ) )"
+    " | name=( LITERAL | WORD&!DET{1,2} ) sort=( section | field | key | property ) )"
     " | DET? name=LITERAL ( value | string | list )?"
 )
 _DISTRIBUTES = frozenset({"each", "every", "all", "any"})

@@ -1,6 +1,7 @@
 """Reading typed constraints: each kind finds its mentions, and one account judges them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from types import ModuleType
 
@@ -78,14 +79,14 @@ class Reader:
             return
         clauses = self._discourse.clauses(sentence)
         taken: set[int] = set()
-        for number, clause in enumerate(clauses):
+        for number, clause in enumerate(map(_removal_as_ban, clauses)):
             if not _may_rule(clause, role, self._tasks) or not (
                 mentions := self._mentions(clause, kinds, taken)
             ):
                 continue
             previous = clauses[number - 1] if number else self._clause_before(sentence)
             context = self._discourse.context(sentence)
-            reading = ClauseReading(clause, mentions, context, self._tasks, previous)
+            reading = ClauseReading(clause, mentions, taken, context, self._tasks, previous)
             for mention, verdict in zip(mentions, reading.verdicts(), strict=True):
                 quoted = _quoted(clause, mention, mentions)
                 start, end = (sentence.start + offset for offset in quoted.offsets)
@@ -142,6 +143,11 @@ class Reader:
         return next(reversed(self._discourse.clauses(previous)), None)
 
 
+def _removal_as_ban(clause: Clause) -> Clause:
+    is_removal = verb_class(clause) == "removes" and clause.is_order and not clause.negated
+    return replace(clause, negated=True) if is_removal else clause
+
+
 @cache
 def _cue_words() -> frozenset[str]:
     return frozenset(term for kind in _KINDS for cue in kind.CUES for term in cue.needs[0])
@@ -155,12 +161,6 @@ def _may_rule(clause: Clause, role: str, tasks: Tasks) -> bool:
     """A statement may be meant as a rule: "each slide has 4 bullets"."""
     if len(clause.phrase) > _LONGEST_CLAUSE or not clause.phrase:
         return False
-    if (
-        clause.mood == "command"
-        and clause.verb in ("read", "get")
-        and clause.subject.words == ("you",)
-    ):
-        return False
     if clause.mood == "command":
         return role != "heading" or clause.is_absolute or clause.bans
     if role in ("heading", "question") or clause.mood == "question":
@@ -170,9 +170,11 @@ def _may_rule(clause: Clause, role: str, tasks: Tasks) -> bool:
     noun = noun_phrase_at(clause.subject)
     is_named = noun is None or noun.last.tag == "NOUN" or noun.words == ("each",)
     is_named = is_named and clause.subject.words != ("you",) and not tasks.is_input(noun)
-    is_shaping = verb_class(clause) in ("shapes", "adds") or clause.verb in words(
-        "opening_verbs"
-    ) | words("closing_verbs") | {"appear"}
+    is_shaping = (
+        verb_class(clause) in ("shapes", "adds")
+        or (clause.passive and clause.verb in ("write", "capitalize"))
+        or clause.verb in words("opening_verbs") | words("closing_verbs") | {"appear"}
+    )
     return is_named and is_shaping and not _IS_NOT_RULE.search(clause.phrase)
 
 

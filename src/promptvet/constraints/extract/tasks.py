@@ -24,13 +24,16 @@ _MOST_SENTENCES = 80
 _OPENING_SENTENCES = 3
 
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
+_DATA = ("json", "json array", "json object", "array", "yaml")
+_BECOMES = Matcher("( into | as | for ) ( a | an ) ( ADJ | NOUN ){0,2} noun=@reply_genres")
 _POINTS = Matcher("this | these | the following | the WORD below")
 _GREETS = Matcher("hi | hello | hey | dear")
 _MAKER = Matcher(
     "( who | that | shall | will | to ) ( write~ | draft~ | prepare~ | generate~ | produce~ )"
 )
 _BEFORE_OBJECT = Matcher(
-    "( me | us | them | the user | up | out | down | only | just | exactly | @comparators !!NUM )*"
+    "( me | us | them | the user | up with? | out | down | only | just | exactly"
+    " | @comparators !!NUM )*"
 )
 _SIZE = Matcher(
     '( WORD | , ){0,3}? NUM ( ( - | – | to ) NUM )? "+"? @length_units long? ,? !!( NOUN | ADJ )'
@@ -80,7 +83,7 @@ class Tasks:
         sentences = self._document.sentences
         if self.is_conventions or len(sentences) > _MOST_SENTENCES:
             return []
-        verbs = words("reply_verbs.makes") | words("reply_verbs.treats")
+        verbs = words("reply_verbs.makes") | words("reply_verbs.treats") | {"come"}
         found: list[Task] = []
         for sentence in sentences:
             if verbs.isdisjoint(sentence.terms) or self._discourse.context(sentence).conditions:
@@ -105,7 +108,7 @@ class Tasks:
         if first.noun and first.noun.last.lemma in words("artifact_nouns"):
             return None
         if self.is_request:
-            return first
+            return first if _is_a_request(first) else None
         # A standing "give instructions as steps" is for when there are instructions to give.
         is_product = first.clause.verb not in (
             "give",
@@ -150,7 +153,13 @@ class Tasks:
         """Whether the clause asks for all that the reply is to hold."""
         main = self.main
         others = (task for task in self._substantial if task.clause is not clause)
-        return main is not None and main.clause is clause and all(map(self._restates, others))
+        goes_on = "then" in clause.phrase.source.whole.cut(clause.rest.start).words
+        return (
+            main is not None
+            and main.clause is clause
+            and not goes_on
+            and all(map(self._restates, others))
+        )
 
     def _restates(self, task: Task) -> bool:
         return task.noun is not None and self._is_product(part_named(task.noun))
@@ -161,6 +170,8 @@ class Tasks:
         scope = replace(scope, within=None if within == REPLY else within)
         if scope.whole or scope.name or isinstance(scope.which, int):
             return scope
+        if scope.part in _DATA and self._names_data and not scope.within:
+            return REPLY
         if self._is_key(scope.part):
             return replace(scope, part="field", name=scope.part, which=None)
         if self._is_product(scope) and not scope.within and not self._has_rival:
@@ -173,8 +184,11 @@ class Tasks:
             return False
         if scope.part == "field":
             return scope.name is None or self._is_key(scope.name) or self._names_data
-        is_listed = scope.which == "each" and self.is_several and self._is_product(scope)
-        return scope.whole or scope.part in FINDABLE or scope.part == "turn" or is_listed
+        return scope.whole or scope.part in FINDABLE | {"turn"} or self.is_listed(scope)
+
+    def is_listed(self, scope: Scope) -> bool:
+        """Whether it names each of the several things that are asked for."""
+        return scope.which == "each" and self.is_several and self._is_product(scope)
 
     @property
     def is_several(self) -> bool:
@@ -195,6 +209,8 @@ class Tasks:
         if not (main := self.main):
             return False
         *modifiers, noun = scope.part.split()
+        if any(each["noun"].lemmas == (noun,) for each in _BECOMES.finditer(main.clause.rest)):
+            return True
         if not main.noun:
             return table("task_products").get(scope.part) == main.clause.verb
         named = {*main.noun.words, *main.noun.lemmas}
@@ -224,12 +240,33 @@ class Tasks:
     @cached_property
     def _quoted(self) -> frozenset[str]:
         lines = self._document.prompt.text.lower().replace("`", '"').split("\n")
-        return frozenset(quoted for line in lines for quoted in line.split('"')[1::2])
+        listed = (each.terms for each in self._document.sentences if "keys" in each.terms)
+        return frozenset(quoted for line in lines for quoted in line.split('"')[1::2]).union(
+            *listed
+        )
+
+
+def _is_a_request(task: Task) -> bool:
+    """ "Write a poem" and "explain this" are; "write all dates in full" is a rule for some task."""
+    clause = task.clause
+    named = task.noun or clause.object
+    source = clause.phrase.source
+    if not named or named.first.tag == "NUM" or named.first.word in ("a", "an", "this", "these"):
+        return True
+    is_first = isinstance(source, Sentence) and source.index == 0
+    is_generic = named.first.word in ("all", "any", "every", "each") or (
+        named.first.tag != "DET" and named.last.is_plural
+    )
+    return (
+        named.last.lemma in words("reply_genres")
+        or task.is_layout
+        or (not is_generic and (is_first or not task.noun))
+    )
 
 
 def task_of(clause: Clause) -> Task | None:
     """The task that a clause sets, if it asks for more than a manner of replying."""
-    sort = verb_class(clause)
+    sort = "makes" if clause.rest.words[:2] == ("up", "with") else verb_class(clause)
     is_addressed = not clause.subject or clause.subject.words == ("you",)
     if sort not in ("makes", "treats") or clause.negated or not is_addressed or not clause.rest:
         return None

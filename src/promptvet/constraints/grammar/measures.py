@@ -21,7 +21,8 @@ _UNIT = Matcher(
 # "At least 3 and at most 5 sentences".
 _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
 _NAMED_BEFORE = Matcher(
-    "( ( number | count ) of ( length=@length_units | counted=@counted_units ) WORD{0,4}?"
+    "( ( number | count ) of NOUN&!PLURAL? ( length=@length_units | counted=@counted_units"
+    " | other=PLURAL ) WORD{0,4}?"
     " | ( length=@length_units | counted=@counted_units )"
     "   ( ( count | limit | length | cap | budget | maximum | minimum | range ) WORD{0,4}?"
     " | !!( : | = ) )"
@@ -63,7 +64,9 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
     text = extent(clause)
     shared = _SHARES_UNIT.match(text, amount.end)
     after = _UNIT.match(text, shared.end if shared else amount.end)
-    is_alone = _STANDS_ALONE.match(text, amount.end) and not (after and not after["other"])
+    is_alone = _STANDS_ALONE.match(text, amount.end) and not (
+        after and (not after["other"] or after.last.is_plural)
+    )
     named = _NAMED_BEFORE.before(text, amount.start) if is_alone else None
     if after and not is_alone:
         unit, end = _unit(clause, amount, after), amount.end if shared else after.end

@@ -81,8 +81,8 @@ def _after(clause: Clause, at: int) -> Literal["medium"] | None:
 
 def _is_only(clause: Clause, name: Phrase) -> bool:
     """ "Return only the JSON", "in the Thai language"."""
-    after = clause.phrase.cut(name.end, name.end + 1).words
-    return clause.verb in ("return", "output") or after in (("language",), ("format",))
+    around = clause.phrase.cut(name.end - 1, name.end + 1).words
+    return clause.verb in ("return", "output") or "language" in around or "format" in around
 
 
 def ends_noun(clause: Clause, at: int) -> bool:

@@ -107,6 +107,19 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         yield Mention(Case("sentence"), (sentences,), REPLY)
     elif verb := _AS_A_VERB.match(clause.phrase, clause.verb_at):
         yield Mention(Case(meaning("case_names", verb), clause.negated), (verb,))
+    elif (
+        clause.verb_at is not None
+        and clause.passive
+        and (verb := _CASE.match(clause.phrase, clause.verb_at))
+    ):
+        yield Mention(Case(meaning("case_names", verb["name"]), clause.negated), (verb,))
+    elif (
+        clause.verb == "capitalize"
+        and clause.verb_at is not None
+        and not _CASE.search(clause.phrase)
+    ):
+        claim = clause.phrase.cut(clause.verb_at, clause.verb_at + 1)
+        yield Mention(Case("capitalised", clause.negated), (claim,))
     else:
         yield from _named_cases(clause)
 

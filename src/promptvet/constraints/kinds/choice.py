@@ -81,6 +81,7 @@ _INTRODUCES = Matcher(
     " | replies ) are?"
     " | choose between | ( pick | choose | select ) from ( the | these | following | options )* )"
     " | ( answer | respond | reply | output | return | say | MODAL ADV? be )"
+    "   ( to? ( each | every | the ) @request_nouns )?"
     "   ( only | just | with | either | exactly | strictly | a | simple | NUM | the | word~"
     " | using )*"
     " | sorts=( ( classify | label | categorize | rate ) WORD{1,6}? as either? )"

@@ -179,15 +179,15 @@ def _is_asked_for(clause: Clause, measure: Measure) -> bool:
         return True
     if not quantity.bare:
         return clause.mood != "fragment" or clause.phrase.end - quantity.phrase.end <= 4
+    before = clause.rest.cut(end=quantity.phrase.start)
+    if quantity.phrase.start in clause.subject:
+        return clause.passive and clause.is_order
     is_made = verb_class(clause) in ("makes", "adds", "shapes") or clause.verb in (
         "ask",
         "identify",
     )
-    before = clause.rest.cut(end=quantity.phrase.start)
-    is_object = all(token.tag in ("PRON", "DET", "ADV") for token in before)
-    is_linked = before.words[-1:] in (("and",), ("with",), ("of",), ("into",)) and len(before) <= 6
-    return (
-        (is_made or bool(clause.label))
-        and quantity.phrase.start in clause.rest
-        and (is_object or is_linked)
+    is_object = all(
+        t.tag in ("PRON", "DET", "ADV") or t.lemma in words("addressee_nouns") for t in before
     )
+    is_linked = before.words[-1:] in (("and",), ("with",), ("of",), ("into",)) and len(before) <= 6
+    return (is_made or bool(clause.label)) and (is_object or is_linked)

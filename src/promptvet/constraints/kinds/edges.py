@@ -119,7 +119,7 @@ _BY_VERB = Matcher(
 _BY_POSITION = Matcher(
     "verb=( ( the | your )? very? ( start=( first | opening | beginning ) | last | final"
     " | closing | ending | end )"
-    " unit=( word~ | sentence | line | character~ | punctuation mark? | thing ) )"
+    " unit=( word~ | sentence | line | character~ | punctuation mark? | thing )? )"
     " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
     f" link=( ( MODAL ( ADV | NOT )* ( be | read | say ) | ( is | are ) ADV? | be ) {_NAMING} )"
 )
@@ -130,7 +130,7 @@ _BY_LINE = Matcher(
     " | which )? @opening_verbs~ with? )"
 )
 _PLACED = Matcher(
-    "at the very? ( start=( start | beginning ) | end ) | as ( the | your ) very?"
+    "( at | to ) the very? ( start=( start | beginning ) | end ) | as ( the | your ) very?"
     " ( start=( first | opening ) | last | final | closing ) ( word~ | line | sentence )"
 )
 _NAMED = Matcher(_NAMING)
@@ -150,6 +150,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         yield Mention(Edge(terms.texts, clause.negated), claims, scope)
         return
     for match in (*_BY_VERB.finditer(text), *_BY_POSITION.finditer(text)):
+        if not match["unit"] and match["verb"].last.word in ("first", "last", "final"):
+            continue
         # "By starting with" says how to do something else.
         if "by" not in text.cut(match.start - 1, match.start).words and (
             terms := _what(clause, document, match)

@@ -12,6 +12,7 @@ from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result
 from promptvet.constraints.replies import Passage, syntax_fault
 from promptvet.document import Document
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
 
 _MARKDOWN = {"markdown", "table", "headings", "bold", "italics", "code_block", "blockquote"}
@@ -185,7 +186,12 @@ _KEYS = Matcher(
     "closed=( only | exactly )? ( the | these )? ( following | NUM | top-level | required )*"
     " ( key~ | field~ | properties | attributes ) ( named | called )? ,? | with !!LITERAL"
 )
-_NO_OTHER_KEYS = Matcher("no ( other | extra | additional ) ( keys | fields )")
+_NO_OTHER_KEYS = Matcher(
+    "no ( other | extra | additional ) ( keys | fields ) | ( exactly | only ) these NUM? ( keys"
+    " | fields )"
+)
+_TEMPLATE = Matcher('( shaped like | like | of the form | matching )? :? "{" _*')
+_LONGEST_TEMPLATE = 2000
 _ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
 CUES = (_NAME, Matcher("italicize"))
@@ -204,12 +210,20 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             continue
         whole = not forbidden and _is_whole(clause, name, how)
         keys = _keys(clause, document, named) if name in ("json", "yaml") and whole else None
-        closed = bool(keys and (keys[0]["closed"] or _NO_OTHER_KEYS.search(named.source)))
+        shown = _shown_keys(clause, document) if name == "json" and whole and not keys else ()
+        names = keys[1].texts if keys else shown
+        near = (named.source, *_following(named, document))
+        closed = bool(
+            names and ((keys and keys[0]["closed"]) or any(map(_NO_OTHER_KEYS.search, near)))
+        )
+        claims = (named, keys[0], keys[1].phrase) if keys else (named,)
+        if template := _TEMPLATE.search(named.source.whole.cut(named.end)):
+            claims += (template,)
         # Not every reply has something to put in a table or a link.
         is_occasional = not (forbidden or whole) and name in _OCCASIONAL and _is_generic(named)
         yield Mention(
-            Format(name, forbidden, whole, keys[1].texts if keys else (), closed),
-            (named, keys[0], keys[1].phrase) if keys else (named,),
+            Format(name, forbidden, whole, names, closed),
+            claims,
             doubt=Doubt("part", "it does not say where that is needed") if is_occasional else None,
         )
 
@@ -239,6 +253,33 @@ def _is_whole(clause: Clause, name: str, how: str) -> bool:
     if how == "medium" or clause.verb != "use" or _ONLY.search(clause.phrase):
         return True
     return name in _STRICT_DATA | {"plain_text", "prose", "markdown"}
+
+
+def _following(named: Phrase, document: Document) -> list[Sentence]:
+    at = named.source.index + 1 if isinstance(named.source, Sentence) else len(document.sentences)
+    return document.sentences[at : at + 2]
+
+
+def _shown_keys(clause: Clause, document: Document) -> tuple[str, ...]:
+    """The outer keys of the object that the sentence shows, or introduces."""
+    sentence = clause.phrase.source
+    if not isinstance(sentence, Sentence):
+        return ()
+    message = document.prompt.messages[sentence.message].text
+    start = message.find("{", sentence.start, sentence.end + 15)
+    is_introduced = start < sentence.end or sentence.text.endswith(":")
+    shown = message[start : start + _LONGEST_TEMPLATE]
+    if start < 0 or not is_introduced or "optional" in shown.lower():
+        return ()
+    keys, depth, pieces = [], 0, shown.replace("{{", "{").replace("}}", "}").split('"')
+    for outside, quoted, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        for mark in outside:
+            depth += (mark == "{") - (mark == "}")
+            if depth == 0:
+                return tuple(keys)
+        if depth == 1 and after.startswith(":") and quoted.isidentifier():
+            keys.append(quoted)
+    return tuple(keys)
 
 
 def _keys(clause: Clause, document: Document, named: Phrase) -> tuple[Match, Terms] | None:

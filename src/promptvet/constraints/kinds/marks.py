@@ -55,7 +55,7 @@ def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
     elif named.start in clause.phrase and asked_as(clause, named):
         if is_negated(clause, named.start):
             yield Mention(_wording(named, NEVER), (named,))
-        elif clause.verb in ("use", "include", "add", "contain", "have", "separate"):
+        elif clause.verb in ("use", "include", "add", "contain", "have") or named.last.is_plural:
             wording = _wording(named, AT_ALL)
             # "Use semicolons" says how to punctuate, not that one must appear.
             is_vague = wording.kind == "punctuation" and named.last.is_plural

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from promptvet.constraints.grammar.literals import (
+    Terms,
     has_stand_in,
     terms_at,
     terms_below,
@@ -12,6 +14,7 @@ from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, is_negated
 
 
@@ -76,6 +79,16 @@ _PLACES = Matcher(
 CUES = (Matcher("section~ | subsection | heading~ | header~"),)
 
 
+def _headings_below(clause: Clause, document: Document) -> Terms | None:
+    """The run of bare headings that follows a colon."""
+    sentence = clause.phrase.source
+    if not isinstance(sentence, Sentence) or not sentence.text.endswith(":"):
+        return None
+    later = document.sentences[sentence.index + 1 : sentence.index + 13]
+    names = tuple(each.text for each in takewhile(lambda each: each.block.kind == "heading", later))
+    return Terms(names, sentence.whole.cut(len(sentence.whole) - 1))
+
+
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     placed = _PLACES.match(clause.phrase, clause.verb_at) if clause.verb_at is not None else None
     if not placed and verb_class(clause) not in ("makes", "adds", "shapes", "speaks"):
@@ -85,6 +98,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     listed = _LISTED.search(whole.cut(clause.rest.start, clause.phrase.end + 1))
     if listed and not is_negated(clause, listed.start):
         terms = terms_at(clause, listed.end, bare=True) or terms_below(clause, document, longest=4)
+        terms = terms or _headings_below(clause, document)
         if terms and len(terms.texts) > 1:
             names = tuple(name.strip("#*: ") for name in terms.texts)
             yield Mention(Sections(names), (listed, terms.phrase, *verb))

@@ -143,7 +143,9 @@ _LABEL = Matcher(
     "( banned | forbidden | prohibited | required | key )? noun=@wording_nouns~"
     " ( to ( avoid | include | use ) | ( not | never ) to use | to never use )?"
 )
-_ANY_OF = Matcher("( ( any | one | all | each | both | either | at least one ) of )?")
+_ANY_OF = Matcher(
+    "( ( any | one | all | each | both | either | at least one | any? mention ) of )?"
+)
 _APPEARS = Matcher("appear~ | occur~ | ( show~ | turn~ ) up | present")
 _BRINGS_IN = Matcher(
     "( without | no | ( using | saying | including | mentioning | containing | incorporating"
@@ -197,12 +199,17 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
     after = clause.phrase.cut(named.end)
     appears = _APPEARS.search(after)
     is_subject = named.start in clause.subject
-    is_used = clause.verb in words("wording_verbs") or (not clause.verb and bool(noun["noun"]))
+    is_used = (
+        clause.verb in words("wording_verbs")
+        or verb_class(clause) == "removes"
+        or (not clause.verb and bool(noun["noun"]))
+    )
     is_brought_in = _BRINGS_IN.before(clause.phrase, named.start, 6)
+    is_carried = bool(noun["noun"]) and clause.phrase.cut(named.start - 1).words[:1] == ("with",)
     if is_subject:
         if not (appears or (clause.passive and is_used)):
             return None
-    elif not (appears or is_brought_in or (is_used and _is_object(clause, named))):
+    elif not (appears or is_brought_in or is_carried or (is_used and _is_object(clause, named))):
         return None
     following = _NOUN.search(after)
     times = find_frequency(clause, after.cut(end=following.start if following else None))
