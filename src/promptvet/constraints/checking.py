@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from promptvet.constraints.extract.parts import FINDABLE
-from promptvet.constraints.kinds.choice import plain_words
 from promptvet.constraints.kinds.framing import Separator
 from promptvet.constraints.model import REPLY, Constraint, Judgement, Result, Scope
 from promptvet.constraints.replies import Passage
@@ -17,8 +16,12 @@ def check_reply(spec: Spec, reply: str, assume_conditions: bool = False) -> list
     judgements = []
     for constraint in spec.constraints:
         result = check_constraint(constraint, passage, assume_conditions)
-        if result.outcome == "fail" and _is_excused(constraint, passage, spec):
-            result = Result.unchecked("the reply is one that the prompt gives for some occasion")
+        if result.outcome == "fail" and any(
+            each.excuses(constraint, passage) for each in spec.fallbacks
+        ):
+            result = Result.unchecked(
+                "it may be the reply that the prompt asks for on some occasion"
+            )
         judgements.append(Judgement(constraint, result.outcome, result.detail))
     return judgements
 
@@ -50,16 +53,6 @@ def _findable(scope: Scope) -> Scope:
     """Each turn is a reply, and each of several things that are asked for is an item."""
     if scope.part == "turn":
         return REPLY
+    if scope.part == "subject":
+        return Scope("field", name="subject")
     return scope if scope.whole or scope.part in FINDABLE else replace(scope, part="item")
-
-
-def _is_excused(constraint: Constraint, reply: Passage, spec: Spec) -> bool:
-    """A fixed answer is excused every rule. With more around it, caps and bans still hold."""
-    said = plain_words(reply.unfenced)
-    for fallback in spec.extraction.exceptions.fallbacks:
-        if fallback.text and fallback.clause.phrase.source is not constraint.sentence:
-            fixed = plain_words(fallback.text)
-            is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
-            if said == fixed or (is_quoted and not constraint.requirement.restricts):
-                return True
-    return False

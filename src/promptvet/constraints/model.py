@@ -93,6 +93,10 @@ class Requirement:
     def check(self, passage: "Passage") -> Result:
         return Result.unchecked("code cannot decide this")
 
+    def is_left_out(self, passage: "Passage") -> bool:
+        """Whether a text that fails it only lacks what it asks for, as a short refusal would."""
+        return not self.restricts
+
     def clash(self, other: "Requirement") -> Clash | None:
         """Why the two cannot both hold for one text. It is asked both ways round."""
         return None

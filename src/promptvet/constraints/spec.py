@@ -8,6 +8,7 @@ from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.reader import Reader
+from promptvet.constraints.extract.fallbacks import Fallback, find_fallbacks
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
@@ -30,6 +31,11 @@ class Spec:
     @cached_property
     def extraction(self) -> Reader:
         return Reader(self.document, self.discourse)
+
+    @cached_property
+    def fallbacks(self) -> list[Fallback]:
+        """The other replies that it asks for on some occasion, which excuse some of its rules."""
+        return list(find_fallbacks(self.document, self.discourse))
 
     @cached_property
     def typed(self) -> list[Constraint]:

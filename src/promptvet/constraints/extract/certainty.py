@@ -23,6 +23,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Condition, Matcher, Phrase, Token, words
 
 _NAMES_REPLY = Matcher("@plain_reply_nouns~ | @reply_verbs.speaks~")
+_HEDGE = Matcher("@hedges | default~ | prefer~")
 _WHY = Matcher(
     "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
 )
@@ -33,7 +34,8 @@ _ALWAYS_SO = Matcher(
     "( when | whenever | while | before ) ( you? ( @reply_verbs.speaks~ | write~ )"
     " ( to? DET? ( @request_nouns~ | @addressee_nouns~ ) )? | ( giving | writing"
     " | you give ) your @plain_reply_nouns~ )"
-    " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | for @purposes"
+    " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | ( from | given"
+    " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE )+ | for @purposes"
     " | for ( the following | this ) @request_nouns"
 )
 
@@ -251,7 +253,10 @@ class ClauseReading:
         elif (
             self.task
             and is_implicit
-            and (self.account.topics or not self.task.is_layout)
+            and (
+                any(each.first.word != ":" for each in self.account.topics)
+                or not self.task.is_layout
+            )
             and not tasks.is_sole(clause)
         ):
             why = (
@@ -308,7 +313,10 @@ class ClauseReading:
             verdict.doubts.append(Doubt("words", f'"{said}" was not understood'))
         if account.offers_choice and not requirement.forbids:
             verdict.doubts.append(Doubt("exception", "it offers a choice"))
-        if self.clause.is_hedged or self.clause.verb in ("default", "prefer"):
+        hedges = (
+            each for each in _HEDGE.finditer(self.clause.phrase) if each.start not in self.claimed
+        )
+        if self.clause.modality == "prefer" or any(hedges):
             verdict.doubts.append(Doubt("exception", "it is a preference or a default"))
 
     def _is_product(self, noun: Phrase) -> bool:

@@ -2,30 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from promptvet.constraints.extract.certainty import fills
-from promptvet.constraints.extract.discourse import Discourse, covers_every_reply
-from promptvet.constraints.grammar.literals import has_stand_in, shouted_at, terms_at
-from promptvet.constraints.grammar.mentions import verb_class
-from promptvet.constraints.kinds.formats import Format
+from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.extract.fallbacks import is_occasional
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Doubt, Requirement
 from promptvet.document import Document
-from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, words
 
 # How many other rules on its quantity each is compared with, which keeps the time linear.
 _MOST_COMPARED = 40
-_ADDS = Matcher("also | still | too | as well")
-_ANSWER = Matcher(
-    "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
-    " | word | text | phrase"
-    " | string | token | message | following | , | : )*"
-)
-_FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
-_REPLACES = Matcher("instead | only | just | nothing | empty")
 _WAIVERS = {
     "length": Matcher("<length_waiver>"),
     "": Matcher("<general_waiver>"),
@@ -36,28 +24,10 @@ _TAKES_BACK = Matcher(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Fallback:
-    """Another reply that the prompt asks for on some occasion. `text` is its words, if given."""
-
-    clause: Clause
-    text: str | None
-
-
 class Exceptions:
     def __init__(self, document: Document, discourse: Discourse) -> None:
         self._document = document
         self._discourse = discourse
-
-    @cached_property
-    def fallbacks(self) -> list[Fallback]:
-        return [
-            fallback
-            for sentence in self._document.sentences
-            for clause in self._discourse.orders(sentence)
-            if self._is_occasional(sentence, clause)
-            if (fallback := _fallback(clause))
-        ]
 
     def doubts(
         self, readings: list[tuple[Constraint, Clause]]
@@ -91,9 +61,6 @@ class Exceptions:
         for sort in ("", "length") if is_cap and requirement.kind == "length" else ("",):
             if waiver := next((each for each in self._waivers[sort] if each is not clause), None):
                 return waiver.phrase.source.text
-        if _is_demand(requirement) and constraint.scope.whole and not covers_every_reply(clause):
-            unworded = (each.clause for each in self.fallbacks if each.text is None)
-            return next((each.phrase.source.text for each in unworded), None)
         return None
 
     @cached_property
@@ -109,48 +76,10 @@ class Exceptions:
                 if (
                     match["firm"]
                     or clause.modality == "may"
-                    or self._is_occasional(sentence, clause)
+                    or is_occasional(clause, self._discourse.context(sentence))
                 ):
                     found[sort].append(clause)
         return found
-
-    def _is_occasional(self, sentence: Sentence, clause: Clause) -> bool:
-        context = self._discourse.context(sentence)
-        # "Is it off topic? Say so", "Greetings: answer in one line".
-        is_cased = any(each.effect != "ban" for each in context.narrowing) or clause.joint == ":"
-        is_placed = clause.rest.words[:1] != ("for",) and _FOR_SOME.search(clause.rest) is not None
-        return bool(clause.restrictions) or is_cased or is_placed
-
-
-def _fallback(clause: Clause) -> Fallback | None:
-    """The other reply that an occasional order asks for, unless it only adds to the usual one."""
-    if _ADDS.search(clause.phrase):
-        return None
-    if clause.negated:
-        return (
-            Fallback(clause, None)
-            if verb_class(clause) in ("makes", "speaks") or not clause.verb_at
-            else None
-        )
-    if clause.verb in words("answering_verbs") and (text := _fixed_answer(clause)):
-        return Fallback(clause, text)
-    replaces = clause.verb in words("answering_verbs") | words("declining_verbs")
-    return Fallback(clause, None) if replaces or _REPLACES.search(clause.phrase) else None
-
-
-def _fixed_answer(clause: Clause) -> str | None:
-    whole = clause.phrase.source.whole
-    lead = _ANSWER.match(whole, clause.rest.start)
-    rest = whole.cut(lead.end if lead else clause.rest.start)
-    if rest.words[:1] == ("{",):
-        return rest.text[: rest.text.rfind("}") + 1]
-    if terms := terms_at(clause, rest.start) or shouted_at(clause, rest.start):
-        return (
-            terms.texts[0] if len(terms.texts) == 1 and not has_stand_in(terms.texts[0]) else None
-        )
-    is_cited = lead and ":" in lead.words
-    is_short = clause.verb in ("return", "output") and len(rest.trimmed()) <= 2
-    return rest.text if is_cited or is_short else None
 
 
 def _quantity(requirement: Requirement) -> str:
@@ -158,19 +87,6 @@ def _quantity(requirement: Requirement) -> str:
     if requirement.kind in ("length", "count", "format", "choice", "section", "heading_level"):
         return "shape"
     return "edge" if requirement.kind.endswith("_with") else requirement.kind
-
-
-def _is_demand(requirement: Requirement) -> bool:
-    """Whether a short refusal would break it."""
-    is_plain = isinstance(requirement, Format) and requirement.format in ("plain_text", "prose")
-    is_one = (
-        isinstance(requirement, Length)
-        and requirement.kind == "length"
-        and requirement.bounds.min == 1
-    )
-    return not (
-        requirement.restricts or is_plain or is_one or requirement.kind in ("case", "language")
-    )
 
 
 def _overrides(other: Constraint, clause: Clause, rule: Constraint) -> bool:

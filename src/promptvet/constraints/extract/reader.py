@@ -62,12 +62,12 @@ class Reader:
         self._document = document
         self._discourse = discourse
         self._tasks = Tasks(document, discourse)
-        self.exceptions = Exceptions(document, discourse)
+        self._exceptions = Exceptions(document, discourse)
 
     @cached_property
     def constraints(self) -> list[Constraint]:
         readings = [each for sentence in self._document.sentences for each in self._read(sentence)]
-        for constraint, doubt in list(self.exceptions.doubts(readings)):
+        for constraint, doubt in list(self._exceptions.doubts(readings)):
             constraint.doubts += (doubt,)
         return [each for each, clause in readings if clause.modality != "may"]
 

@@ -126,7 +126,7 @@ def _of_each(
     part = singular(count.unit).removeprefix("numbered_")
     if says_each or link[:1] == ("of",):
         return Binding(Scope(part, "each"))
-    is_apart = not {",", "and", "in", "using"}.isdisjoint(link) and "with" not in link
+    is_apart = not {",", "and", "in", "on", "using"}.isdisjoint(link) and "with" not in link
     if _IN_ALL.search(clause.phrase.cut(counted.end)) or is_apart:
         return None
     return Binding(

@@ -184,7 +184,7 @@ class Tasks:
             return False
         if scope.part == "field":
             return scope.name is None or self._is_key(scope.name) or self._names_data
-        return scope.whole or scope.part in FINDABLE | {"turn"} or self.is_listed(scope)
+        return scope.whole or scope.part in FINDABLE | {"turn", "subject"} or self.is_listed(scope)
 
     def is_listed(self, scope: Scope) -> bool:
         """Whether it names each of the several things that are asked for."""

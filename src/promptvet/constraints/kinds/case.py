@@ -53,6 +53,9 @@ class Case(Requirement):
         # Title case leaves short words such as "of" and "with" in lower case.
         return not initial.islower() or (self.case == "title" and len(word) <= 4)
 
+    def is_left_out(self, passage: Passage) -> bool:
+        return False
+
     def clash(self, other: Requirement) -> Clash | None:
         if not isinstance(other, Case) or self.forbidden:
             return None

@@ -1,7 +1,8 @@
 """The reply's format, and elements of layout that it must or must not use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from promptvet.constraints.grammar.literals import (
     Terms,
@@ -44,6 +45,8 @@ class Format(Requirement):
     keys: tuple[str, ...] = ()
     # No key but those is allowed.
     closed: bool = False
+    # The JSON is to be a list.
+    array: bool = False
     kind: str = "format"
     family: Family = "structural"
 
@@ -84,15 +87,19 @@ class Format(Requirement):
         """Whether several things go into one of it, as the rows of a table do."""
         return not self.forbidden and self.format in _STRICT_DATA | _LISTS | {"table"}
 
+    def params(self) -> Mapping[str, Any]:
+        return {name: value for name, value in super().params().items() if name != "array" or value}
+
     def describe(self) -> str:
         if self.forbidden:
             return f"no {self.name}"
         keys = f" with the keys {', '.join(self.keys)}" if self.keys else ""
-        return f"{'format:' if self.whole else 'uses'} {self.name}{keys}"
+        return f"{'format:' if self.whole else 'uses'} {self.name}{' array' * self.array}{keys}"
 
     def check(self, passage: Passage) -> Result:
         if self.format in _STRICT_DATA:
             fault = syntax_fault(self.format, passage.unfenced, self.keys, closed=self.closed)
+            fault = fault or ("not an array" if self.array and passage.unfenced[0] != "[" else None)
             return Result.of((fault is None) != self.forbidden, fault or f"valid {self.name}")
         elements = _elements(passage)
         if self.format in _RULES_OUT_WHEN_WHOLE:
@@ -110,6 +117,12 @@ class Format(Requirement):
         if not found and not self.forbidden and self.format in ("markdown", "list"):
             return Result.unchecked(f"no markup, which may still be meant as {self.name}")
         return Result.of(bool(found) != self.forbidden, _has(found) if found else f"no {self.name}")
+
+    def is_left_out(self, passage: Passage) -> bool:
+        if self.format == "json":
+            has_a_key = any(f'"{key}"' in passage.text for key in self.keys)
+            return not self.forbidden and not (has_a_key if self.keys else '":' in passage.text)
+        return not self.forbidden and self.format not in _RULES_OUT_WHEN_WHOLE
 
     def clash(self, other: Requirement) -> Clash | None:
         if other.markup in self._rules_out():
@@ -222,7 +235,14 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         # Not every reply has something to put in a table or a link.
         is_occasional = not (forbidden or whole) and name in _OCCASIONAL and _is_generic(named)
         yield Mention(
-            Format(name, forbidden, whole, names, closed),
+            Format(
+                name,
+                forbidden,
+                whole,
+                names,
+                closed,
+                whole and named.words[1:] in (("array",), ("list",)) and name == "json",
+            ),
             claims,
             doubt=Doubt("part", "it does not say where that is needed") if is_occasional else None,
         )

@@ -68,6 +68,9 @@ class Language(Requirement):
         name = next(name for name, key in table("language_names").items() if key == code)
         return Result.of((code == self.code) != self.forbidden, f"reads as {name.title()}")
 
+    def is_left_out(self, passage: Passage) -> bool:
+        return False
+
     def clash(self, other: Requirement) -> Clash | None:
         if not isinstance(other, Language) or self.forbidden or None in (self.code, other.code):
             return None

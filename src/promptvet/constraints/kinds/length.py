@@ -51,6 +51,10 @@ class Length(Requirement):
             return Result.unchecked(f"the {self.unit.replace('_', ' ')} cannot be told apart")
         return Result.of(amount in self.bounds, f"{amount_of(amount, self.unit)}; {self.bounds}")
 
+    def is_left_out(self, passage: Passage) -> bool:
+        fewest = min(passage.counts(self.unit), default=0)
+        return fewest < self.bounds.low and (self.kind == "length" or not fewest)
+
     def clash(self, other: Requirement) -> Clash | None:
         is_list = other.markup in ("bullets", "numbered_list", "table") and getattr(
             other, "whole", False

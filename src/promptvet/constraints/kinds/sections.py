@@ -47,6 +47,9 @@ class Sections(Requirement):
             return Result.unchecked(f"{', '.join(wrong)} appears, but not as a heading of its own")
         return Result.of(not wrong, f"{has} the section {', '.join(wrong or self.names)}")
 
+    def is_left_out(self, passage: Passage) -> bool:
+        return not self.forbidden and all(passage.section(name) is None for name in self.names)
+
     def clash(self, other: Requirement) -> Clash | None:
         if self.forbidden:
             return None
@@ -64,7 +67,8 @@ class Sections(Requirement):
 
 _SECTION = "( section | subsection | heading | header )"
 _LISTED = Matcher(
-    "( the | these )? ( following | exact | NUM )* ( sections | headings | headers )"
+    "( the | these )? ( following | exact | NUM )* ( sections | headings | headers"
+    " | labeled lines )"
     " ( ,? in ( this | that )? order )? ( named=( called | named | titled | labeled ) | !!( :"
     " | LITERAL ) )"
 )
@@ -76,7 +80,7 @@ _NAMED = Matcher(
 _PLACES = Matcher(
     "( end~ | finish~ | close~ | conclude~ | start~ | begin~ | open~ ) WORD{0,3}? with"
 )
-CUES = (Matcher("section~ | subsection | heading~ | header~"),)
+CUES = (Matcher("section~ | subsection | heading~ | header~ | labeled"),)
 
 
 def _headings_below(clause: Clause, document: Document) -> Terms | None:

@@ -108,6 +108,9 @@ class Wording(Requirement):
             return Result.unchecked(f"{found}; enough only if longer forms of the word count")
         return Result.of(holds, f"{found}; {'none allowed' if self.forbids else self.bounds}")
 
+    def is_left_out(self, passage: Passage) -> bool:
+        return not any(self.occurrences(term, passage.text) for term in self.terms)
+
     def clash(self, other: Requirement) -> Clash | None:
         for term in self.terms if self.checkable else ():
             needed = max((self.occurrences(term, text) for text in other.literals), default=0)
@@ -154,6 +157,7 @@ _BRINGS_IN = Matcher(
 )
 _NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "vocabulary")
 _NO_TERMS = frozenset("count limit choice order used length list below above".split())
+_LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
 CUES = (Matcher("QUOTE | word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary"),)
 
@@ -226,6 +230,7 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
     if any_of and "one" in any_of.words and not banned:
         wording = replace(wording, any=True)
     claims = [named, *(times.claims if times else ()), *([appears] if appears else ())]
+    claims += [sort] if (sort := _LINE.match(after)) else []
     if is_used and clause.verb_at is not None and verb_class(clause) in ("", "treats"):
         claims.append(whole.cut(clause.verb_at, clause.verb_at + 1))
     doubt = Doubt("role", "it says which words to use, not that they must appear")

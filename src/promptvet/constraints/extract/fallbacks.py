@@ -1,0 +1,87 @@
+"""The other replies that a prompt asks for on some occasion: a refusal, or a fixed answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from promptvet.constraints.extract.context import Context
+from promptvet.constraints.extract.discourse import Discourse, covers_every_reply
+from promptvet.constraints.grammar.literals import has_stand_in, shouted_at, terms_at
+from promptvet.constraints.grammar.mentions import verb_class
+from promptvet.constraints.kinds.choice import plain_words
+from promptvet.constraints.model import Constraint
+from promptvet.constraints.replies import Passage
+from promptvet.document import Document
+from promptvet.english import Clause, Matcher, words
+
+_ADDS = Matcher("also | still | too | as well")
+_REPLACES = Matcher("instead | only | just | nothing | empty | refuse | decline")
+_FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
+_ANSWER = Matcher(
+    "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
+    " | word | text | phrase"
+    " | string | token | message | following | , | : )*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Fallback:
+    clause: Clause
+    # Its words, if the prompt gives them.
+    text: str | None = None
+
+    def excuses(self, constraint: Constraint, reply: Passage) -> bool:
+        """Whether a reply that breaks the constraint may be this one."""
+        requirement = constraint.requirement
+        if self.clause.phrase.source is constraint.sentence and constraint.condition:
+            return False
+        if self.text is not None:
+            said, fixed = plain_words(reply.unfenced), plain_words(self.text)
+            is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
+            return said == fixed or (is_quoted and requirement.is_left_out(reply))
+        # Whatever a reply has to say, it can still be signed as usual.
+        is_firm = requirement.family == "lexical" and not _REPLACES.search(self.clause.phrase)
+        is_for_all = any(map(covers_every_reply, constraint.sentence.clauses))
+        return not (is_firm or is_for_all) and requirement.is_left_out(reply)
+
+
+def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallback]:
+    for sentence in document.sentences:
+        for clause in discourse.clauses(sentence):
+            is_told = clause.mood == "command" and not _ADDS.search(clause.phrase)
+            if is_told and is_occasional(clause, discourse.context(sentence)):
+                yield from _fallback(clause)
+
+
+def is_occasional(clause: Clause, context: Context) -> bool:
+    """Whether it may hold for only some replies."""
+    is_cased = any(each.effect != "ban" for each in context.narrowing) or clause.joint == ":"
+    is_conditional = any(each.kind != "unless" for each in clause.restrictions)
+    is_purposed = bool(clause.reason) and clause.reason.start < clause.phrase.start
+    return is_cased or is_conditional or is_purposed or _FOR_SOME.search(clause.rest) is not None
+
+
+def _fallback(clause: Clause) -> Iterator[Fallback]:
+    answers = clause.verb in words("answering_verbs")
+    if clause.negated:
+        # "Give no choices", "skip the recipe".
+        if verb_class(clause) == "makes" or clause.verb_at is None:
+            yield Fallback(clause)
+    elif (answers or clause.verb == "use") and (text := _fixed_answer(clause)):
+        yield Fallback(clause, text)
+    elif answers or clause.verb in words("declining_verbs") or verb_class(clause) == "makes":
+        yield Fallback(clause)
+
+
+def _fixed_answer(clause: Clause) -> str | None:
+    whole = clause.phrase.source.whole
+    lead = _ANSWER.match(whole, clause.rest.start)
+    rest = whole.cut(lead.end if lead else clause.rest.start)
+    if rest.words[:1] == ("{",):
+        return rest.text[: rest.text.rfind("}") + 1]
+    if terms := terms_at(clause, rest.start) or shouted_at(clause, rest.start):
+        return (
+            terms.texts[0] if len(terms.texts) == 1 and not has_stand_in(terms.texts[0]) else None
+        )
+    is_cited = lead and ":" in lead.words
+    is_short = clause.verb in ("return", "output") and len(rest.trimmed()) <= 2
+    return rest.text if is_cited or is_short else None
