@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from promptvet.constraints.extract.fallbacks import is_dictated
 from promptvet.constraints.extract.parts import FINDABLE
 from promptvet.constraints.kinds.framing import Separator
 from promptvet.constraints.model import REPLY, Constraint, Judgement, Result, Scope
@@ -16,9 +17,7 @@ def check_reply(spec: Spec, reply: str, assume_conditions: bool = False) -> list
     judgements = []
     for constraint in spec.constraints:
         result = check_constraint(constraint, passage, assume_conditions)
-        if result.outcome == "fail" and any(
-            each.excuses(constraint, passage) for each in spec.fallbacks
-        ):
+        if result.outcome == "fail" and is_excused(constraint, passage, spec):
             result = Result.unchecked(
                 "it may be the reply that the prompt asks for on some occasion"
             )
@@ -49,10 +48,17 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
     return Result("pass", f"{scope}: {detail}")
 
 
+def is_excused(constraint: Constraint, reply: Passage, spec: Spec) -> bool:
+    """Whether the reply may be one that the prompt asks for on some occasion."""
+    is_fallback = any(each.excuses(constraint, reply) for each in spec.fallbacks)
+    return is_fallback or (not constraint.condition and is_dictated(reply, spec.document))
+
+
 def _findable(scope: Scope) -> Scope:
     """Each turn is a reply, and each of several things that are asked for is an item."""
     if scope.part == "turn":
         return REPLY
     if scope.part == "subject":
         return Scope("field", name="subject")
-    return scope if scope.whole or scope.part in FINDABLE else replace(scope, part="item")
+    is_listed = scope.part not in FINDABLE or (scope.part, scope.which) == ("title", "each")
+    return replace(scope, part="item") if is_listed and not scope.whole else scope

@@ -26,6 +26,15 @@ _LOCATES = Matcher(
     "in | inside | within | throughout | across | per | for | of | on | from | to | at"
 )
 _HOLDS = Matcher("with | containing | separated by | of")
+_PLACED = Matcher(
+    "at the very? ( end | start | beginning | top | bottom ) ( of DET @plain_reply_nouns | !of )"
+)
+# It says more of what is asked for, and takes nothing back.
+_DETAIL = Matcher(
+    "tail=( ( : | , ( one | each | all ) of ( which | them ) | , one | ,? ( covering"
+    " | summarizing | listing ) )"
+    " ( !( only | for | per | if | or ) _ )+ $ )"
+)
 _PURPOSE = Matcher(
     "to ADV? ( VERB | be ) | , ( ensuring | maintaining | making | keeping | allowing | as )"
 )
@@ -105,6 +114,11 @@ class _Accountant:
         account, token = self.account, gap.first
         if (end := self._topic(gap)) is not None:
             return end
+        is_after_mention = any(at in self.claimed for at in range(part.start, gap.start))
+        detail = _PLACED.match(gap) or (_DETAIL.match(gap) if is_after_mention else None)
+        if detail and (detail.end < gap.end or gap.end == part.end or not detail["tail"]):
+            account.qualifiers += detail
+            return detail.end
         speaks = verb_class(self.clause) == "speaks"
         noun = noun_phrase_at(gap)
         harmless = EXAMPLE.match(gap) or _HARMLESS.match(gap) or (speaks and _REQUEST.match(gap))

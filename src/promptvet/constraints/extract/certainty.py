@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from promptvet.constraints.extract.accounting import account_for
 from promptvet.constraints.extract.context import Context, Governor
 from promptvet.constraints.extract.discourse import covers_every_reply
+from promptvet.constraints.extract.fallbacks import follows_a_case
 from promptvet.constraints.extract.parts import (
     EACH,
     IT,
@@ -106,10 +107,8 @@ class ClauseReading:
                 verdict.doubts.append(Doubt("exception", f'it has an exception: "{phrase.text}"'))
             elif condition.kind != "if" and phrase.first.word not in ("for", "on", "during"):
                 verdict.doubts.append(Doubt("context", f'"{phrase.text}" may narrow it'))
-        # "Guests are another matter: answer in one line."
-        lead = self.previous if self.clause.joint == ":" else None
-        if lead and lead.mood == "statement" and not covers_every_reply(self.clause):
-            verdict.doubts.append(Doubt("context", f'it follows "{lead.phrase.text}"'))
+        if follows_a_case(self.clause) and not covers_every_reply(self.clause):
+            verdict.doubts.append(Doubt("context", "the words before its colon may narrow it"))
         reason = self.clause.reason
         # "To use a tool," is an occasion, while a purpose after the clause is a reason.
         if reason and reason.start < self.clause.phrase.start and not _WHY.match(reason):
@@ -272,6 +271,17 @@ class ClauseReading:
             and not tasks.is_sole(clause)
         ):
             why = "it may be for each, or for all together"
+        is_bare_answer = (
+            "answer" in clause.subject.lemmas + clause.object.lemmas
+            and "your" not in clause.phrase.words
+        )
+        if (
+            is_bare_answer
+            and tasks.main
+            and tasks.main.noun
+            and tasks.main.noun.last.lemma in words("holders_of_answers")
+        ):
+            why = "the answers may be parts of what is made"
         if why:
             verdict.doubts.append(Doubt("part", why))
         is_treated = (
@@ -325,6 +335,11 @@ class ClauseReading:
     def _doubts_of_role(self, mention: Mention, binding: Binding, scope: Scope) -> Iterator[Doubt]:
         clause = self.clause
         is_said = not clause.verb or clause.verb_at in self.claimed
+        # Hashtags stand together, so "end with 3 hashtags" counts them all.
+        is_placed = is_floor(mention.requirement) or "#" in mention.requirement.literals
+        is_said = is_said or (
+            is_placed and clause.verb in words("closing_verbs") | words("opening_verbs")
+        )
         if not is_said and (
             verb_class(clause) in ("", "takes")
             or (verb_class(clause) == "removes" and binding.scope != REPLY)

@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
-from promptvet.constraints.extract.certainty import fills
+from promptvet.constraints.extract.certainty import fills, is_floor
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.fallbacks import is_occasional
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Doubt, Requirement
 from promptvet.document import Document
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, words
 
 # How many other rules on its quantity each is compared with, which keeps the time linear.
 _MOST_COMPARED = 40
 _WAIVERS = {
     "length": Matcher("<length_waiver>"),
+    "starts_with": Matcher("<start_waiver>"),
+    "ends_with": Matcher("<end_waiver>"),
     "": Matcher("<general_waiver>"),
 }
 _TAKES_BACK = Matcher(
@@ -28,6 +30,7 @@ class Exceptions:
     def __init__(self, document: Document, discourse: Discourse) -> None:
         self._document = document
         self._discourse = discourse
+        self._found: dict[str, list[Clause]] = {}
 
     def doubts(
         self, readings: list[tuple[Constraint, Clause]]
@@ -57,29 +60,27 @@ class Exceptions:
             return following[0].text
         if constraint.condition:
             return None
-        is_cap = isinstance(requirement, Length) and requirement.bounds.max is not None
-        for sort in ("", "length") if is_cap and requirement.kind == "length" else ("",):
-            if waiver := next((each for each in self._waivers[sort] if each is not clause), None):
+        is_liftable = not (is_floor(requirement) or requirement.forbids)
+        for sort in ("", requirement.kind) if is_liftable else ("",):
+            if waiver := next((each for each in self._waivers(sort) if each is not clause), None):
                 return waiver.phrase.source.text
         return None
 
-    @cached_property
-    def _waivers(self) -> dict[str, list[Clause]]:
-        """The clauses that lift the limits on length, or any rule, for some occasion."""
-        found: dict[str, list[Clause]] = {sort: [] for sort in _WAIVERS}
-        for sentence in self._document.sentences:
-            for sort, waiver in _WAIVERS.items():
-                match = waiver.search(sentence)
-                clause = sentence.clause_at(match.start) if match else None
-                if not match or not clause or (clause.bans and not match["firm"]):
-                    continue
-                if (
-                    match["firm"]
-                    or clause.modality == "may"
-                    or is_occasional(clause, self._discourse.context(sentence))
-                ):
-                    found[sort].append(clause)
-        return found
+    def _waivers(self, kind: str) -> list[Clause]:
+        """The clauses that lift rules of this kind, or with none any rule, on some occasion."""
+        if kind in _WAIVERS and kind not in self._found:
+            matches = map(_WAIVERS[kind].search, self._document.sentences)
+            self._found[kind] = [
+                clause
+                for sentence, match in zip(self._document.sentences, matches, strict=True)
+                if match and (clause := sentence.clause_at(match.start))
+                if match["firm"] or self._lifts(sentence, clause)
+            ]
+        return self._found.get(kind, [])
+
+    def _lifts(self, sentence: Sentence, clause: Clause) -> bool:
+        context = self._discourse.context(sentence)
+        return not clause.bans and (clause.modality == "may" or is_occasional(clause, context))
 
 
 def _quantity(requirement: Requirement) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.discourse import Discourse, covers_every_reply
@@ -11,8 +12,9 @@ from promptvet.constraints.kinds.choice import plain_words
 from promptvet.constraints.model import Constraint
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
-from promptvet.english import Clause, Matcher, words
+from promptvet.english import Clause, Matcher, Reading, words
 
+_OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
 _ADDS = Matcher("also | still | too | as well")
 _REPLACES = Matcher("instead | only | just | nothing | empty | refuse | decline")
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
@@ -34,12 +36,15 @@ class Fallback:
         requirement = constraint.requirement
         if self.clause.phrase.source is constraint.sentence and constraint.condition:
             return False
-        if self.text is not None:
+        if self.text is not None and not self.text.endswith(":"):
             said, fixed = plain_words(reply.unfenced), plain_words(self.text)
             is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
             return said == fixed or (is_quoted and requirement.is_left_out(reply))
+        replaces = _REPLACES.search(self.clause.phrase) is not None
+        if replaces and requirement.kind == "section":
+            return not requirement.forbids
         # Whatever a reply has to say, it can still be signed as usual.
-        is_firm = requirement.family == "lexical" and not _REPLACES.search(self.clause.phrase)
+        is_firm = requirement.family == "lexical" and not replaces
         is_for_all = any(map(covers_every_reply, constraint.sentence.clauses))
         return not (is_firm or is_for_all) and requirement.is_left_out(reply)
 
@@ -54,10 +59,31 @@ def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallbac
 
 def is_occasional(clause: Clause, context: Context) -> bool:
     """Whether it may hold for only some replies."""
-    is_cased = any(each.effect != "ban" for each in context.narrowing) or clause.joint == ":"
+    # What follows a question mostly says how to answer it.
+    governors = (each for each in context.narrowing if not each.text.endswith("?"))
+    is_cased = any(each.effect != "ban" for each in governors) or follows_a_case(clause)
     is_conditional = any(each.kind != "unless" for each in clause.restrictions)
     is_purposed = bool(clause.reason) and clause.reason.start < clause.phrase.start
     return is_cased or is_conditional or is_purposed or _FOR_SOME.search(clause.rest) is not None
+
+
+def follows_a_case(clause: Clause) -> bool:
+    """ "Guests are another matter: answer in one line." """
+    source = clause.phrase.source
+    clauses = source.clauses if isinstance(source, Reading) else []
+    earlier = [each for each in clauses if each.phrase.start <= clause.phrase.start]
+    return any(b.joint == ":" and a.mood != "command" for a, b in pairwise(earlier))
+
+
+def is_dictated(reply: Passage, document: Document) -> bool:
+    """Whether the reply is, letter for letter, words that a sentence gives for some occasion."""
+    said = reply.unfenced.strip("\"'. ")
+    return len(said) > 1 and any(
+        said in each.text
+        and _OCCASION.search(each)
+        and f" {plain_words(said)} " in f" {plain_words(each.text)} "
+        for each in document.sentences
+    )
 
 
 def _fallback(clause: Clause) -> Iterator[Fallback]:

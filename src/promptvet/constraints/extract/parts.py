@@ -75,9 +75,9 @@ def is_known(scope: Scope) -> bool:
 
 
 def inside(inner: Scope, outer: Scope) -> Scope:
-    if outer.whole or inner.same_as(outer):
+    if outer.whole or outer == IT or inner.same_as(outer):
         return inner
-    if inner.whole:
+    if inner.whole or inner == IT:
         return outer
     return replace(inner, within=inside(inner.within, outer) if inner.within else outer)
 

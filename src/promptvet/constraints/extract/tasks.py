@@ -26,6 +26,11 @@ _OPENING_SENTENCES = 3
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
 _DATA = ("json", "json array", "json object", "array", "yaml")
 _BECOMES = Matcher("( into | as | for ) ( a | an ) ( ADJ | NOUN ){0,2} noun=@reply_genres")
+_TRADE = Matcher(
+    "noun=@reply_genres ( generator | writer | teller | bot )"
+    " | ( tell~ | write~ | make~ | give~ ) ( a | an | ADJ | NOUN"
+    " | , ){0,3} noun=@reply_genres~ !NOUN"
+)
 _POINTS = Matcher("this | these | the following | the WORD below")
 _GREETS = Matcher("hi | hello | hey | dear")
 _MAKER = Matcher(
@@ -174,6 +179,8 @@ class Tasks:
             return REPLY
         if self._is_key(scope.part):
             return replace(scope, part="field", name=scope.part, which=None)
+        if scope.part == "subject" and self.main and "commit" in self.main.clause.rest.words:
+            return Scope("line", 1)
         if self._is_product(scope) and not scope.within and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
         return scope
@@ -207,7 +214,7 @@ class Tasks:
 
     def _is_product(self, scope: Scope) -> bool:
         if not (main := self.main):
-            return False
+            return scope.part == self._trade
         *modifiers, noun = scope.part.split()
         if any(each["noun"].lemmas == (noun,) for each in _BECOMES.finditer(main.clause.rest)):
             return True
@@ -226,8 +233,19 @@ class Tasks:
         )
 
     @cached_property
+    def _trade(self) -> str | None:
+        """What a persona is said to make: "you are a bedtime story generator"."""
+        opening = () if self.is_conventions else self._document.sentences[:2]
+        found = next(filter(None, map(_TRADE.search, opening)), None)
+        return found["noun"].last.lemma if found else None
+
+    @cached_property
     def _has_rival(self) -> bool:
-        made = (task.noun for task in self._substantial[1:] if not self._restates(task))
+        made = (
+            task.noun
+            for task in self._substantial
+            if task is not self.main and not self._restates(task)
+        )
         return any(noun and noun.last.lemma in words("reply_genres") for noun in made)
 
     @cached_property
@@ -258,7 +276,7 @@ def _is_a_request(task: Task) -> bool:
         named.first.tag != "DET" and named.last.is_plural
     )
     return (
-        named.last.lemma in words("reply_genres")
+        not words("reply_genres").isdisjoint(named.lemmas)
         or task.is_layout
         or (not is_generic and (is_first or not task.noun))
     )

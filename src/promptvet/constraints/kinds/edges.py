@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from promptvet.constraints.grammar.literals import (
     Terms,
@@ -111,7 +111,7 @@ def _at_edge(option: str, text: str, at_start: bool) -> bool:
     return False
 
 
-_NAMING = "<naming> noun=@wording_nouns~? ( of | exactly )?"
+_NAMING = "( one of )? <naming> noun=@wording_nouns~? ( of | exactly )?"
 _BY_VERB = Matcher(
     "verb=( ( start=@opening_verbs~ | @closing_verbs~ ) ( off | out )? ) object=WORD{0,6}?"
     f" link=( ( with | by ( saying | writing | asking | stating ) | on | in | as ) {_NAMING} )"
@@ -138,6 +138,7 @@ _MARK = Matcher("( a | an | one | the | NUM )? ( mark=@mark_names | bracket=@bra
 _QUESTION = Matcher(
     "( a | an | one ) ( @size_adjectives | open | open-ended | engaging )* question"
 )
+_LISTED = Matcher("( ,? followed by WORD{1,3} )? :")
 _THEN = Matcher(",? ( followed by | and then | plus ) _*")
 CUES = (Matcher("@opening_verbs~ | @closing_verbs~ | first | last | final"),)
 
@@ -211,10 +212,19 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
             return Terms(("?",), question)
     if "in" in link.words or "on" in link.words or "as" in link.words:
         return None
+    if (
+        (names := terms_at(clause, at, bare=True))
+        and names.alternatives
+        and all(t[0].isupper() for t in names.texts)
+    ):
+        return names
     if (shouted := shouted_at(clause, at)) and ends_noun(clause, shouted.phrase.end):
         return shouted if is_specific or not match["start"] else None
     if noun.lemmas in (("word",), ("keyword",), ("letter",)) and "the" in link.words:
         return terms_at(clause, at, bare=True)
+    if "one" in link.words and (listed := _LISTED.match(whole, at)):
+        terms = terms_at(clause, listed.end - 1, bare=True)
+        return terms and replace(terms, phrase=whole.cut(at, terms.phrase.end))
     rest = whole.cut(at + (whole.cut(at, at + 1).words == (":",)))
     is_cited = rest.start > at and rest and (noun or rest.text[0].isupper())
     if rest and (is_cited or "exact" in link.words):

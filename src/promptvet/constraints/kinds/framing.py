@@ -163,7 +163,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if separates and symbols and not is_negated(clause, separates.start):
         # What is separated does not matter: the mark must divide the reply somewhere.
         end = max(text.end, source.at(*symbols.span()).end)
-        start = text.start if clause.verb in ("separate", "divide") else separates.start
+        start = text.start if clause.verb in ("separate", "divide", "use") else separates.start
         yield Mention(Separator(symbols[0]), (source.whole.cut(start, end),), REPLY)
 
 

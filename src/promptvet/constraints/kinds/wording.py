@@ -140,7 +140,7 @@ def _times(count: int) -> str:
 
 _NOUN = Matcher(
     "<naming> noun=@wording_nouns~ ( verbatim | exactly )? ( ( or | and ) ( words | phrases ) )?"
-    ' ,? like=( like | such as | e.g ,? | including | "(" e.g ,? )? | !!QUOTE'
+    ' ,? like=( like | such as | e.g ,? | including | "(" e.g ,? )? | !!( QUOTE | # )'
 )
 _LABEL = Matcher(
     "( banned | forbidden | prohibited | required | key )? noun=@wording_nouns~"
@@ -159,7 +159,9 @@ _NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "
 _NO_TERMS = frozenset("count limit choice order used length list below above".split())
 _LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
-CUES = (Matcher("QUOTE | word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary"),)
+CUES = (
+    Matcher("QUOTE | # | word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary"),
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
@@ -184,12 +186,18 @@ def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
     is_named = noun.start < noun["noun"].start or name == "keyword"
     bare = names_words and (is_listed or (is_named and not noun["like"]))
     terms = terms_at(clause, noun.end, bare=bare)
-    if terms is None and name in ("token", "tag", "marker", "hashtag"):
+    if terms is None and name in ("token", "tag", "marker", "hashtag", ""):
         return shouted_at(clause, noun.end)
     if terms is None:
         return terms_below(clause, document) if names_words else None
     if terms.quoted or is_listed:
         return terms
+    if (
+        terms.phrase.first.tag in ("PARTICIPLE", "GERUND")
+        and noun["noun"].last.is_plural
+        and not terms.texts[1:]
+    ):
+        return None
     fits = all(
         (len(t) == 1) == (name == "letter") and t.lower() not in _NO_TERMS for t in terms.texts
     )
