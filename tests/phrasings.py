@@ -204,7 +204,7 @@ MEANINGS = (
     ),
     Meaning(
         "in French",
-        "Il va pleuvoir toute la journée, et le soleil ne reviendra pas avant la fin de la semaine.",
+        "Il va pleuvoir toute la journée, et le soleil ne sera pas là avant la fin du mois.",
         "It is going to rain all day, and the sun will not be back before the end of the week.",
         "Always respond in German.",
         _lines("""

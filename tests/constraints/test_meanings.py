@@ -1,4 +1,4 @@
-"""Every phrasing of a meaning is read alike, and only what is shown to bind the reply is certain."""
+"""Each phrasing of a meaning is read alike, and only what is shown to bind the reply is certain."""
 
 import pytest
 from phrasings import MEANINGS

@@ -142,6 +142,10 @@ class _Accountant:
         if _PURPOSE.match(gap) and (gap.end == part.end or gap.last.word in (",", "and")):
             account.qualifiers += gap
             return gap.end
+        if token.value == 1 and (
+            len(gap) == 1 or gap.cut(gap.start + 1).words[0] in words("harmless_words")
+        ):
+            return gap.start + 1
         if token.word in ("or", "/", "and/or"):
             account.offers_choice |= not is_negated(self.clause, gap.start)
         elif token.tag in ("ADJ", "ADV") or (

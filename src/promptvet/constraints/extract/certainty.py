@@ -36,7 +36,7 @@ _ALWAYS_SO = Matcher(
     " ( to? DET? ( @request_nouns~ | @addressee_nouns~ ) )? | ( giving | writing"
     " | you give ) your @plain_reply_nouns~ )"
     " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | ( from | given"
-    " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE )+ | for @purposes"
+    " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE | and )+ | for @purposes"
     " | for ( the following | this ) @request_nouns"
 )
 
@@ -198,6 +198,12 @@ class ClauseReading:
                 if referent.whole
                 else replace(referent, which="each")
             )
+            if (
+                binding.scope == IT
+                and self.clause.restrictions
+                and self.clause.verb not in ("keep", "make")
+            ):
+                verdict.doubts.append(Doubt("part", '"it" may be what its condition speaks of'))
             if binding.scope == EACH and referent.whole:
                 verdict.doubts.append(Doubt("part", "it does not say each of what"))
         elif (
@@ -357,8 +363,11 @@ class ClauseReading:
         ):
             yield Doubt("role", "it may be a part of the text to work on")
         is_part = not scope.whole and not self.tasks.can_find(scope)
-        if self.tasks.is_conventions and not (self._names_reply or is_part):
-            yield Doubt("part", "among rules for code and files, it does not name the reply")
+        is_size = self.tasks.is_long and mention.requirement.kind in ("length", "count")
+        if (self.tasks.is_conventions or is_size) and not (
+            is_part or self._names_reply or self._is_under_reply
+        ):
+            yield Doubt("part", "among so many rules, it may be for code or a file")
 
     def _states_a_rule(self, binding: Binding, scope: Scope) -> bool:
         """ "Every verse is four lines long" is a rule where verses are what is asked for."""
@@ -366,12 +375,21 @@ class ClauseReading:
         is_ours = "your" in subject.words or not words("plain_reply_nouns").isdisjoint(
             subject.lemmas
         )
+        is_ours = (
+            is_ours
+            or "turn" in subject.words
+            or (subject.words == ("there",) and self._names_reply)
+        )
         is_product = binding.scope is not None and binding.scope != self.tasks.resolve(
             binding.scope
         )
         is_each = subject.words[:1] in (("each",), ("every",))
         is_part = not scope.whole and (is_each or isinstance(scope.which, int))
         return is_ours or is_product or is_part
+
+    @property
+    def _is_under_reply(self) -> bool:
+        return any(_NAMES_REPLY.search(each.reading) for each in self.context.governors[-2:])
 
     @property
     def _names_reply(self) -> bool:

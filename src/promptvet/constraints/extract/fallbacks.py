@@ -15,8 +15,11 @@ from promptvet.document import Document
 from promptvet.english import Clause, Matcher, Reading, words
 
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
+_SWAPS = Matcher("instead | @reply_verbs.removes | swap | replace")
 _ADDS = Matcher("also | still | too | as well")
-_REPLACES = Matcher("instead | only | just | nothing | empty | refuse | decline")
+_REPLACES = Matcher(
+    "instead | only | just | nothing | empty | @reply_verbs.removes | swap | replace | refuse | decline"
+)
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
 _ANSWER = Matcher(
     "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
@@ -40,7 +43,7 @@ class Fallback:
             said, fixed = plain_words(reply.unfenced), plain_words(self.text)
             is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
             return said == fixed or (is_quoted and requirement.is_left_out(reply))
-        replaces = _REPLACES.search(self.clause.phrase) is not None
+        replaces = self.clause.negated or _REPLACES.search(self.clause.phrase) is not None
         if replaces and requirement.kind == "section":
             return not requirement.forbids
         # Whatever a reply has to say, it can still be signed as usual.
@@ -94,7 +97,12 @@ def _fallback(clause: Clause) -> Iterator[Fallback]:
             yield Fallback(clause)
     elif (answers or clause.verb == "use") and (text := _fixed_answer(clause)):
         yield Fallback(clause, text)
-    elif answers or clause.verb in words("declining_verbs") or verb_class(clause) == "makes":
+    elif (
+        answers
+        or clause.verb in words("declining_verbs")
+        or verb_class(clause) == "makes"
+        or _SWAPS.search(clause.phrase)
+    ):
         yield Fallback(clause)
 
 

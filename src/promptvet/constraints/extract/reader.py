@@ -74,6 +74,10 @@ class Reader:
     def _read(self, sentence: Sentence) -> Iterator[tuple[Constraint, Clause]]:
         if sentence.terms.isdisjoint(_cue_words()) or not (kinds := _cued(sentence)):
             return
+        # A sentence's context costs more than its clauses. Only a bare phrase needs it to be read.
+        own = map(_removal_as_ban, sentence.clauses)
+        if not any(each.mood == "fragment" or self._mentions(each, kinds, set()) for each in own):
+            return
         role = self._discourse.role(sentence)
         if role not in ("order", "note", "description", "heading", "question"):
             return
@@ -88,6 +92,8 @@ class Reader:
             context = self._discourse.context(sentence)
             reading = ClauseReading(clause, mentions, taken, context, self._tasks, previous)
             for mention, verdict in zip(mentions, reading.verdicts(), strict=True):
+                if clause.mood != "command" and len(verdict.leftover) > 1:
+                    continue
                 quoted = _quoted(clause, mention, mentions)
                 start, end = (sentence.start + offset for offset in quoted.offsets)
                 is_conditional = verdict.conditions or sentence.branches

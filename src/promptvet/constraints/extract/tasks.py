@@ -80,13 +80,14 @@ class Tasks:
     def __init__(self, document: Document, discourse: Discourse) -> None:
         self._document = document
         self._discourse = discourse
+        self.is_long = len(document.sentences) > _MOST_SENTENCES
         self.is_conventions = document.prompt.format in _CONVENTIONS
 
     @cached_property
     def all(self) -> list[Task]:
         """What is asked for in every case."""
         sentences = self._document.sentences
-        if self.is_conventions or len(sentences) > _MOST_SENTENCES:
+        if self.is_conventions or self.is_long:
             return []
         verbs = words("reply_verbs.makes") | words("reply_verbs.treats") | {"come"}
         found: list[Task] = []
@@ -205,6 +206,8 @@ class Tasks:
     @cached_property
     def reasons_first(self) -> bool:
         """Whether the reply is to hold reasoning as well as an answer."""
+        if self._is_key("reasoning"):
+            return False
         for sentence in self._document.sentences:
             reasons = _REASONS.search(sentence)
             clause = sentence.clause_at(reasons.start) if reasons else None
@@ -235,7 +238,7 @@ class Tasks:
     @cached_property
     def _trade(self) -> str | None:
         """What a persona is said to make: "you are a bedtime story generator"."""
-        opening = () if self.is_conventions else self._document.sentences[:2]
+        opening = () if self.is_conventions or self.is_request else self._document.sentences[:2]
         found = next(filter(None, map(_TRADE.search, opening)), None)
         return found["noun"].last.lemma if found else None
 

@@ -38,6 +38,8 @@ _POINTS = Matcher(
     " | version | after | versus | vs | paragraph | section | line | ( from | based on ) ( a"
     " | an )?"
 )
+_SETS_SIZE = ("keep", "make", "write", "use", "give", "provide", "produce", "generate", "create")
+_RELATES = ("over", "under", "longer", "shorter", "above", "below", "exceeding", "beyond", ">", "<")
 _HIGHLIGHTS = Matcher("highlight~ | italicize~ | bold~")
 
 
@@ -76,7 +78,8 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
     quantity = quantify(clause, amount, end) if unit else None
     if not unit or not quantity or (quantity.bare and not after and not named):
         return
-    if quantity.phrase.start == amount.start and _POINTS.before(text, amount.start, 3):
+    is_plain = quantity.phrase.start == amount.start and amount.first.word != "between"
+    if (is_plain and _POINTS.before(text, amount.start, 3)) or _picks_out(clause, quantity):
         return
     claims = quantity.claims
     if named:
@@ -94,6 +97,18 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         quantity,
         claims,
         Doubt("words", f'it counts only "{sort.text}" ones') if sort else None,
+    )
+
+
+def _picks_out(clause: Clause, quantity: Quantity) -> bool:
+    """Whether it says which things are meant: "use headings in replies over 300 words"."""
+    before = clause.phrase.cut(end=quantity.phrase.start)
+    if quantity.bare or not before or not before.last.is_plural or not clause.verb:
+        return False
+    is_object = clause.object.end == before.end and not clause.passive
+    return (
+        not (is_object and (clause.negated or clause.verb in _SETS_SIZE))
+        and quantity.phrase.words[0] in _RELATES
     )
 
 

@@ -1,7 +1,7 @@
 """An answer from a closed set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from promptvet.constraints.grammar.literals import (
     Terms,
@@ -44,6 +44,9 @@ class Choice(Requirement):
             ):
                 return Result.of(True, f'answers "{option}"')
         return Result.of(False, f'"{passage.text[:40]}" is not {self.describe()}')
+
+    def is_left_out(self, passage: Passage) -> bool:
+        return replace(self, alone=False).check(passage).outcome == "fail"
 
     def clash(self, other: Requirement) -> Clash | None:
         if isinstance(other, Choice) and self.alone and other.alone:
@@ -98,7 +101,18 @@ _ANSWERING = Matcher(
 _COMPLETE = Matcher(
     '$ | ,? ( only | and nothing | nothing | with | without | in | to | depending | based ) | "("'
 )
-CUES = (Matcher("or | one | only | options | allowed | valid | possible | between | exactly"),)
+CUES = (
+    Matcher("( answer | respond | reply | output | return | say ) _{0,2} only _{0,3} QUOTE"),
+    Matcher(
+        "( answer | respond | reply | output | return | classify | label | categorize | rate"
+        " | say | must | should ) _{1,20}? or"
+    ),
+    Matcher("one WORD? ( of | from ) _{0,4}? ( : | LITERAL | NUM )"),
+    Matcher(
+        "options are | ( allowed | valid | possible ) PLURAL | choose between | ( pick | choose"
+        " | select ) from"
+    ),
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:

@@ -126,7 +126,18 @@ _NOTATION = Matcher(
     " | using ) ) square? brackets | markdown format? ( using highlighted text )?"
 )
 _FLOORS = ("highlights", "placeholders", "headings")
-CUES = (Matcher("NUM | SLOT PLURAL | a couple"), _LEVEL, _CAPITAL_WORDS)
+CUES = (
+    Matcher("@counted_units _{0,6} NUM"),
+    Matcher("NUM _{0,6} @counted_units"),
+    Matcher("@comparators of? ( NUM | SLOT )"),
+    Matcher("NUM _{0,4} ( or ( more | fewer | less ) | max | maximum | tops | minimum )"),
+    Matcher(
+        "( @reply_verbs.makes | @reply_verbs.adds | @bounders | use | return | need | identify"
+        " | highlight | italicize | stick ) _{0,5} NUM"
+    ),
+    _LEVEL,
+    _CAPITAL_WORDS,
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
@@ -179,6 +190,8 @@ def _is_asked_for(clause: Clause, measure: Measure) -> bool:
         return True
     if not quantity.bare:
         return clause.mood != "fragment" or clause.phrase.end - quantity.phrase.end <= 4
+    if clause.mood != "command":
+        return measure.unit in words("counted_units") and bool(clause.subject or clause.label)
     before = clause.rest.cut(end=quantity.phrase.start)
     if quantity.phrase.start in clause.subject:
         return clause.passive and clause.is_order

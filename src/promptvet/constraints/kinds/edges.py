@@ -140,7 +140,21 @@ _QUESTION = Matcher(
 )
 _LISTED = Matcher("( ,? followed by WORD{1,3} )? :")
 _THEN = Matcher(",? ( followed by | and then | plus ) _*")
-CUES = (Matcher("@opening_verbs~ | @closing_verbs~ | first | last | final"),)
+CUES = (
+    Matcher(
+        "( @opening_verbs~ | @closing_verbs~ ) _{0,7} ( with | by ( saying | writing | asking"
+        " | stating ) )"
+    ),
+    Matcher(
+        "( @opening_verbs~ | @closing_verbs~ ) _{0,7} ( on | in | as ) _{0,4} ( QUOTE"
+        " | @mark_names | question )"
+    ),
+    Matcher(
+        "( first | last | final | opening | closing | ending ) ( word~ | sentence | line"
+        " | character~ | punctuation | thing )"
+    ),
+    Matcher("( at | to | the ) the? very? ( start | beginning | end )"),
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:

@@ -136,7 +136,15 @@ _SEPARATES = Matcher(
     "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each )"
 )
 _SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+])\1{2,}(?![\w*])")
-CUES = (_TITLE, _POSTSCRIPT, Matcher("quotation~ | quote~"), _SEPARATES)
+CUES = (
+    _TITLE,
+    _POSTSCRIPT,
+    Matcher("quotation~ | quotes | quote marks"),
+    Matcher(
+        '( separate~ | divide~ | delimit~ | divider | separator | between ) _* ( "*" | -- | ---'
+        " | = | # | ~ | LITERAL )"
+    ),
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:

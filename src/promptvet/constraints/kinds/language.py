@@ -108,7 +108,13 @@ _NO_OTHER = Matcher(
     "any? ( other? language~ ( other than | but | except | besides ) | anything but ) in?"
 )
 _QUALIFIES = Matcher("@reply_genres")
-CUES = (Matcher("@language_names | language | in SLOT"),)
+CUES = (
+    Matcher(
+        "@language_names | ( same | whatever | whichever | POSS | their | own | preferred"
+        " | the ) language"
+    ),
+    Matcher("in SLOT"),
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:

@@ -71,7 +71,12 @@ class Length(Requirement):
 _BREAKS = Matcher("line breaks | newlines")
 _WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) WORD{0,5} at")
 _FINE_UNITS = ("words", "characters", "tokens")
-CUES = (Matcher("@length_units"), _BREAKS)
+CUES = (
+    Matcher("NUM _{0,8} @length_units"),
+    Matcher("@length_units _{0,10} NUM"),
+    Matcher("SLOT -? @length_units"),
+    _BREAKS,
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:

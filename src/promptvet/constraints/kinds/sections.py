@@ -80,7 +80,13 @@ _NAMED = Matcher(
 _PLACES = Matcher(
     "( end~ | finish~ | close~ | conclude~ | start~ | begin~ | open~ ) WORD{0,3}? with"
 )
-CUES = (Matcher("section~ | subsection | heading~ | header~ | labeled"),)
+CUES = (
+    Matcher(
+        "( section~ | subsection | heading~ | header~ | labeled ) _{0,5} ( called | named"
+        " | titled | : | LITERAL )"
+    ),
+    _NAMED,
+)
 
 
 def _headings_below(clause: Clause, document: Document) -> Terms | None:

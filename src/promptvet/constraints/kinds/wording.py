@@ -160,7 +160,17 @@ _NO_TERMS = frozenset("count limit choice order used length list below above".sp
 _LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
 CUES = (
-    Matcher("QUOTE | # | word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary"),
+    Matcher(
+        "( @wording_verbs~ | @wording_nouns~ | @avoiders~ | @lackers"
+        " | @reply_verbs.removes ) _{0,5} QUOTE"
+    ),
+    Matcher("^ QUOTE"),
+    Matcher(
+        "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
+        " | CODE )"
+    ),
+    Matcher("the _? ( word~ | letter~ | terms | phrases ) | keyword~"),
+    Matcher("@wording_verbs _{0,2} # WORD"),
 )
 
 
