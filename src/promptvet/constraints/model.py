@@ -58,6 +58,17 @@ class Requirement:
         return self.forbids or (bounds is not None and not bounds.min)
 
     @property
+    def is_floor(self) -> bool:
+        """Whether a reply meets it if any part of the reply does."""
+        bounds = getattr(self, "bounds", None)
+        return bounds is not None and bounds.max is None and not bounds.variable
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it is about all of a text, so that more text beside that could break it."""
+        return self.kind in ("length", "case", "language") and not self.forbids
+
+    @property
     def checkable(self) -> bool:
         return type(self).check is not Requirement.check
 

@@ -7,8 +7,8 @@ from promptvet.constraints.conflicts.bindings import Binding, bindings_of
 from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.reader import Reader
 from promptvet.constraints.extract.fallbacks import Fallback, find_fallbacks
+from promptvet.constraints.extract.reader import Reader
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt

@@ -5,9 +5,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from promptvet.constraints.extract.parts import inside, is_known, noun_phrase_at, part_named
-from promptvet.constraints.extract.tasks import task_of
-from promptvet.constraints.grammar.mentions import verb_class
+from promptvet.constraints.extract.parts import (
+    NAMES_REPLY,
+    inside,
+    is_known,
+    noun_phrase_at,
+    part_named,
+)
+from promptvet.constraints.extract.tasks import Task, task_of
+from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import Scope
 from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, words
 
@@ -74,6 +80,12 @@ class Place:
 
 @dataclass(slots=True)
 class Account:
+    clause: Clause
+    mentions: list[Mention]
+    # The indexes of the tokens that the sentence's mentions claim.
+    claimed: set[int]
+    previous: Clause | None
+    task: Task | None
     places: list[Place] = field(default_factory=list)
     leftover: list[Token] = field(default_factory=list)
     # These narrow a ban and not a demand: "no long lists", but "3 long paragraphs".
@@ -84,14 +96,38 @@ class Account:
     topics: list[Phrase] = field(default_factory=list)
     offers_choice: bool = False
 
+    @property
+    def names_reply(self) -> bool:
+        clause = self.clause
+        named = (clause.phrase, clause.label, *(each.phrase for each in clause.conditions))
+        return any(map(NAMES_REPLY.search, named))
 
-def account_for(clause: Clause, claimed: set[int]) -> Account:
-    accountant = _Accountant(clause, claimed)
+    def is_claimed(self, phrase: Phrase) -> bool:
+        return phrase.start in self.claimed or phrase.end - 1 in self.claimed
+
+    def is_product(self, noun: Phrase) -> bool:
+        """Whether it names what the clause asks to be made."""
+        return bool(self.task and self.task.noun and self.task.noun.end - 1 in noun)
+
+
+def account_for(
+    clause: Clause, mentions: list[Mention], claimed: set[int], previous: Clause | None
+) -> Account:
+    account = Account(clause, mentions, claimed, previous, task_of(clause))
+    accountant = _Accountant(account)
     for part in (clause.subject, clause.rest):
         for gap in _gaps(part, claimed):
             while gap:
                 gap = gap.cut(accountant.step(gap, part))
-    return accountant.account
+    return account
+
+
+def as_clause(clause: Clause, setting: Phrase) -> Clause:
+    """ "Without using commas," read as if it followed the clause's verb."""
+    nothing = setting.cut(end=setting.start)
+    return Clause(
+        setting, nothing, setting, nothing, nothing, nothing, clause.mood, clause.modality, "use"
+    )
 
 
 def _gaps(part: Phrase, claimed: set[int]) -> Iterator[Phrase]:
@@ -102,12 +138,10 @@ def _gaps(part: Phrase, claimed: set[int]) -> Iterator[Phrase]:
 
 
 class _Accountant:
-    def __init__(self, clause: Clause, claimed: set[int]) -> None:
-        self.clause = clause
-        self.claimed = claimed
-        self.tokens = clause.phrase.source.tokens
-        self.task = task_of(clause)
-        self.account = Account()
+    def __init__(self, account: Account) -> None:
+        self.account = account
+        self.clause, self.claimed, self.task = account.clause, account.claimed, account.task
+        self.tokens = account.clause.phrase.source.tokens
 
     def step(self, gap: Phrase, part: Phrase) -> int:
         """Account for what the gap opens with, and say where that ends."""
@@ -223,7 +257,7 @@ class _Accountant:
         generic: bool = False,
     ) -> int:
         scope, end = part_named(noun, generic=generic), noun.end
-        is_product = self._is_product(noun)
+        is_product = self.account.is_product(noun)
         # "Each bullet in the IDEAS section".
         while not is_product and gap.cut(end, end + 1).words in (("of",), ("in",)):
             outer = noun_phrase_at(gap.cut(end + 1))
@@ -239,9 +273,6 @@ class _Accountant:
         lead = _HOLDS.before(part, noun.start, 3)
         is_measured = any(at in self.claimed for at in range(noun.end, noun.end + 3))
         return lead is not None and not is_measured and any(at < lead.start for at in self.claimed)
-
-    def _is_product(self, noun: Phrase) -> bool:
-        return bool(self.task and self.task.noun and self.task.noun.end == noun.end)
 
     def _topic(self, gap: Phrase) -> int | None:
         """A task's topic runs from its object to the next mention, or to a part that it adds."""

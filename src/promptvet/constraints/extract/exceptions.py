@@ -1,13 +1,12 @@
 """What else in a prompt can excuse a rule for some reply."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from promptvet.constraints.extract.certainty import fills, is_floor
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.fallbacks import is_occasional
 from promptvet.constraints.kinds.length import Length
-from promptvet.constraints.model import Constraint, Doubt, Requirement
+from promptvet.constraints.model import Constraint, Doubt, Requirement, Scope
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, words
@@ -26,41 +25,48 @@ _TAKES_BACK = Matcher(
 )
 
 
+class Stated(NamedTuple):
+    constraint: Constraint
+    clause: Clause
+    # A permission or a remark is no rule, but may be an exception to one.
+    is_rule: bool
+
+
 class Exceptions:
     def __init__(self, document: Document, discourse: Discourse) -> None:
         self._document = document
         self._discourse = discourse
         self._found: dict[str, list[Clause]] = {}
 
-    def doubts(
-        self, readings: list[tuple[Constraint, Clause]]
-    ) -> Iterator[tuple[Constraint, Doubt]]:
-        """The exception to each certain constraint that has one. `readings` has permissions too."""
-        by_quantity: dict[str, list[tuple[Constraint, Clause]]] = defaultdict(list)
-        for reading in readings:
-            by_quantity[_quantity(reading[0].requirement)].append(reading)
-        for constraint, clause in readings:
-            if constraint.certain:
-                others = by_quantity[_quantity(constraint.requirement)][:_MOST_COMPARED]
-                if said := self._exception(constraint, clause, others):
-                    yield (
-                        constraint,
-                        Doubt("exception", f'it may give way to "{" ".join(said.split())}"', True),
-                    )
+    def add_doubts(self, stated: list[Stated]) -> None:
+        """Doubt each certain rule that has an exception."""
+        by_quantity: dict[str, list[Stated]] = defaultdict(list)
+        for each in stated:
+            by_quantity[_quantity(each.constraint.requirement)].append(each)
+        excepted = [
+            (rule, " ".join(said.split()))
+            for rule, clause, is_rule in stated
+            if is_rule and rule.certain
+            if (said := self._exception(rule, clause, by_quantity[_quantity(rule.requirement)]))
+        ]
+        for rule, said in excepted:
+            rule.doubts = (Doubt("exception", f'it may give way to "{said}"', inferred=True),)
 
     def _exception(
-        self, constraint: Constraint, clause: Clause, others: list[tuple[Constraint, Clause]]
+        self, constraint: Constraint, clause: Clause, others: list[Stated]
     ) -> str | None:
         requirement = constraint.requirement
-        for other, its_clause in others:
-            if other is not constraint and _overrides(other, its_clause, constraint):
-                return other.sentence.text
-        following = self._document.sentences[constraint.sentence.index + 1 :][:1]
+        for other in others[:_MOST_COMPARED] + others[-_MOST_COMPARED:]:
+            if other.constraint is not constraint and _overrides(other, constraint):
+                return other.constraint.sentence.text
+        following = self._document.sentences[
+            constraint.sentence.index + 1 : constraint.sentence.index + 2
+        ]
         if following and _TAKES_BACK.match(following[0]):
             return following[0].text
         if constraint.condition:
             return None
-        is_liftable = not (is_floor(requirement) or requirement.forbids)
+        is_liftable = not (requirement.is_floor or requirement.forbids)
         for sort in ("", requirement.kind) if is_liftable else ("",):
             if waiver := next((each for each in self._waivers(sort) if each is not clause), None):
                 return waiver.phrase.source.text
@@ -85,53 +91,47 @@ class Exceptions:
 
 def _quantity(requirement: Requirement) -> str:
     """Rules with the same one can be exceptions to each other."""
+    if "#" in requirement.literals:
+        return "punctuation"
     if requirement.kind in ("length", "count", "format", "choice", "section", "heading_level"):
         return "shape"
     return "edge" if requirement.kind.endswith("_with") else requirement.kind
 
 
-def _overrides(other: Constraint, clause: Clause, rule: Constraint) -> bool:
+def _overrides(other: Stated, rule: Constraint) -> bool:
     """Whether `other` holds on some occasion only, and a reply could then break `rule`."""
-    theirs, ours = other.requirement, rule.requirement
+    theirs, ours = other.constraint.requirement, rule.requirement
     is_at_odds = bool(theirs.clash(ours) or ours.clash(theirs))
-    if other.sentence is rule.sentence and other.condition == rule.condition and is_at_odds:
+    is_beside = other.constraint.sentence is rule.sentence
+    if is_beside and other.constraint.condition == rule.condition and is_at_odds:
         # "In English and French" is no contradiction, and is not two whole languages.
         return not (theirs.forbids or ours.forbids or isinstance(ours, Length))
-    is_occasional = (
-        clause.modality == "may"
-        or (
-            other.condition is not None and other.condition != rule.condition and not rule.condition
-        )
-        or any(doubt.about in ("context", "words") for doubt in other.doubts)
-        or (
-            not other.scope.whole
-            and any(doubt.about == "part" for doubt in other.doubts)
-            and not _is_own_part(other)
-        )
-    )
-    if not is_occasional or (rule.condition and clause.modality != "may"):
+    allows = other.clause.modality == "may"
+    if not (allows or (not rule.condition and _may_be_occasional(other))):
         return False
-    if (
-        isinstance(ours, Length)
-        and isinstance(theirs, Length)
-        and ours.kind == theirs.kind == "length"
-    ):
-        if ours.unit != theirs.unit:
-            return (
-                other.scope.whole
-                and other.sentence is not rule.sentence
-                and not (theirs.restricts and ours.restricts and not theirs.bounds.max)
-                and (bool(theirs.bounds.min) or clause.modality == "may")
-                and theirs.bounds.max != 1
-            ) or is_at_odds
-        is_looser = theirs.bounds.high > ours.bounds.high or (
-            other.scope.whole and theirs.bounds.low < ours.bounds.low
-        )
-        return is_looser and (other.scope.same_as(rule.scope) or not _is_own_part(other))
-    is_rival = fills(theirs) and fills(ours) and theirs != ours and theirs.kind == ours.kind
-    return is_at_odds or (is_rival and other.scope.whole)
+    is_whole = other.constraint.scope.whole
+    if type(ours) is not Length or type(theirs) is not Length:
+        is_rival = theirs.is_total and ours.is_total and theirs.kind == ours.kind
+        return is_at_odds or (is_rival and theirs != ours and is_whole)
+    if ours.unit != theirs.unit:
+        may_be_longer = (allows or theirs.bounds.low > 1) and theirs.bounds.max != 1
+        return is_at_odds or (is_whole and may_be_longer and not is_beside)
+    is_looser = theirs.bounds.high > ours.bounds.high
+    is_looser = is_looser or (is_whole and theirs.bounds.low < ours.bounds.low and not is_beside)
+    scope = other.constraint.scope
+    return is_looser and (scope.same_as(rule.scope) or not _is_own_part(scope))
 
 
-def _is_own_part(constraint: Constraint) -> bool:
+def _may_be_occasional(stated: Stated) -> bool:
+    constraint = stated.constraint
+    doubted = {doubt.about for doubt in constraint.doubts}
+    is_elsewhere = "part" in doubted and not (
+        constraint.scope.whole or _is_own_part(constraint.scope)
+    )
+    is_narrowed = constraint.condition or doubted & {"context", "words"}
+    return bool(is_narrowed or is_elsewhere or not stated.is_rule)
+
+
+def _is_own_part(scope: Scope) -> bool:
     """ "The introduction" is a part of every reply, while "troubleshooting" is an occasion."""
-    return constraint.scope.part in words("reply_parts") or constraint.scope.part == "passage"
+    return scope.part in words("reply_parts") or scope.part == "passage"

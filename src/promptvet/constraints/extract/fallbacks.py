@@ -15,11 +15,9 @@ from promptvet.document import Document
 from promptvet.english import Clause, Matcher, Reading, words
 
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
-_SWAPS = Matcher("instead | @reply_verbs.removes | swap | replace")
+_SWAPS = Matcher("instead | in place of | @reply_verbs.removes | swap | replace")
 _ADDS = Matcher("also | still | too | as well")
-_REPLACES = Matcher(
-    "instead | only | just | nothing | empty | @reply_verbs.removes | swap | replace | refuse | decline"
-)
+_REPLACES = Matcher("only | just | nothing | no | without | empty | refuse | decline")
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
 _ANSWER = Matcher(
     "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
@@ -43,13 +41,15 @@ class Fallback:
             said, fixed = plain_words(reply.unfenced), plain_words(self.text)
             is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
             return said == fixed or (is_quoted and requirement.is_left_out(reply))
-        replaces = self.clause.negated or _REPLACES.search(self.clause.phrase) is not None
+        replaces = self.clause.negated or any(
+            each.search(self.clause.phrase) for each in (_REPLACES, _SWAPS)
+        )
         if replaces and requirement.kind == "section":
             return not requirement.forbids
         # Whatever a reply has to say, it can still be signed as usual.
-        is_firm = requirement.family == "lexical" and not replaces
+        is_firm = requirement.family == "lexical"
         is_for_all = any(map(covers_every_reply, constraint.sentence.clauses))
-        return not (is_firm or is_for_all) and requirement.is_left_out(reply)
+        return (replaces or not (is_firm or is_for_all)) and requirement.is_left_out(reply)
 
 
 def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallback]:

@@ -19,6 +19,7 @@ _NAMED = Matcher(
     " | name=( LITERAL | WORD&!DET{1,2} ) sort=( section | field | key | property ) )"
     " | DET? name=LITERAL ( value | string | list )?"
 )
+NAMES_REPLY = Matcher("@plain_reply_nouns~ | @reply_verbs.speaks~")
 _DISTRIBUTES = frozenset({"each", "every", "all", "any"})
 # `Passage.parts` finds these.
 FINDABLE = frozenset(
@@ -47,7 +48,7 @@ def part_named(noun: Phrase, *, generic: bool = False) -> Scope:
     which: int | None = None
     if len(tokens) > 1 and tokens[-1].tag == "NUM":
         which = tokens.pop().value
-    plain = [t for t in tokens[:-1] if t.word not in words("whole_modifiers") and t.value != 1]
+    plain = [t for t in tokens[:-1] if t.word not in words("whole_modifiers") and t.tag != "NUM"]
     if plain and plain[0].word in words("part_ordinals") and not tokens[-1].is_plural:
         which = int(table("part_ordinals")[plain.pop(0).word])
     name = " ".join([*(token.word for token in plain), tokens[-1].lemma]).replace(" 's", "")

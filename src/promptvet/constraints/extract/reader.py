@@ -1,14 +1,16 @@
 """Reading typed constraints: each kind finds its mentions, and one account judges them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import islice
 from types import ModuleType
 
-from promptvet.constraints.extract.accounting import EXAMPLE
-from promptvet.constraints.extract.certainty import ClauseReading, as_clause
-from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.exceptions import Exceptions
+from promptvet.constraints.extract.accounting import EXAMPLE, Account, account_for, as_clause
+from promptvet.constraints.extract.certainty import understand
+from promptvet.constraints.extract.discourse import Discourse, Role
+from promptvet.constraints.extract.exceptions import Exceptions, Stated
 from promptvet.constraints.extract.parts import noun_phrase_at
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
@@ -49,6 +51,7 @@ _KINDS = (
 # A clause with more is a list of something else. The limit also keeps the time linear.
 _MOST_MENTIONS = 30
 _LONGEST_CLAUSE = 400
+_EXCEPTS = Matcher("may | can | exception~ | @rulings.permit")
 _IS_NOT_RULE = Matcher(
     "was | were | had | did | may | might | can | could | would | often | usually | attached"
     " | below | above"
@@ -62,84 +65,84 @@ class Reader:
         self._document = document
         self._discourse = discourse
         self._tasks = Tasks(document, discourse)
-        self._exceptions = Exceptions(document, discourse)
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        readings = [each for sentence in self._document.sentences for each in self._read(sentence)]
-        for constraint, doubt in list(self._exceptions.doubts(readings)):
-            constraint.doubts += (doubt,)
-        return [each for each, clause in readings if clause.modality != "may"]
+        stated = [each for sentence in self._document.sentences for each in self._read(sentence)]
+        Exceptions(self._document, self._discourse).add_doubts(stated)
+        return [each.constraint for each in stated if each.is_rule]
 
-    def _read(self, sentence: Sentence) -> Iterator[tuple[Constraint, Clause]]:
-        if sentence.terms.isdisjoint(_cue_words()) or not (kinds := _cued(sentence)):
-            return
-        # A sentence's context costs more than its clauses. Only a bare phrase needs it to be read.
-        own = map(_removal_as_ban, sentence.clauses)
-        if not any(each.mood == "fragment" or self._mentions(each, kinds, set()) for each in own):
+    def _read(self, sentence: Sentence) -> Iterator[Stated]:
+        kinds = _cued(sentence)
+        if not kinds or not self._may_state(sentence, kinds):
             return
         role = self._discourse.role(sentence)
-        if role not in ("order", "note", "description", "heading", "question"):
+        if role in ("input", "example", "fault", "quotation"):
             return
         clauses = self._discourse.clauses(sentence)
         taken: set[int] = set()
         for number, clause in enumerate(map(_removal_as_ban, clauses)):
-            if not _may_rule(clause, role, self._tasks) or not (
-                mentions := self._mentions(clause, kinds, taken)
-            ):
+            may_rule = _may_rule(clause, role, self._tasks)
+            if not (may_rule or _EXCEPTS.search(sentence) or role == "option"):
                 continue
-            previous = clauses[number - 1] if number else self._clause_before(sentence)
-            context = self._discourse.context(sentence)
-            reading = ClauseReading(clause, mentions, taken, context, self._tasks, previous)
-            for mention, verdict in zip(mentions, reading.verdicts(), strict=True):
-                if clause.mood != "command" and len(verdict.leftover) > 1:
-                    continue
-                quoted = _quoted(clause, mention, mentions)
-                start, end = (sentence.start + offset for offset in quoted.offsets)
-                is_conditional = verdict.conditions or sentence.branches
-                yield (
-                    Constraint(
-                        mention.requirement,
-                        quoted.text,
-                        self._document.span(sentence.message, start, end),
-                        sentence,
-                        verdict.scope,
-                        Condition(verdict.conditions, sentence.branches)
-                        if is_conditional
-                        else None,
-                        absolute=clause.is_absolute,
-                        doubts=tuple(verdict.doubts),
-                        leftover=frozenset(token.lemma for token in verdict.leftover),
-                    ),
-                    clause,
-                )
+            if mentions := self._mentions(clause, kinds, taken):
+                previous = clauses[number - 1] if number else self._clause_before(sentence)
+                account = account_for(clause, mentions, taken, previous)
+                for constraint in self._constraints(sentence, account):
+                    # Words that give no order, and are not understood either, state nothing.
+                    is_meant = clause.is_order or len(constraint.leftover) <= 1
+                    yield Stated(constraint, clause, may_rule and is_meant)
+
+    def _may_state(self, sentence: Sentence, kinds: list[ModuleType]) -> bool:
+        """A sentence's context costs more than its clauses, so those are tried by themselves."""
+        own = [*map(_removal_as_ban, sentence.clauses)]
+        # A bare phrase may be an item in a list of bans.
+        banned = [replace(c, negated=True, verb="use") for c in own[:1] if c.mood == "fragment"]
+        return any(self._mentions(clause, kinds, set()) for clause in own + banned)
+
+    def _constraints(self, sentence: Sentence, account: Account) -> Iterator[Constraint]:
+        understood = understand(account, self._discourse.context(sentence), self._tasks)
+        for mention, each in zip(account.mentions, understood, strict=True):
+            quoted = _quoted(account.clause, mention, account.mentions)
+            start, end = (sentence.start + offset for offset in quoted.offsets)
+            is_conditional = each.conditions or sentence.branches
+            yield Constraint(
+                mention.requirement,
+                quoted.text,
+                self._document.span(sentence.message, start, end),
+                sentence,
+                each.scope,
+                Condition(each.conditions, sentence.branches) if is_conditional else None,
+                absolute=account.clause.is_absolute,
+                doubts=each.doubts,
+                leftover=each.leftover,
+            )
 
     def _mentions(self, clause: Clause, kinds: list[ModuleType], taken: set[int]) -> list[Mention]:
         """The clause's mentions in order. `taken` holds the tokens that its sentence has used."""
+        if not 0 < len(clause.phrase) <= _LONGEST_CLAUSE:
+            return []
         settings = (each.phrase for each in clause.conditions if each.kind == "setting")
         parts = [
             clause,
-            *(as_clause(clause, phrase) for phrase in settings if phrase.first.word != "for"),
+            *(as_clause(clause, each) for each in settings if each.first.word != "for"),
         ]
-        examples = list(EXAMPLE.finditer(clause.phrase))
+        found = (m for kind in kinds for part in parts for m in kind.read(part, self._document))
         kept: list[Mention] = []
-        for mention in (
-            m for kind in kinds for part in parts for m in kind.read(part, self._document)
-        ):
+        for mention in islice(found, _MOST_MENTIONS):
             name = mention.claims[0]
-            is_example = any(
-                each.start < name.start < each.end
-                and each.start not in taken
-                and each.start < mention.start
-                for each in examples
-            )
-            if (
-                not is_example
-                and taken.isdisjoint(range(name.start, name.end))
-                and len(kept) < _MOST_MENTIONS
+            examples = (each for each in EXAMPLE.finditer(clause.phrase) if each.start not in taken)
+            is_example = any(each.start < mention.start and name.start in each for each in examples)
+            if is_example or not taken.isdisjoint(range(name.start, name.end)):
+                continue
+            taken.update(at for claim in mention.claims for at in range(claim.start, claim.end))
+            # "Markdown formatting" and "URLs or links" say one thing twice.
+            if not (
+                kept
+                and kept[-1].requirement == mention.requirement
+                and name.start - kept[-1].end <= 1
             ):
                 kept.append(mention)
-                taken.update(at for claim in mention.claims for at in range(claim.start, claim.end))
         return sorted(kept, key=lambda mention: mention.claims[0].start)
 
     def _clause_before(self, sentence: Sentence) -> Clause | None:
@@ -155,17 +158,36 @@ def _removal_as_ban(clause: Clause) -> Clause:
 
 
 @cache
-def _cue_words() -> frozenset[str]:
-    return frozenset(term for kind in _KINDS for cue in kind.CUES for term in cue.needs[0])
+def _cue_index() -> tuple[dict[str, int], list[tuple[int, Matcher, ModuleType]]]:
+    """A bit for each set of terms that a cue needs: those of each term, and of each cue."""
+    bits: dict[str, int] = defaultdict(int)
+    cues, bit = [], 1
+    for kind in _KINDS:
+        for cue in kind.CUES:
+            first = bit
+            for terms in cue.needs:
+                for term in terms:
+                    bits[term] |= bit
+                bit <<= 1
+            cues.append((bit - first, cue, kind))
+    return dict(bits), cues
 
 
 def _cued(sentence: Sentence) -> list[ModuleType]:
-    return [kind for kind in _KINDS if any(cue.search(sentence) for cue in kind.CUES)]
+    bits, cues = _cue_index()
+    present = 0
+    for term in bits.keys() & sentence.terms:
+        present |= bits[term]
+    kinds: list[ModuleType] = []
+    for needed, cue, kind in cues if present else ():
+        if present & needed == needed and kind not in kinds and cue.search(sentence):
+            kinds.append(kind)
+    return kinds
 
 
-def _may_rule(clause: Clause, role: str, tasks: Tasks) -> bool:
+def _may_rule(clause: Clause, role: Role, tasks: Tasks) -> bool:
     """A statement may be meant as a rule: "each slide has 4 bullets"."""
-    if len(clause.phrase) > _LONGEST_CLAUSE or not clause.phrase:
+    if role in ("remark", "option") or clause.modality == "may":
         return False
     if clause.mood == "command":
         return role != "heading" or clause.is_absolute or clause.bans
@@ -174,14 +196,14 @@ def _may_rule(clause: Clause, role: str, tasks: Tasks) -> bool:
     if clause.mood == "fragment":
         return True
     noun = noun_phrase_at(clause.subject)
-    is_named = noun is None or noun.last.tag == "NOUN" or noun.words == ("each",)
-    is_named = is_named and clause.subject.words != ("you",) and not tasks.is_input(noun)
+    is_named = noun is None or noun.last.tag == "NOUN" or noun.words in (("each",), ("there",))
     is_shaping = (
         verb_class(clause) in ("shapes", "adds")
         or (clause.passive and clause.verb in ("write", "capitalize"))
         or clause.verb in words("opening_verbs") | words("closing_verbs") | {"appear"}
     )
-    return is_named and is_shaping and not _IS_NOT_RULE.search(clause.phrase)
+    is_stated = is_named and is_shaping and not _IS_NOT_RULE.search(clause.phrase)
+    return is_stated and not tasks.is_input(noun)
 
 
 def _quoted(clause: Clause, mention: Mention, mentions: list[Mention]) -> Phrase:

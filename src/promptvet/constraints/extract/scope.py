@@ -1,9 +1,9 @@
-"""Which part of the reply a mention binds, by the words of its clause and those around it."""
+"""Which part of the reply a mention binds, given its clause, what governs it, and the task."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
-from promptvet.constraints.extract.accounting import Account, Place
+from promptvet.constraints.extract.accounting import Account
+from promptvet.constraints.extract.attachment import Attachment
 from promptvet.constraints.extract.parts import (
     EACH,
     IT,
@@ -12,130 +12,112 @@ from promptvet.constraints.extract.parts import (
     noun_phrase_at,
     part_named,
 )
+from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
-from promptvet.constraints.kinds.length import Length
-from promptvet.constraints.model import REPLY, Doubt, Scope
+from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Clause, Matcher, words
-from promptvet.english.lemmas import singular
 
-_IN_ALL = Matcher("total | in all | overall | altogether | combined")
 _ADDS = Matcher("followed by | plus | then | another | also | a further")
+_SEQUENCE = Matcher(
+    "( and | , )* ( first | then | next | finally | lastly | afterward | after that )"
+)
+
+# A scope, and why it is in doubt.
+Scoped = tuple[Scope, str | None]
 
 
-class Binding(NamedTuple):
-    # None where the clause names no part.
-    scope: Scope | None
-    places: tuple[Place, ...] = ()
-    doubt: Doubt | None = None
-
-
-def bind(clause: Clause, mention: Mention, mentions: list[Mention], account: Account) -> Binding:
-    """The part that the clause itself names for a mention."""
-    name = mention.claims[0]
-    others = [each for each in mentions if each is not mention]
-    before = [place for place in account.places if place.phrase.start < name.start]
-    after = next(
-        (
-            p
-            for p in account.places
-            if p.phrase.start >= name.end and _reaches_back(mention, p, others)
-        ),
-        None,
-    )
-    if mention.scope:
-        return Binding(mention.scope, (after,) if after and after.role == "modified" else ())
-    counted = next(
-        (
-            m
-            for m in reversed(others)
-            if m.claims[0].end <= name.start and isinstance(m.requirement, Length)
-        ),
-        None,
-    )
-    if counted and before and before[-1].phrase.start > counted.start and before[-1].scope != EACH:
-        counted = None
-    outer = _governing(
-        clause, mention, [p for p in before if not (counted and p.scope == EACH)], others
-    )
-    if (
-        counted
-        and isinstance(mention.requirement, Length)
-        and (each := _of_each(clause, mention, counted, after))
-    ):
-        used = [p for p in (*before, after) if p and p.scope == EACH]
-        return each._replace(places=(*used, *outer.places))
-    if after is None:
-        return outer
-    scope = after.scope
-    if scope == EACH:
-        scope = (
-            replace(outer.scope, which="each") if outer.scope and not outer.scope.whole else scope
+def scope_of(
+    mention: Mention, attached: Attachment, outer: Scope | None, account: Account, tasks: Tasks
+) -> Scoped:
+    """`outer` is the part that a heading, label or fronted phrase names."""
+    requirement, task = mention.requirement, account.task
+    scope, why = _stated(mention, attached.scope, outer, account)
+    is_product = any(account.is_product(place.phrase) for place in attached.places)
+    if is_product and requirement.is_floor and not scope.which:
+        scope = REPLY
+    scope = tasks.resolve(scope)
+    # Where all that is asked for is in one case or language, so is the reply.
+    is_all = tasks.is_listed(scope) and requirement.kind in ("case", "language")
+    if is_all or (scope == Scope("answer") and not tasks.reasons_first):
+        scope = REPLY
+    if why or (scope.whole and requirement.is_floor):
+        return scope, why
+    if not scope.whole:
+        is_found = tasks.can_find(scope)
+        return scope, None if is_found else f"code cannot find its part of the reply: {scope}"
+    is_implicit = outer is None and attached.scope is None
+    if requirement.is_total and tasks.reasons_first and requirement.family != "lexical":
+        is_last = "answer" in account.clause.phrase.lemmas or _is_step(account.clause)
+        return (
+            (Scope("answer"), None)
+            if is_last and not task
+            else (REPLY, "the reply also holds reasoning")
         )
-    elif outer.scope and outer.scope != IT:
-        is_inner = scope.which == "each" and is_known(scope)
-        scope = inside(scope, outer.scope) if is_inner else inside(outer.scope, scope)
-    return Binding(scope, (after, *outer.places))
+    if tasks.makes_answers and _names_answers(account.clause):
+        return REPLY, "the answers may be parts of what is made"
+    return _unstated(mention, account, tasks) if is_implicit else (REPLY, None)
 
 
-def _reaches_back(mention: Mention, place: Place, others: list[Mention]) -> bool:
-    """In "no bold or emoji in titles", the place is for both."""
-    between = [
-        m for m in others if mention.claims[0].start < m.claims[0].start < place.phrase.start
-    ]
-    if any(not (m.requirement.forbids and mention.requirement.forbids) for m in between):
-        return False
-    # A later mention takes the noun before it: "3 bullets, each under 10 words".
-    is_taken = any(0 <= m.claims[0].start - place.phrase.end <= 2 for m in others)
-    # "Title-case every heading".
-    is_its_object = place.phrase.start == mention.claims[0].end and place.phrase.first.tag != "NUM"
-    is_free = (place.scope == EACH or is_its_object) and not is_taken
-    return place.role in ("located", "modified") or is_free
-
-
-def _governing(
-    clause: Clause, mention: Mention, before: list[Place], others: list[Mention]
-) -> Binding:
-    """The subject, and the nearest noun before the mention that no earlier mention has taken."""
-    subject = next((place for place in before if place.role == "subject"), None)
-    nearer = [place for place in before if place.role != "subject"]
+def _stated(mention: Mention, own: Scope | None, outer: Scope | None, account: Account) -> Scoped:
+    """The part as it is worded, with a pronoun replaced by what it stands for."""
+    clause = account.clause
+    if outer:
+        return (outer if own is None or own in (IT, EACH) else inside(own, outer)), None
+    if own == EACH:
+        referent = _antecedent(account.previous, of_pronoun=True)
+        if referent.whole:
+            return Scope("item", "each"), "it does not say each of what"
+        return replace(referent, which="each"), None
+    if own == IT:
+        is_conditional = clause.restrictions and clause.verb not in ("keep", "make")
+        why = '"it" may be what its condition speaks of' if is_conditional else None
+        return _antecedent(account.previous, of_pronoun=True), why
     if (
-        nearer
-        and nearer[-1].role == "located"
-        and any(m.end <= nearer[-1].phrase.start for m in others)
+        own is None
+        and mention.requirement.kind == "length"
+        and not (account.names_reply or account.task)
     ):
-        nearer.pop()
-    places = [place for place in (nearer[-1] if nearer else None, subject) if place]
-    if not places:
-        return Binding(None)
-    scope = inside(places[0].scope, places[1].scope) if places[1:] else places[0].scope
-    return Binding(scope, tuple(places))
+        return _antecedent(account.previous, of_pronoun=False), None
+    return own or REPLY, None
 
 
-def _of_each(
-    clause: Clause, mention: Mention, counted: Mention, after: Place | None
-) -> Binding | None:
-    """ "8 bullets of 16 words" limits each bullet."""
-    count, own = counted.requirement, mention.requirement
-    assert isinstance(count, Length)
-    assert isinstance(own, Length)
-    link = clause.phrase.cut(counted.claims[0].end, mention.claims[0].start).words
-    says_each = "each" in link or (after is not None and after.scope == EACH)
-    is_same = count.unit == own.unit or count.unit in ("words", "characters", "rows", "columns")
-    if is_same or count.bounds.max == 1 or (after and not says_each):
-        return None
-    part = singular(count.unit).removeprefix("numbered_")
-    if says_each or link[:1] == ("of",):
-        return Binding(Scope(part, "each"))
-    is_apart = not {",", "and", "in", "on", "using"}.isdisjoint(link) and "with" not in link
-    if _IN_ALL.search(clause.phrase.cut(counted.end)) or is_apart:
-        return None
-    return Binding(
-        Scope(part, "each"), doubt=Doubt("part", "it may be for each, or for all together")
+def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
+    """A rule that names no part binds the reply, unless its clause asks for only some of that."""
+    clause, task, requirement = account.clause, account.task, mention.requirement
+    is_length = requirement.kind == "length"
+    if is_length and _adds_a_part(mention, account):
+        return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
+    if requirement.is_total and _is_step(clause) and verb_class(clause) != "speaks":
+        return REPLY, "it is for one step of the reply"
+    if tasks.is_sole(clause):
+        return REPLY, None
+    has_topic = any(topic.first.word != ":" for topic in account.topics)
+    is_counted = requirement.kind == "count" and has_topic
+    if task and (has_topic or not task.is_layout) and (requirement.is_total or is_counted):
+        is_named = not task.noun and clause.object and tasks.main is None
+        return part_named(clause.object) if is_named else REPLY, "the reply may hold more than this"
+    if is_length and tasks.is_several and not account.names_reply:
+        return REPLY, "it may be for each, or for all together"
+    return REPLY, None
+
+
+def _is_step(clause: Clause) -> bool:
+    opening = clause.phrase.source.whole.cut(end=clause.phrase.start).trimmed()
+    return clause.joint == "then" or bool(
+        _SEQUENCE.match(clause.phrase) or _SEQUENCE.fullmatch(opening)
     )
 
 
-def adds_a_part(clause: Clause, mention: Mention, account: Account) -> bool:
+def _names_answers(clause: Clause) -> bool:
+    return (
+        "answer" in clause.subject.lemmas + clause.object.lemmas
+        and "your" not in clause.phrase.words
+    )
+
+
+def _adds_a_part(mention: Mention, account: Account) -> bool:
     """Whether the amount is of one passage among others: "add 2 sentences", "end with a line"."""
+    clause = account.clause
     is_edge = clause.verb in words("opening_verbs") | words("closing_verbs")
     is_bare = mention.claims[0].first.tag == "NUM"
     lead = clause.phrase.cut(end=mention.start)
@@ -144,7 +126,7 @@ def adds_a_part(clause: Clause, mention: Mention, account: Account) -> bool:
     return is_edge or is_added or is_beside or _ADDS.before(lead, lead.end, 3) is not None
 
 
-def antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
+def _antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
     """What the clause before brings in, which a rule that names nothing may be about."""
     if previous is None or previous.negated:
         return REPLY

@@ -139,11 +139,12 @@ class Tasks:
         given = (task.clause.object.head for task in self.all if task.noun is None)
         return noun is not None and any(head and head.lemma == noun.last.lemma for head in given)
 
-    def may_be_input(self, sentence: Sentence) -> bool:
+    def may_be_input(self, clause: Clause) -> bool:
         """Whether its paragraph may be the text that the task points to, pasted without a mark."""
-        main = self.main
+        main, sentence = self.main if self.is_request else None, clause.phrase.source
         if not main or main.noun or not _POINTS.match(main.clause.rest):
             return False
+        assert isinstance(sentence, Sentence)
         asked = main.clause.phrase.source
         opening = next(each for each in self._document.sentences if each.block is sentence.block)
         is_later = isinstance(asked, Sentence) and asked.index < opening.index
@@ -202,6 +203,12 @@ class Tasks:
     def is_several(self) -> bool:
         """Whether several things of one sort are asked for: "write 5 tweets"."""
         return self.main is not None and self.main.is_counted and not self.main.is_layout
+
+    @property
+    def makes_answers(self) -> bool:
+        """Whether what is made has answers of its own, as a quiz has."""
+        noun = self.main.noun if self.main else None
+        return noun is not None and noun.last.lemma in words("holders_of_answers")
 
     @cached_property
     def reasons_first(self) -> bool:

@@ -29,6 +29,10 @@ class Choice(Requirement):
     family: Family = "structural"
 
     @property
+    def is_total(self) -> bool:
+        return self.alone
+
+    @property
     def topics(self) -> tuple[str, ...]:
         return ("choice", "words", "sentences", "paragraphs", "markup")
 

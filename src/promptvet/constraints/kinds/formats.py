@@ -73,6 +73,10 @@ class Format(Requirement):
         return None if self.forbidden else self.format
 
     @property
+    def is_total(self) -> bool:
+        return self.whole and self.format != "markdown"
+
+    @property
     def topics(self) -> tuple[str, ...]:
         tags = ("literal",) if self.forbidden and self.format in ("xml", "html") else ()
         return ("markup", "edges") if self.is_data else ("markup", *tags)

@@ -23,6 +23,10 @@ class _Optional(Requirement):
         return self.forbidden
 
     @property
+    def is_floor(self) -> bool:
+        return not self.forbidden and self.kind != "wrapping_quotes"
+
+    @property
     def topics(self) -> tuple[str, ...]:
         return (self.kind, "edges")
 
@@ -104,6 +108,10 @@ class Separator(Requirement):
     family: Family = "structural"
 
     @property
+    def is_floor(self) -> bool:
+        return True
+
+    @property
     def literals(self) -> tuple[str, ...]:
         return (self.text,)
 
@@ -140,10 +148,7 @@ CUES = (
     _TITLE,
     _POSTSCRIPT,
     Matcher("quotation~ | quotes | quote marks"),
-    Matcher(
-        '( separate~ | divide~ | delimit~ | divider | separator | between ) _* ( "*" | -- | ---'
-        " | = | # | ~ | LITERAL )"
-    ),
+    _SEPARATES,
 )
 
 

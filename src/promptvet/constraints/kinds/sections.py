@@ -34,6 +34,10 @@ class Sections(Requirement):
         return not any(map(has_stand_in, self.names))
 
     @property
+    def is_floor(self) -> bool:
+        return not self.forbidden
+
+    @property
     def topics(self) -> tuple[str, ...]:
         return ("sections", *(f"section {name.lower()}" for name in self.names))
 

@@ -1,0 +1,118 @@
+"""What the governors, conditions and fronted phrases of a clause do to its rules."""
+
+from dataclasses import dataclass, field
+
+from promptvet.constraints.extract.accounting import Account, account_for, as_clause
+from promptvet.constraints.extract.context import Context, Governor
+from promptvet.constraints.extract.discourse import covers_every_reply
+from promptvet.constraints.extract.fallbacks import follows_a_case
+from promptvet.constraints.extract.parts import inside, is_known, noun_phrase_at, part_named
+from promptvet.constraints.extract.tasks import Tasks
+from promptvet.constraints.model import REPLY, Doubt, Scope
+from promptvet.english import Condition, Matcher, Phrase, words
+
+_TITLE_ENDINGS = ("rule", "format", "length", "requirement", "guideline", "style")
+_WHY = Matcher(
+    "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
+)
+_ALWAYS_SO = Matcher(
+    "( when | whenever | while | before ) ( you? ( @reply_verbs.speaks~ | write~ )"
+    " ( to? DET? ( @request_nouns~ | @addressee_nouns~ ) )? | ( giving | writing"
+    " | you give ) your @plain_reply_nouns~ )"
+    " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | ( from | given"
+    " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE | and )+ | for @purposes"
+    " | for ( the following | this ) @request_nouns"
+)
+
+
+@dataclass(slots=True)
+class Circumstances:
+    conditions: list[str]
+    # The part of the reply that they name.
+    part: Scope | None = None
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def narrow_to(self, part: Scope) -> None:
+        self.part = inside(part, self.part) if self.part else part
+
+
+def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circumstances:
+    clause, found = account.clause, Circumstances(list(context.conditions))
+    for governor in context.narrowing:
+        if governor.effect in ("ban", "condition") or _is_harmless(governor, account, tasks):
+            continue
+        if part := _part_named_by(governor, tasks):
+            found.narrow_to(part)
+        else:
+            found.doubts.append(Doubt("context", f'it stands under "{governor.text}"'))
+    for condition in clause.restrictions:
+        _note(condition, account, tasks, found)
+    if follows_a_case(clause) and not covers_every_reply(clause):
+        found.doubts.append(Doubt("context", "the words before its colon may narrow it"))
+    # "To use a tool," is an occasion, while a purpose after the clause is a reason.
+    reason = clause.reason
+    if reason and reason.start < clause.phrase.start and not _WHY.match(reason):
+        found.doubts.append(Doubt("context", f'"{reason.text}" may narrow it'))
+    return found
+
+
+def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumstances) -> None:
+    phrase, is_setting = condition.phrase, condition.kind == "setting"
+    if _ALWAYS_SO.fullmatch(phrase) or (not is_setting and account.is_claimed(phrase)):
+        return
+    if is_setting and (parts := _parts_in(phrase, account, tasks)) is not None:
+        for part in parts:
+            found.narrow_to(part)
+        return
+    found.conditions += [] if phrase.text in found.conditions else [phrase.text]
+    if condition.kind == "unless":
+        found.doubts.append(Doubt("exception", f'it has an exception: "{phrase.text}"'))
+    elif condition.kind != "if" and phrase.first.word not in ("for", "on", "during"):
+        found.doubts.append(Doubt("context", f'"{phrase.text}" may narrow it'))
+
+
+def _parts_in(setting: Phrase, account: Account, tasks: Tasks) -> list[Scope] | None:
+    """The parts that "In the title," names; None if the phrase may be an occasion."""
+    own = account_for(as_clause(account.clause, setting), [], account.claimed, None)
+    parts = [place.scope for place in own.places]
+    is_place = setting.first.word != "for"
+    are_parts = all(
+        part.whole or (is_place and is_known(part)) or (part.which and tasks.can_find(part))
+        for part in parts
+    )
+    return parts if are_parts and not (own.leftover or own.siblings or own.qualifiers) else None
+
+
+def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
+    """Whether a label or title only says what sort of rule follows: "Word limit"."""
+    if governor.effect != "subject":
+        return False
+    # In a request, a question is the task, and no occasion.
+    is_asked = governor.text.endswith("?") or (governor.form == "lead-in" and account.names_reply)
+    if is_asked and tasks.is_request:
+        return True
+    label = account.clause.label
+    is_own = governor.form == "label" and governor.source is label.source
+    if is_own and account.is_claimed(label) and len(label) <= 3:
+        return True
+    known = words("harmless_words.in_labels") | words("general_title_words")
+    named = (t for t in governor.reading.tokens if t.tag not in ("PUNCT", "CONJ", "SYM"))
+    return all(token.word in known or token.lemma in known for token in named)
+
+
+def _part_named_by(governor: Governor, tasks: Tasks) -> Scope | None:
+    name = governor.reading.whole.trimmed()
+    if governor.effect != "subject" or not name:
+        return None
+    main = tasks.main if governor.form == "lead-in" else None
+    if main and main.clause.phrase.source is governor.source:
+        return REPLY if tasks.is_sole(main.clause) and not tasks.is_several else None
+    while len(name) > 1 and name.last.lemma in _TITLE_ENDINGS:
+        name = name.cut(end=name.end - 1)
+    noun = noun_phrase_at(name.cut(name.start + (name.first.word in ("for", "in"))))
+    if not noun or noun.end != name.end:
+        return None
+    part = part_named(noun)
+    # A heading such as "Summary" may as well name a part of the prompt.
+    is_part = is_known(part) and (governor.form != "title" or part.part in words("reply_parts"))
+    return part if is_part or tasks.resolve(part) != part else None
