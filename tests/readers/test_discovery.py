@@ -41,6 +41,7 @@ def test_only_what_is_plainly_a_prompt_is_found(found):
         "log.jsonl": '{"prompt": "Say hi."}',
         "env/pyvenv.cfg": "",
         "env/CLAUDE.md": TEXT,
+        "tests/fixtures/broken/SKILL.md": TEXT,
     }
     assert found(prompts | others) == sorted(prompts)
 

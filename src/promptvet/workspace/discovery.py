@@ -29,6 +29,8 @@ Ignores = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 _NEVER_ENTERED = {
     ".git", ".hg", ".svn", ".promptvet", ".tox", "__pycache__", "node_modules", "site-packages",
+    # What tests are run on is often broken on purpose.
+    "fixtures", "__fixtures__", "__snapshots__", "testdata",
 }  # fmt: skip
 
 

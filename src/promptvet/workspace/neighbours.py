@@ -50,7 +50,8 @@ def refers_to_files(path: str, data: bytes) -> bool:
 
 def _with_links(skill: Prompt, folder: Path, boundary: Boundary) -> Prompt:
     missing = (path for path in linked_paths(skill) if boundary.lacks(folder / path))
-    name = Path(os.path.abspath(folder)).name  # noqa: PTH100
+    # A repository's root is called whatever its checkout is.
+    name = None if (folder / ".git").exists() else Path(os.path.abspath(folder)).name  # noqa: PTH100
     return replace(skill, missing_files=frozenset(missing), folder=name)
 
 
