@@ -1,11 +1,11 @@
 """The heuristics that depend on findings."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from promptvet.analysis.model import Verdict
 from promptvet.constraints import Spec
 from promptvet.document import Document
+from promptvet.english import Matcher
 from promptvet.metrics.complexity import count_words
 from promptvet.metrics.load import entries, families
 from promptvet.metrics.mentions import first_mention
@@ -17,7 +17,7 @@ FEWEST_WORDS = 5
 LONGEST_UNBROKEN_WORDS = 100
 
 _MIXING_BY_FAMILIES = (0.0, 0.0, 0.3, 0.6, 1.0)
-_PRECISION = re.compile(r"\b(?:specifically|exactly|precisely)\b")
+_PRECISION = Matcher("specifically | exactly | precisely")
 
 
 def quality(spec: Spec, findings: Iterable[Finding] | None = None) -> float:

@@ -1,6 +1,6 @@
 """How demanding a request looks, and how long the work may take. Both are heuristics."""
 
-import re
+from collections import Counter
 from typing import Literal
 
 from promptvet.document import Document
@@ -22,9 +22,6 @@ _MINUTES: dict[Label, int] = {
     "review": 10,
 }
 _PACE: dict[Complexity, float] = {"simple": 0.5, "moderate": 1, "complex": 2}
-_ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
-_REQUIREMENT = re.compile(r"\b(?:should|must)\b")
-_RESERVATION = re.compile(r"\b(?:but|however)\b")
 
 
 def count_words(document: Document) -> int:
@@ -35,13 +32,15 @@ def count_words(document: Document) -> int:
 
 
 def complexity_score(document: Document) -> float:
-    written = "\n".join(sentence.text for sentence in document.sentences)
-    masked = "\n".join(sentence.masked for sentence in document.sentences)
+    tokens = [(each, token) for each in document.sentences for token in each.tokens]
+    written = (each.text[token.start : token.end] for each, token in tokens if token.word.islower())
+    acronyms = sum(len(word) > 1 and word.isalpha() and word.isupper() for word in written)
+    said = Counter(token.word for _, token in tokens)
     score = (
         0.3 * count_words(document) / 50
-        + 0.3 * len(_ACRONYM.findall(written)) / 5
-        + 0.2 * len(_REQUIREMENT.findall(masked)) / 3
-        + 0.2 * len(_RESERVATION.findall(masked)) / 2
+        + 0.3 * acronyms / 5
+        + 0.2 * (said["should"] + said["must"]) / 3
+        + 0.2 * (said["but"] + said["however"]) / 2
     )
     return round(score, 4)
 

@@ -1,12 +1,11 @@
 """What a request relies on but does not supply."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
-from promptvet.english.masking import FILL
+from promptvet.english import Matcher
 from promptvet.metrics.intent import Intent
 from promptvet.metrics.mentions import Mention, first_mention
 from promptvet.metrics.turns import is_standing, request_turn
@@ -26,35 +25,15 @@ PASTED_WORDS = 8
 # A request that runs on for this many characters after a mention may well supply it.
 ROOM_TO_SUPPLY = 240
 
-_OWNED = r"\b(?:this|these|my|our|(?:the )?(?:existing|current|attached))(?: [\w+#.-]+){0,2}? "
-_CODE = re.compile(
-    _OWNED + r"(?:code|functions?|methods?|class|scripts?|modules?|components?|query|snippet|regex"
-    r"|implementation|tests|schema|config|endpoint|pull request|diff|program)\b"
+_CODE = Matcher("<owned_thing> @code_nouns~")
+_DOCUMENT = Matcher("( this | these | the ( attached | following ) ) WORD? @document_nouns~")
+_PROJECT = Matcher(
+    "( ( <owned_thing> | the ) @project_nouns | <owned_thing> system )"
+    " !( prompt | message | should | shall | must | will )"
 )
-_DOCUMENT = re.compile(
-    r"\b(?:this|these|the attached|the following)(?: \w+)? (?:documents?|articles?|text|reports?"
-    r"|paper|essay|e-?mail|transcript|passage|paragraph|pdf|spreadsheet|data|dataset|files?)\b"
-)
-_PROJECT = re.compile(
-    rf"(?:(?:{_OWNED}|\bthe )(?:project|application|app|repo|repository|codebase)|{_OWNED}system)\b"
-    r"(?! (?:prompt|message|should|shall|must|will))"
-)
-_HISTORY = re.compile(
-    r"\b(?:(?:you|we|i) (?:just |had |have |already )?(?:discussed|mentioned|agreed|talked about)"
-    r"|(?:you|we) (?:just )?(?:said|wrote|suggested|gave me)|as (?:discussed|agreed)"
-    r"|(?:as|like|from|than) (?:before|earlier|last time)|(?:did|said|sent|made) (?:before|earlier)"
-    r"|(?:previous|earlier|your last|our last) (?:answer|reply|response|message|conversation|chat"
-    r"|session|version|question|discussion|solution|suggestion|approach|code|one)s?)\b"
-)
-_STACK = re.compile(
-    r"\b(?:python|java|javascript|typescript|js|node|rust|golang|in (?:go|c|r)|c\+\+|c#|php|ruby"
-    r"|kotlin|swift|scala|haskell|lua|perl|matlab|vba|bash|shell|powershell|sql|postgres\w*|mysql"
-    r"|sqlite|html|css|react|vue|angular|svelte|django|flask|fastapi|rails|spring|laravel|pandas"
-    r"|pytorch|flutter|unity|terraform|docker\w*|kubernetes|aws|regex|excel)(?!\w)"
-)
-_BEHAVIOUR = re.compile(
-    r"\b(?:should|must|takes?|accepts?|returns?|given|inputs?|outputs?|prints?|requirements?)\b"
-)
+_HISTORY = Matcher("<earlier_turn>")
+_STACK = Matcher("@stack_names")
+_BEHAVIOUR = Matcher("@specifying_words~")
 
 
 class Need(NamedTuple):
@@ -77,12 +56,9 @@ def context_needs(document: Document, intent: Intent) -> list[Need]:
 def _needs(document: Document, intent: Intent, turn: int) -> Iterator[Need]:
     request = [sentence for sentence in document.sentences if sentence.message == turn]
     attached = _has_attachment(document)
-    patterns: dict[NeedKind, re.Pattern[str]] = {
-        "code_context": _CODE,
-        "document_context": _DOCUMENT,
-    }
-    for kind, pattern in patterns.items():
-        mention = first_mention(pattern, request)
+    materials: dict[NeedKind, Matcher] = {"code_context": _CODE, "document_context": _DOCUMENT}
+    for kind, wording in materials.items():
+        mention = first_mention(wording, request)
         if mention and not attached and not _material_follows(document, mention):
             yield Need(kind, mention)
     has_system_turn = turn > 0 and document.prompt.messages[0].role == "system"
@@ -105,12 +81,12 @@ def _has_attachment(document: Document) -> bool:
 
 def _material_follows(document: Document, mention: Mention) -> bool:
     after = [s for s in document.sentences if s.message == mention.message and s.end >= mention.end]
-    rest = after[0].masked[mention.end - after[0].start :]
+    rest = after[0].at(mention.end - after[0].start, len(after[0].text)).words
     text = _after(document, mention)
     set_apart = text.partition("\n\n")[2].split(maxsplit=PASTED_WORDS)
     introduced = ":" in rest and text.partition(":")[2].strip()
     roomy = len(set_apart) >= PASTED_WORDS or len(text) >= ROOM_TO_SUPPLY
-    return FILL in rest or bool(introduced) or roomy
+    return "QUOTE" in rest or "CODE" in rest or bool(introduced) or roomy
 
 
 def _after(document: Document, mention: Mention) -> str:
@@ -118,4 +94,4 @@ def _after(document: Document, mention: Mention) -> str:
 
 
 def _is_specified(sentences: list[Sentence]) -> bool:
-    return all(first_mention(pattern, sentences) for pattern in (_STACK, _BEHAVIOUR))
+    return all(first_mention(wording, sentences) for wording in (_STACK, _BEHAVIOUR))

@@ -1,6 +1,6 @@
 """The genre that a prompt asks for, and what that genre leaves unsaid."""
 
-import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import msgspec
 
 from promptvet.constraints import Spec
 from promptvet.document.parts import Sentence
+from promptvet.english import Matcher, Phrase, Reading, is_negated
 from promptvet.metrics.mentions import Mention, first_mention, mention_of
 
 # The task is set near the top; a genre named later is a detail of it.
@@ -16,11 +17,10 @@ OPENING_SENTENCES = 12
 # At these limits or below there is no room for a long genre's usual parts.
 TIGHT_LIMITS = {"characters": 500, "words": 80, "sentences": 4, "lines": 4, "paragraphs": 1}
 
-_ASKS = (
-    r"\b(?:write|draft|compose|create|generate|craft|produce|prepare|make|give me|i need|i want)"
-)
-_LINK = r"(?:about|for|to|on|of|in|that|which|with|from|and|or|as|by|at|where|using|based)"
-_REFUSAL = re.compile(r"\b(?:never|not|don't|avoid|if|when|how to)\b")
+# The verb, and the words that may stand before the name of its object.
+_ASKS = Matcher("@commissioning_verbs object=( WORD&!PREP&!TO&!WH&!CONJ&!SUB | , ){1,9}")
+# In "write an email validator" the object is no email.
+_ENDS_OBJECT = Matcher("$ | PUNCT | QUOTE | PREP | TO | WH | CONJ | GERUND | PARTICIPLE")
 
 
 class Genre(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,28 +52,43 @@ def unstated_expectation(spec: Spec) -> Expectation | None:
     asked = next(filter(None, map(_asked_for, document.sentences[:OPENING_SENTENCES])), None)
     if not asked or any(block.use == "example" for block in document.blocks):
         return None
-    stated = re.compile(rf"\b(?:{'|'.join(asked.genre.stated)})\b")
+    stated = _any_of(asked.genre.stated)
     if first_mention(stated, document.sentences) or (asked.genre.long and _is_tight(spec)):
         return None
     return asked
 
 
 def _asked_for(sentence: Sentence) -> Expectation | None:
-    match = _request().search(sentence.masked)
-    if not match or _REFUSAL.search(sentence.masked, 0, match.start()):
-        return None
-    genre = next(genre for genre in genres() if match["name"] in genre.names)
-    return Expectation(genre, mention_of(match, sentence, "genre"), sentence)
+    for request in _ASKS.finditer(sentence):
+        if not _is_meant(sentence, request):
+            continue
+        named = ((name, genre) for genre in genres() for name in _names(genre, request["object"]))
+        # "Cover letter" starts before "letter".
+        if found := min(named, key=lambda each: each[0].start, default=None):
+            return Expectation(found[1], mention_of(found[0], sentence), sentence)
+    return None
+
+
+def _is_meant(sentence: Sentence, request: Phrase) -> bool:
+    """Whether it is asked for outright: not ruled out, not only supposed, and not "how to"."""
+    clause = sentence.clause_at(request.start)
+    return (
+        clause is not None
+        and not is_negated(clause, request.start)
+        and not any(each.fronted and each.kind == "if" for each in clause.conditions)
+        and sentence.whole.cut(end=request.start).words[-2:] != ("how", "to")
+    )
+
+
+def _names(genre: Genre, phrase: Phrase) -> Iterator[Phrase]:
+    for name in _any_of(genre.names, "~").finditer(phrase):
+        if _ENDS_OBJECT.match(phrase.source.whole.cut(name.end)):
+            yield name
 
 
 @cache
-def _request() -> re.Pattern[str]:
-    """A verb whose object is a genre. In "write an email validator" the object is another."""
-    names = "|".join(name for genre in genres() for name in genre.names)
-    return re.compile(
-        rf"{_ASKS} +(?:(?!{_LINK} )[\w'+-]{{1,30}},? +){{0,5}}?(?P<genre>(?P<name>{names})s?)"
-        rf"(?= *(?:$|[.,:;!?(\"])| +(?:{_LINK}|\w+ing|titled|called|aimed)\b)"
-    )
+def _any_of(phrases: tuple[str, ...], ending: str = "") -> Matcher:
+    return Matcher(" | ".join(" ".join(Reading(each).token_words) + ending for each in phrases))
 
 
 def _is_tight(spec: Spec) -> bool:

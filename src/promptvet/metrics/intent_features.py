@@ -7,99 +7,96 @@ from functools import cache
 from itertools import dropwhile, pairwise
 from pathlib import Path
 
+from promptvet.english import Matcher, Reading, words
+from promptvet.english.masking import mask
+from promptvet.english.sentences import split_sentences
+
 # A request stands before or after what is pasted, so only the two ends of a long text are read.
 HEAD, TAIL = 3000, 1500
-STEM = 6
 
-_WORD = re.compile(r"[a-z][a-z0-9]*(?:'[a-z]+|\+\+|#)?")
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|\n")
-_CODE = re.compile(
+_CODE_LINE = re.compile(
     r"[;{}]\s*$|^\s*(?:def|class|import|const|let|var|fn|func|return|public|private|#include)\b.*"
     r"[=(:.<]|^\s*(?:import \w+$|from \S+ import|<[\w/!]|//|[\w.\[\]]+ ?[-+]?= ?\S|[\w.]+\(.*\)$)"
     r"|^(?: {4}|\t)|^\s*(?:for|if|while|elif|else|try|except|with)\b.*:$|^(?:SELECT|CREATE|FROM) "
 )
-_SHAPES = {
-    "traceback": re.compile(
-        r"Traceback \(most|File \".{1,200}\", line \d|\bat [\w.$<>]{1,200} ?\(.{0,200}\d\)"
-        r"|\.\w{1,4}:\d+:\d+"
-    ),
-    "error_line": re.compile(
-        r"[a-z](?:Error|Exception)\b|\b(?:[Ee]rror|fatal|panic|[Ww]arning)(?:\[\w+\])?:|\bERR|FAILED"
-    ),
-    "diff": re.compile(r"^(?:diff --git|@@ )", re.MULTILINE),
-    "formula": re.compile(r"\\(?:frac|sum|begin|sqrt)|\$[a-z\d]\S{0,20}\$|\w\^\d"),
-}
-_COURTESY = re.compile(
-    r"please|pls|hi|hello|hey|ok|okay|so|now|then|also|and|just|kindly|can|could|would|will|you|u"
-    r"|help|me|i|i'd|want|need|like|to|let's|lets"
+_PASTED_SHAPE = re.compile(
+    r"""(?P<traceback>Traceback\ \(most|File\ ".{1,200}",\ line\ \d
+        |\bat\ [\w.$<>]{1,200}\ ?\(.{0,200}\d\)|\.\w{1,4}:\d+:\d+)
+    |(?P<error_line>[a-z](?:Error|Exception)\b
+        |\b(?:[Ee]rror|fatal|panic|[Ww]arning)(?:\[\w+\])?:|\bERR|FAILED)
+    |(?P<diff>^(?:diff\ --git|@@\ ))
+    |(?P<formula>\\(?:frac|sum|begin|sqrt)|\$[a-z\d]\S{0,20}\$|\w\^\d)""",
+    re.MULTILINE | re.VERBOSE,
 )
-_PERSONA = re.compile(r"\W*(?:you are|you're|act as|as an? )")
+_PERSONA = Matcher("( PUNCT | SYM )* ( you are | act as | as ( a | an ) )")
 
 
 def intent_features(text: str) -> list[str]:
     if len(text) > HEAD + TAIL:
         text = f"{text[:HEAD]}\n{text[-TAIL:]}"
-    lines = [line[:1500] for line in _FENCED.sub("\n", text).splitlines() if line.strip()]
+    unfenced = "\n".join(text.split("```")[::2])
+    lines = [line[:1500] for line in unfenced.splitlines() if line.strip()]
     prose = [line for line in lines if not _is_code(line)]
     pasted = "```" in text or len(prose) < len(lines)
-    sentences = [
-        sentence
-        for sentence in _SENTENCE_END.split("\n".join(prose).lower().replace("’", "'"))
-        if _WORD.search(sentence)
-    ]
-    sentences = [s for s in sentences if not _PERSONA.match(s)] or sentences
-    features = [f"has_{name}" for name, shape in _SHAPES.items() if shape.search(text)]
+    sentences = [each for each in _sentences("\n".join(prose)) if _lemmas(each)]
+    sentences = [each for each in sentences if not _PERSONA.match(each)] or sentences
+    features = [f"has_{shape.lastgroup}" for shape in _PASTED_SHAPE.finditer(text)]
     features += ["has_code"] * pasted
     for number, sentence in enumerate(sentences):
-        at_an_end = number in (0, len(sentences) - 1)
-        features += _sentence_features(sentence, at_an_end or sentence.endswith("?"), pasted)
+        features += _sentence_features(sentence, number in (0, len(sentences) - 1), pasted)
     if sentences:
-        features += (f"first:{opening}" for opening in _openings(_stems(sentences[0])))
-        features += (f"last:{stem}" for stem in _stems(sentences[-1]))
+        features += (f"first:{opening}" for opening in _openings(_lemmas(sentences[0])))
+        features += (f"last:{lemma}" for lemma in _lemmas(sentences[-1]))
     return features
 
 
-def _sentence_features(sentence: str, prominent: bool, pasted: bool) -> Iterator[str]:
-    stems = _stems(sentence)
-    classes = _classes_in(stems)
-    yield from (f"word:{stem}" for stem in stems)
-    yield from (f"pair:{left} {right}" for left, right in pairwise(stems))
+def _sentences(text: str) -> Iterator[Reading]:
+    return (Reading(text[start:end]) for start, end in split_sentences(text, mask(text)))
+
+
+def _sentence_features(sentence: Reading, at_an_end: bool, pasted: bool) -> Iterator[str]:
+    lemmas, asks = _lemmas(sentence), sentence.text.endswith("?")
+    classes = _classes_in(lemmas)
+    yield from (f"word:{lemma}" for lemma in lemmas)
+    yield from (f"prefix:{lemma[:5]}" for lemma in lemmas)
+    yield from (f"pair:{left} {right}" for left, right in pairwise(lemmas))
     yield from (f"class:{name}" for name in classes)
-    request = list(dropwhile(_COURTESY.fullmatch, stems)) or stems
+    request = list(dropwhile(words("request_courtesies").__contains__, lemmas)) or lemmas
     yield from (f"verb_class:{name}" for name in _classes_at(request, 0))
-    if prominent:
+    if at_an_end or asks:
         yield from (f"ask:{opening}" for opening in _openings(request))
         yield from (f"ask_class:{name}" for name in classes)
         yield from (f"ask_classes:{a} {b}" for a, b in pairwise(classes[:5]))
         yield from (f"with_code:{name}" for name in classes if pasted)
-    if sentence.endswith("?"):
-        yield f"question:{stems[0]}"
+    if asks:
+        yield f"question:{lemmas[0]}"
 
 
-def _openings(stems: list[str]) -> list[str]:
-    return [" ".join(stems[:length]) for length in (1, 2, 3)]
+def _openings(lemmas: list[str]) -> list[str]:
+    return [" ".join(lemmas[:length]) for length in (1, 2, 3)]
 
 
 def _is_code(line: str) -> bool:
     # A request often shares its line with the first line of what is pasted.
     opening = line.split(maxsplit=5)[:5]
     asks = len(opening) == 5 and all(word.strip(",.:?'").isalpha() for word in opening)
-    return not asks and _CODE.search(line.rstrip()) is not None
+    return not asks and _CODE_LINE.search(line.rstrip()) is not None
 
 
-def _stems(text: str) -> list[str]:
-    return [word[:STEM] for word in _WORD.findall(text)]
+def _lemmas(reading: Reading) -> list[str]:
+    """Those of its words. "Is" and "does" stay apart from "be" and "do", as they mark questions."""
+    kept = (token for token in reading.tokens if token.tag not in ("PUNCT", "SYM", "NUM"))
+    return [token.word if token.tag == "AUX" else token.lemma for token in kept]
 
 
-def _classes_in(stems: list[str]) -> list[str]:
-    found = (name for start in range(len(stems)) for name in _classes_at(stems, start))
+def _classes_in(lemmas: list[str]) -> list[str]:
+    found = (name for start in range(len(lemmas)) for name in _classes_at(lemmas, start))
     return list(dict.fromkeys(found))
 
 
-def _classes_at(stems: list[str], start: int) -> Iterator[str]:
-    for phrase, name in _word_classes().get(stems[start], ()):
-        if stems[start : start + len(phrase)] == phrase:
+def _classes_at(lemmas: list[str], start: int) -> Iterator[str]:
+    for phrase, name in _word_classes().get(lemmas[start], ()):
+        if lemmas[start : start + len(phrase)] == phrase:
             yield name
 
 
@@ -109,6 +106,6 @@ def _word_classes() -> dict[str, list[tuple[list[str], str]]]:
     table = tomllib.loads((Path(__file__).parent / "data/intent-words.toml").read_text("utf-8"))
     index: dict[str, list[tuple[list[str], str]]] = {}
     for name, phrases in table.items():
-        for phrase in map(_stems, phrases.split(",")):
+        for phrase in filter(None, (_lemmas(Reading(each)) for each in phrases.split(","))):
             index.setdefault(phrase[0], []).append((phrase, name))
     return index

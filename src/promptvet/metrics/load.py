@@ -1,6 +1,5 @@
 """How much a prompt asks at once, of how many families, and in what order. All are heuristics."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,18 +9,15 @@ from msgspec import Struct
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint, Family
+from promptvet.english import Matcher
 
 Band = Literal["low", "medium", "high", "critical"]
 Order = Literal["optimal", "suboptimal", "poor"]
 
 CRITICAL_COUNT = 8
 _BANDS: dict[Band, int] = {"critical": CRITICAL_COUNT, "high": 5, "medium": 3, "low": 0}
-REASONING = re.compile(
-    r"\b(?:(?:think|reason|work)(?: \w+){0,3} (?:step[- ]by[- ]step|out loud|aloud)"
-    r"|chain[- ]of[- ]thought|show your (?:work|working|reasoning)|take a deep breath"
-    r"|think (?:carefully|it through|hard|before (?:you )?(?:answer|respond|repl)\w*))\b"
-)
-_JOINED = re.compile(r"\s*(?:with\s*)?(?:an?\s+)?", re.IGNORECASE)
+REASONING = Matcher("<reasoning_request>")
+_JOINED = Matcher("with ( a | an )?")
 
 
 class Density(Struct, frozen=True):
@@ -34,7 +30,7 @@ def entries(spec: Spec) -> list[Constraint]:
     distinct: dict[object, Constraint] = {}
     previous = None
     for constraint in spec.constraints:
-        if not (previous and _one_phrase(spec, previous, constraint)):
+        if not (previous and _one_phrase(previous, constraint)):
             said = constraint.describe() if constraint.checkable else constraint.quote
             key = said.lower(), constraint.polarity, constraint.scope, constraint.condition
             distinct.setdefault(key, constraint)
@@ -49,7 +45,7 @@ def counted_constraints(spec: Spec) -> list[Constraint]:
     return [
         constraint
         for constraint in entries(spec)
-        if constraint.family != "behavioural" and not REASONING.search(constraint.quote.lower())
+        if constraint.family != "behavioural" and not REASONING.search(constraint.phrase)
     ]
 
 
@@ -99,9 +95,11 @@ def order(spec: Spec) -> Order:
     return "poor" if form[-1].span < meaning[0].span else "suboptimal"
 
 
-def _one_phrase(spec: Spec, first: Constraint, second: Constraint) -> bool:
+def _one_phrase(first: Constraint, second: Constraint) -> bool:
     if first.sentence is not second.sentence or not first.family == second.family == "structural":
         return False
-    between = spec.document.text(first.span.message, first.span.end, second.span.start)
-    joined = "with" in between.lower() or second.quote.lower().startswith("with ")
-    return first.span.overlaps(second.span) or (joined and bool(_JOINED.fullmatch(between)))
+    # The second may quote the "with" itself.
+    joint = _JOINED.match(first.sentence.whole.cut(first.phrase.end))
+    return first.span.overlaps(second.span) or (
+        joint is not None and joint.end >= second.phrase.start
+    )

@@ -1,10 +1,10 @@
 """Finding wording in the instructions."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from promptvet.document.parts import Sentence
+from promptvet.english import Matcher, Phrase
 
 
 class Mention(NamedTuple):
@@ -15,14 +15,13 @@ class Mention(NamedTuple):
     end: int
 
 
-def mention_of(match: re.Match[str], sentence: Sentence, group: int | str = 0) -> Mention:
-    start, end = match.span(group)
+def mention_of(phrase: Phrase, sentence: Sentence) -> Mention:
+    start, end = phrase.offsets
     return Mention(sentence.message, sentence.start + start, sentence.start + end)
 
 
-def first_mention(pattern: re.Pattern[str], sentences: Iterable[Sentence]) -> Mention | None:
-    """Where the pattern first matches, outside quotations and code."""
+def first_mention(wording: Matcher, sentences: Iterable[Sentence]) -> Mention | None:
     for sentence in sentences:
-        if match := pattern.search(sentence.masked):
+        if match := wording.search(sentence):
             return mention_of(match, sentence)
     return None

@@ -1,6 +1,5 @@
 """Dated rules of thumb about Claude, GPT, Gemini and any model, each tied to a passage."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ import msgspec
 
 from promptvet.constraints import Spec
 from promptvet.constraints.model import Constraint
+from promptvet.english import Matcher
 from promptvet.metrics.load import REASONING, counted_constraints
 from promptvet.metrics.mentions import Mention, first_mention, mention_of
 
@@ -20,8 +20,8 @@ LONG_MATERIAL_CHARACTERS = 4000
 # A limit with this many sentences after it is no longer fresh.
 LATER_SENTENCES = 3
 
-_SHOUTING = re.compile(r"\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|DO NOT|MANDATORY)\b")
-_CHAT_MARKUP = re.compile(r"<\|(?:im_start|start_header_id|system)\|>|\[INST\]|<start_of_turn>")
+_EMPHATIC = Matcher("must | never | always | critical | important | do not | mandatory")
+_CHAT_MARKUP = ("<|im_start|>", "<|start_header_id|>", "<|system|>", "[INST]", "<start_of_turn>")
 
 
 class ModelNote(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,9 +56,8 @@ def _of_family(spec: Spec, family: str) -> list[Constraint]:
 
 def _shouting(spec: Spec) -> Mention | None:
     for sentence in spec.document.sentences:
-        for match in _SHOUTING.finditer(sentence.text):
-            in_prose = sentence.masked[match.start()].isalpha()
-            if in_prose and sentence.block.kind != "heading":
+        for match in _EMPHATIC.finditer(sentence):
+            if match.text.isupper() and sentence.block.kind != "heading":
                 return mention_of(match, sentence)
     return None
 
@@ -106,8 +105,9 @@ def _layout_without_example(spec: Spec) -> Mention | None:
 def _chat_markup(spec: Spec) -> Mention | None:
     for block in spec.document.blocks:
         text = spec.prompt.messages[block.message].text
-        if block.kind != "code" and (match := _CHAT_MARKUP.search(text, block.start, block.end)):
-            return Mention(block.message, *match.span())
+        found = [(text.find(mark, block.start, block.end), len(mark)) for mark in _CHAT_MARKUP]
+        if block.kind != "code" and (first := min((f for f in found if f[0] >= 0), default=None)):
+            return Mention(block.message, first[0], sum(first))
     return None
 
 

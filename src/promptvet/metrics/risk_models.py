@@ -5,13 +5,14 @@ import re
 from promptvet.errors import SettingsError
 from promptvet.metrics.risk_weights import load_weights
 
+_PROVIDERS = ("openai", "anthropic", "ollama", "local")
+_PACKAGING = frozenset(("instruct", "chat", "latest", "meta", "llm", "gptq", "awq", "int4"))
 # The 3-5 of claude-3-5-sonnet is a version; the 5-7 of qwen2.5-7b is not.
-_DASHED_VERSION = re.compile(r"(?<=\d)[-_ ](?=\d(?![\d.b]))")
-_PACKAGING = re.compile(
-    r"^(?:openai|anthropic|ollama|local):|^.*/|\d{4}-?\d\d-?\d\d"
-    r"|(?<![a-z])(?:instruct|chat|latest|meta|llm|gptq|awq|int4)(?![a-z])"
+_NAME_PART = re.compile(
+    r"(?P<date>\d{4}-?\d\d-?\d\d)|(?:\d+[-_ ]\d(?![\d.b]))"
+    r"|int4|\d+(?:\.\d+)?(?:[bo](?![a-z]))?|[a-z]+"
 )
-_TOKEN = re.compile(r"\d+(?:\.\d+)?(?:[bo](?![a-z]))?|[a-z]+")
+_AS_POINT = str.maketrans("-_ ", "...")
 
 
 def known_models() -> list[str]:
@@ -31,4 +32,7 @@ def find_model(name: str) -> str:
 
 
 def _tokens(name: str) -> set[str]:
-    return set(_TOKEN.findall(_DASHED_VERSION.sub(".", _PACKAGING.sub("/", name.lower()))))
+    provider, _, rest = name.lower().partition(":")
+    bare = (rest if provider in _PROVIDERS else name.lower()).rpartition("/")[2]
+    parts = (part[0] for part in _NAME_PART.finditer(bare) if not part["date"])
+    return {part.translate(_AS_POINT) for part in parts} - _PACKAGING

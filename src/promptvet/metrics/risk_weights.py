@@ -1,7 +1,6 @@
 """What makes a constraint easy to break, as features, and the weights fitted to them."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -12,6 +11,7 @@ import msgspec
 
 from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.model import Constraint
+from promptvet.document.lexical import WORD
 
 WEIGHTS = Path(__file__).parent / "data" / "risk.json"
 # No prompt of the data has more instructions.
@@ -21,7 +21,6 @@ STRICTNESS = "+"
 # Up to about these amounts a model obliges unasked.
 _USUAL = {"length: words": 200, "length: sentences": 20}
 _USUAL_OTHERWISE = 5
-_WORD = re.compile(r"\w+")
 
 
 class Weights(msgspec.Struct, frozen=True):
@@ -69,7 +68,7 @@ def numbers_of(constraint: Constraint) -> list[int]:
 
 def features_of(constraints: Sequence[Constraint], text: str) -> list[dict[str, float]]:
     """The features of each constraint of the prompt `text`."""
-    words = Counter(_WORD.findall(text.lower()))
+    words = Counter(WORD.findall(text.lower()))
     others = min(len(constraints), MOST_CONSTRAINTS) - 1
     echoed = any(each.kind == "repeat_request" for each in constraints)
     return [_features(each, others, echoed, words) for each in constraints]

@@ -1,17 +1,16 @@
 """Which turn of a prompt is the request, and whether its instructions are standing ones."""
 
-import re
-
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
+from promptvet.english import Matcher
 
 # A persona is followed by its task within this many sentences, and the prompt ends soon after.
 TASK_WITHIN, REQUEST_SENTENCES = 3, 15
 
-_ONE_TASK = re.compile(
-    r"(?:please )?(?:write|draft|compose|create|generate|summari[sz]e|translate|explain|review|fix"
-    r"|design|plan|implement|rewrite|give|make)(?: me)? (?:an?|this|these|my|our|\d+)\b"
-    r"(?!.*\b(?:each|every|when|whenever|user)\b)"
+_PERSONA = Matcher("you are | act as")
+_ONE_TASK = Matcher(
+    "please? @one_task_verbs me? ( a | an | this | these | my | our | NUM )"
+    " !( _* ( each | every | when | whenever | user ) )"
 )
 
 
@@ -40,6 +39,6 @@ def _sets_one_task(document: Document) -> bool:
     return (
         not document.prompt.front_matter
         and 0 < len(sentences) <= REQUEST_SENTENCES
-        and sentences[0].masked.startswith(("you are", "you're", "act as"))
-        and any(_ONE_TASK.match(sentence.masked) for sentence in sentences[1:TASK_WITHIN])
+        and _PERSONA.match(sentences[0]) is not None
+        and any(_ONE_TASK.match(sentence) for sentence in sentences[1:TASK_WITHIN])
     )

@@ -67,8 +67,15 @@ def read_open_ended(
         phrase = constraint.phrase
         taken[constraint.sentence].update(range(phrase.start, phrase.end))
     kind = genre(document.prompt)
+    # "Never do these:" asks nothing but what its items ask.
+    openers = {
+        governor.source
+        for sentence in document.sentences
+        for governor in discourse.context(sentence).governors
+        if governor.effect in ("ban", "general") and governor.source is sentence.lead_in
+    }
     for sentence in document.sentences:
-        if sentence.block.kind != "heading":
+        if sentence.block.kind != "heading" and sentence not in openers:
             for demand in demands(sentence, discourse, kind, load_model(WEIGHTS), taken[sentence]):
                 yield _constraint(document, discourse, sentence, demand)
 
