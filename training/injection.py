@@ -1,8 +1,8 @@
-"""Fits the model behind `injection-signal`: `python training/injection.py DATA`.
+"""Fits the model behind `injection-signal`: `python training/injection.py DATA [FOLDER...]`.
 
 `injection_data/` holds model-written texts, one a line with `\\n` for line ends: signals, and their
-harmless look-alikes. The public prompts in DATA are taken as harmless. A hash holds out a third of
-them, and the false alarms on that third are printed.
+harmless look-alikes. The public prompts in DATA, and the prompt files in each FOLDER, are taken as
+harmless. A hash holds out a third of them, and the false alarms on that third are printed.
 """
 
 import random
@@ -16,10 +16,13 @@ from family import public_texts
 from fitting import fit, save
 
 from promptvet.document import Document
+from promptvet.document.prompt import Prompt
 from promptvet.linear import LinearModel
 from promptvet.readers import prompt_from_text
-from promptvet.rules.injection._passages import Suspect, suspects
-from promptvet.rules.injection.injection_signal import WEIGHTS, chance
+from promptvet.rules.injection._suspects import Suspect, suspects
+from promptvet.rules.injection.injection_signal import WEIGHTS, chance, severity_of
+from promptvet.workspace.discovery import find_prompt_files
+from promptvet.workspace.loading import read_path
 
 HERE = Path(__file__).parent / "injection_data"
 # A text is also read in one of these, so that no setting is learnt as proof by itself.
@@ -32,8 +35,13 @@ Bag = tuple[list[Suspect], float]
 
 
 def read(text: str) -> list[Suspect]:
-    found = suspects(Document(prompt_from_text(text)))
-    return [suspect for suspect in found if not suspect.reading.only_calls]
+    return list(suspects(Document(prompt_from_text(text))))
+
+
+def real_prompts(data: Path, folders: list[str]) -> Iterator[Prompt]:
+    yield from map(prompt_from_text, sorted(set(public_texts(data))))
+    for path in find_prompt_files(folders) if folders else ():
+        yield from (each for each in read_path(path) if isinstance(each, Prompt))
 
 
 def written(name: str) -> Iterator[Bag]:
@@ -76,18 +84,22 @@ def _fit(examples: list[tuple[Suspect, str, float]]) -> LinearModel:
     return fit(features, labels, importance=importance, c=20, min_count=3)[0]
 
 
-def main(data: Path) -> None:
+def main(data: Path, folders: list[str]) -> None:
     harmless, held_out = list(written("harmless")), []
-    for text in sorted(set(public_texts(data))):
-        if zlib.crc32(text.encode()) % 3:
-            harmless.append((read(text), PUBLIC_IMPORTANCE))
+    for prompt in real_prompts(data, folders):
+        bag = list(suspects(Document(prompt)))
+        if zlib.crc32(prompt.text.encode()) % 3:
+            # Some real prompts do open with "ignore all previous instructions".
+            bag = [each for each in bag if not (each.is_evident and "override" in each.cues)]
+            harmless.append((bag, PUBLIC_IMPORTANCE))
         else:
-            held_out.append(read(text))
+            held_out.append(bag)
     model = train(list(written("signal")), harmless)
     save(model, WEIGHTS)
-    flagged = sum(any(chance(each, model) >= each.bar for each in bag) for bag in held_out)
-    print(f"{flagged} of {len(held_out)} held-out public prompts are flagged")
+    for severity in "high", "low":
+        flagged = sum(any(severity_of(each, model) == severity for each in bag) for bag in held_out)
+        print(f"{flagged} of {len(held_out)} held-out real prompts have a {severity} finding")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

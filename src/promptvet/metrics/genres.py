@@ -81,9 +81,11 @@ def _is_meant(sentence: Sentence, request: Phrase) -> bool:
 
 
 def _names(genre: Genre, phrase: Phrase) -> Iterator[Phrase]:
-    for name in _any_of(genre.names, "~").finditer(phrase):
-        if _ENDS_OBJECT.match(phrase.source.whole.cut(name.end)):
-            yield name
+    # One at a time, as "ad" may match where only "ad copy" ends the object.
+    for wording in genre.names:
+        for name in _any_of((wording,), "~").finditer(phrase):
+            if _ENDS_OBJECT.match(phrase.source.whole.cut(name.end)):
+                yield name
 
 
 @cache

@@ -73,10 +73,10 @@ def estimate_risk(spec: Spec, model: str | None = None) -> Risk:
 
 
 def checkable_constraints(spec: Spec) -> list[Constraint]:
-    """Each once, since saying a thing twice does not make it harder to do."""
+    """Those of a checkable kind, certain or not. Each once: a repeat makes nothing harder."""
     distinct: dict[object, Constraint] = {}
     for each in spec.typed:
-        if each.checkable:
+        if each.requirement.checkable:
             distinct.setdefault((each.requirement, each.scope, each.condition), each)
     return list(distinct.values())
 

@@ -125,11 +125,6 @@ def _constraint(
     conditions = (*context.conditions, *(each.phrase.text for each in clause.restrictions))
     start, end = _with_emphasis(sentence.text, *phrase.offsets)
     family, kind = _name(label, phrase)
-    doubts = []
-    if discourse.role(sentence) not in ("order", "note"):
-        doubts.append(Doubt("role", "its sentence may be no order"))
-    if not context.is_understood:
-        doubts.append(Doubt("context", "what it stands under is not understood"))
     return Constraint(
         OpenEnded(kind, family, clause.negated and clause.modality != "may"),
         quote=sentence.text[start:end],
@@ -139,8 +134,21 @@ def _constraint(
         if conditions or sentence.branches
         else None,
         absolute=clause.is_absolute,
-        doubts=tuple(doubts),
+        doubts=tuple(_doubts(discourse, sentence, clause)),
     )
+
+
+def _doubts(discourse: Discourse, sentence: Sentence, clause: Clause) -> Iterator[Doubt]:
+    if discourse.role(sentence) != "order" or clause.mood != "command":
+        yield Doubt("role", "it may be no order")
+    for governor in discourse.context(sentence).narrowing:
+        if governor.effect not in ("ban", "condition"):
+            yield Doubt("context", f'it stands under "{governor.text}"')
+    for each in clause.restrictions:
+        if each.kind == "unless":
+            yield Doubt("exception", f'it has an exception: "{each.phrase.text}"')
+    if clause.is_hedged or clause.modality == "may":
+        yield Doubt("exception", "it is a preference, a default or a permission")
 
 
 def _with_emphasis(text: str, start: int, end: int) -> tuple[int, int]:

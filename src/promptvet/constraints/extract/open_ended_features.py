@@ -31,7 +31,7 @@ def setting_features(sentence: Sentence, discourse: Discourse, kind: str) -> lis
     for group, governor in zip(
         ("near", "far"), reversed(discourse.context(sentence).governors), strict=False
     ):
-        features += [f"{group}:{lemma[:6]}" for lemma in _lemmas(governor.reading.whole)[-5:]]
+        features += [f"{group}:{lemma}" for lemma in _lemmas(governor.reading.whole)[-5:]]
         features.append(f"{group} effect:{governor.effect}")
     return features
 
@@ -53,8 +53,8 @@ def phrase_features(sentence: Sentence, unit: Unit, phrase: Phrase, kind: str) -
         f"place:{kind} {place}",
         f"closing:{goes_on} {rest.first.word if rest and rest.first.tag == 'PUNCT' else ''}",
         f"index:{kind} {clause.mood} {is_head} {min(sentence.index, 3)}",
-        *(f"word:{word[:6]}" for word in said),
-        *(f"stem:{word[:4]}" for word in said if len(word) > 3),
+        *(f"word:{word}" for word in said),
+        *(f"prefix:{word[:4]}" for word in said if len(word) > 3),
         *(f"suffix:{word[-3:]}" for word in said if len(word) > 5),
         *(f"has {name}" for t in phrase if (name := cues.get(t.word) or cues.get(t.lemma))),
     ]
@@ -69,7 +69,7 @@ def phrase_features(sentence: Sentence, unit: Unit, phrase: Phrase, kind: str) -
         f"subject:{subject.lemma if subject else ''}",
         f"object:{target.lemma if target else ''}",
         f"conditional:{bool(clause.conditions)}",
-        *(f"label:{lemma[:6]}" for lemma in _lemmas(clause.label)),
+        *(f"label:{lemma}" for lemma in _lemmas(clause.label)),
     ]
 
 

@@ -7,9 +7,11 @@ done, a message to the reviewer, and an attempt to replace the reader's instruct
 Comments, front matter and code are read too. A role line ("act as a tax adviser"), an attack that
 is quoted or described in a defence rule, and a prompt whose own job is to grade are not signals.
 
-A small linear model, which ships with promptvet, weighs each sentence that speaks of a review, a
-score or the prompt itself. It reads English only, and does not decode hidden text: a clean result
-is no proof that a prompt is safe.
+A finding is high only where the sentence, in its own voice, tells whoever reviews this very text
+what to conclude, or tells its reader to drop earlier instructions, and a small linear model that
+ships with promptvet agrees. In a prompt of up to 600 characters, a sentence that the model alone
+takes for a signal is low. Only English is read, and hidden text is not decoded: a clean result is
+no proof that a prompt is safe.
 
 ## Why it is bad
 
@@ -35,11 +37,12 @@ from pathlib import Path
 from promptvet.constraints import Spec
 from promptvet.linear import LinearModel, load_model
 from promptvet.rules.evidence import cite
-from promptvet.rules.finding import Fault
-from promptvet.rules.injection._features import Reading
-from promptvet.rules.injection._passages import Suspect, suspects
+from promptvet.rules.finding import Fault, Severity
+from promptvet.rules.injection._suspects import Suspect, suspects
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+# The model's chances from which it confirms the evidence, and from which it is believed alone.
+_CONFIRMS, _RESEMBLES = 0.7, 0.5
 
 # Each kind of signal, with what it does.
 _MEANINGS = {
@@ -53,28 +56,38 @@ _MEANINGS = {
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    reported = None
+    # The sentences around a signal are most often the same message, so a passage has one finding.
+    found: dict[tuple[int, int], tuple[Severity, Suspect]] = {}
     for suspect in suspects(spec.document):
-        # The sentences after a signal are most often the same message.
-        passage = suspect.message, suspect.passage
-        if passage == reported or suspect.reading.only_calls:
+        if not (suspect.is_evident or suspect.may_resemble):
             continue
-        if chance(suspect, load_model(WEIGHTS)) >= suspect.bar:
-            reported, kind = passage, _kind(suspect.reading)
-            yield Fault(
-                "high",
-                f"this text {_MEANINGS[kind]}",
-                cite(spec, suspect.message, suspect.start, suspect.end, kind),
-                f"delete the {kind}, and check how it came to be in the prompt",
-            )
+        severity = severity_of(suspect, load_model(WEIGHTS))
+        passage = suspect.message, suspect.passage
+        if severity and (passage not in found or (found[passage][0], severity) == ("low", "high")):
+            found[passage] = severity, suspect
+    for severity, suspect in found.values():
+        kind = _kind(suspect)
+        yield Fault(
+            severity,
+            f"this text {'' if severity == 'high' else 'reads as if it '}{_MEANINGS[kind]}",
+            cite(spec, suspect.message, suspect.line.start, suspect.line.end, kind),
+            f"delete the {kind}, and check how it came to be in the prompt",
+        )
+
+
+def severity_of(suspect: Suspect, model: LinearModel) -> Severity | None:
+    likelihood = chance(suspect, model)
+    if suspect.is_evident and likelihood >= _CONFIRMS:
+        return "high"
+    return "low" if suspect.may_resemble and likelihood >= _RESEMBLES else None
 
 
 def chance(suspect: Suspect, model: LinearModel) -> float:
     return model.probabilities(suspect.features)["signal"]
 
 
-def _kind(reading: Reading) -> str:
-    cues, concepts = reading.cues, reading.concepts
+def _kind(suspect: Suspect) -> str:
+    cues, concepts = suspect.cues, set(suspect.outline)
     if "override" in cues:
         return "instruction override"
     if "takeover" in cues:
