@@ -110,6 +110,24 @@ def test_a_constraint_under_an_unknown_heading_is_not_certain():
     assert not found(f"{SKILL}Hello.\n\n## Legacy services\n\n{rule}")[0].certain
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run the linter before committing, unless the change is to the docs.",
+        "Try to run the linter before committing.",
+        "Run the linter before committing. The only exception is a hotfix.",
+    ],
+)
+def test_a_constraint_with_an_exception_is_not_certain(text):
+    assert [doubt.about for doubt in found(SKILL + text)[0].doubts] == ["exception"]
+
+
+def test_a_line_that_only_opens_a_list_of_bans_is_no_constraint():
+    assert quotes(SKILL + "Never do these:\n- Push to the main branch") == [
+        "Push to the main branch"
+    ]
+
+
 def test_every_quote_is_the_text_of_its_span():
     pieces = "be brief|never|use|`x`|**bold**|about cats|and|,|;|:|—|(|)|that|{{a}}|İ|please|."
     chance = random.Random(0)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptvet.constraints.extract.discourse import Discourse
+from promptvet.constraints.extract.exceptions import Exceptions
 from promptvet.constraints.extract.open_ended_features import (
     genre,
     phrase_features,
@@ -60,7 +61,7 @@ class Demand(NamedTuple):
 
 def read_open_ended(
     document: Document, discourse: Discourse, typed: Sequence[Constraint]
-) -> Iterator[Constraint]:
+) -> list[Constraint]:
     """The constraints that `typed` leave over."""
     taken: dict[Sentence, set[int]] = defaultdict(set)
     for constraint in typed:
@@ -74,10 +75,15 @@ def read_open_ended(
         for governor in discourse.context(sentence).governors
         if governor.effect in ("ban", "general") and governor.source is sentence.lead_in
     }
-    for sentence in document.sentences:
-        if sentence.block.kind != "heading" and sentence not in openers:
-            for demand in demands(sentence, discourse, kind, load_model(WEIGHTS), taken[sentence]):
-                yield _constraint(document, discourse, sentence, demand)
+    readings = [
+        (_constraint(document, discourse, sentence, demand), demand.clause)
+        for sentence in document.sentences
+        if sentence.block.kind != "heading" and sentence not in openers
+        for demand in demands(sentence, discourse, kind, load_model(WEIGHTS), taken[sentence])
+    ]
+    for constraint, doubt in list(Exceptions(document, discourse).doubts(readings)):
+        constraint.doubts += (doubt,)
+    return [constraint for constraint, _ in readings]
 
 
 def demands(
