@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.exceptions import Exceptions
+from promptvet.constraints.extract.exceptions import Exceptions, Stated
 from promptvet.constraints.extract.open_ended_features import (
     genre,
     phrase_features,
@@ -75,15 +75,14 @@ def read_open_ended(
         for governor in discourse.context(sentence).governors
         if governor.effect in ("ban", "general") and governor.source is sentence.lead_in
     }
-    readings = [
-        (_constraint(document, discourse, sentence, demand), demand.clause)
+    stated = [
+        Stated(_constraint(document, discourse, sentence, demand), demand.clause, is_rule=True)
         for sentence in document.sentences
         if sentence.block.kind != "heading" and sentence not in openers
         for demand in demands(sentence, discourse, kind, load_model(WEIGHTS), taken[sentence])
     ]
-    for constraint, doubt in list(Exceptions(document, discourse).doubts(readings)):
-        constraint.doubts += (doubt,)
-    return [constraint for constraint, _ in readings]
+    Exceptions(document, discourse).add_doubts(stated)
+    return [each.constraint for each in stated]
 
 
 def demands(
