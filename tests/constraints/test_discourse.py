@@ -185,6 +185,8 @@ def test_what_may_govern_is_not_understood(text):
         ("Reply in JSON.", "order"),
         ("Tone: be warm.", "order"),
         ("Menu: soup, rice, tea. Repeat each order.", "order"),
+        ("Never do these:", "heading"),
+        ("Never use these words:", "order"),
         ("Max 50 words", "note"),
         ("The shop is closed on Sundays.", "description"),
         ("You will receive an XML page.", "input"),

@@ -72,7 +72,7 @@ def is_foreign(masked: str) -> bool:
         return False
     if letters >= 4 and _main_script(sample)[0] != "latin":
         return True
-    return _foreign_lead(words) >= max(1.5, len(words) * _PROSE_SHARE / 2)
+    return _foreign_lead(words) >= max(1.5, len(set(words)) * _PROSE_SHARE / 2)
 
 
 def _foreign_lead(words: list[str]) -> float:

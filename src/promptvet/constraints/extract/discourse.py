@@ -54,7 +54,9 @@ class Discourse:
         return self._contexts[sentence]
 
     def role(self, sentence: Sentence) -> Role:
-        if sentence not in self._roles:
+        if sentence not in self._roles and self._only_announces(sentence):
+            self._roles[sentence] = "heading"
+        elif sentence not in self._roles:
             previous = self._previous(sentence)
             # Only a statement needs to know what it follows.
             is_stated = any(clause.mood == "statement" for clause in sentence.clauses)
@@ -86,6 +88,14 @@ class Discourse:
         said = [each.text for each in narrowing if each.source not in own or each.form == "branch"]
         openings = (text if text.endswith((".", "?", "!")) else f"{text}:" for text in said if text)
         return " ".join((*openings, on_one_line(sentence.text)))
+
+    def _only_announces(self, sentence: Sentence) -> bool:
+        """Whether it asks for nothing itself, like "Follow these rules:" and "Never do these:"."""
+        if not sentence.masked.rstrip().endswith(":") or len(sentence.clauses) != 1:
+            return False
+        governor = lead_in_governors(sentence)[-1]
+        is_empty = governor.effect == "ban" and not governor.verb
+        return is_empty or (governor.effect == "general" and "rule" in sentence.terms)
 
     def _previous(self, sentence: Sentence) -> Sentence | None:
         """The sentence before it in its block."""
