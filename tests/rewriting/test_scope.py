@@ -182,6 +182,12 @@ def test_a_ruling_governs_no_later_rule():
     text = "Answer in under 50 words. Write at least 200 words. Do not use commas."
     [fixed] = fix(read(text), unsafe=True).turns
     assert fixed.startswith(f"{text} In case of conflict, ")
+    assert promptvet.check(fixed, select="conflict") == []
+
+
+def test_no_ruling_is_made_too_far_from_its_rules_to_settle_them():
+    text = "Answer in under 50 words. Write at least 200 words. Be kind. Be fair. Be calm."
+    assert fix(read(text), unsafe=True).turns == (text,)
 
 
 CASES = "Answer the guest. If the room is taken, say sorry. Do not use emoji. Otherwise, book it."

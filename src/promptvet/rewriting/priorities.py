@@ -16,6 +16,8 @@ from promptvet.rules.finding import Finding
 
 _SINGLE_QUOTES = str.maketrans(dict.fromkeys('"“”„«»', "'"))
 _MOST_WORDS = 14
+# A ruling settles a conflict only within this many sentences of one of its rules.
+_REACH = 2
 # In a long guide, the other kinds are mostly about different files, steps or parts.
 _OF_THE_REPLY = ("length", "language")
 
@@ -38,9 +40,9 @@ def priorities(spec: Spec, findings: Iterable[Finding]) -> Iterator[Proposal]:
         if ruling in spec.prompt.text:
             continue
         host = sentences_by_block(spec)[sides[-1].sentence.block][-1]
-        if not (can_be_followed(host) and can_follow(spec, host)) or _has_case_after(
-            spec, sides[-1]
-        ):
+        is_near = host.index - sides[-1].sentence.index < _REACH
+        has_room = can_be_followed(host) and can_follow(spec, host)
+        if not (is_near and has_room) or _has_case_after(spec, sides[-1]):
             continue
         stop = "" if host in stopped else stop_for(host)
         stopped.add(host)
