@@ -41,8 +41,9 @@ _DROP_ABOVE = 0.65
 _FEWEST_LEFT = 4
 _CONTENT_TAGS = ("NOUN", "ADJ", "GERUND", "PARTICIPLE", "NAME", "SLOT")
 
-# These say the same without their clause, which may be a mere task: "Write a poem about the sea".
-_STANDS_ALONE = Matcher("about | regarding | in | <audience_phrase> | aimed at | focusing on")
+_STANDS_ALONE = Matcher(
+    "about | regarding | in | <audience_phrase> | aimed at | focusing on | based on | while"
+)
 _TOPIC = Matcher("^ ( about | regarding ) | topic~ | theme~ | focus~ | discuss | talk about")
 _AUDIENCE = Matcher("<audience_phrase> | audience~ | reader~ | beginner~ | aim~ it? at")
 _TOOL_USE = Matcher(
@@ -105,13 +106,20 @@ def demands(
 
     for unit in units(discourse.clauses(sentence)):
         labelled = [(phrase, label_of(unit, phrase)) for phrase in parts(unit)]
-        alone = [(p, label) for p, label in labelled[1:] if label and _STANDS_ALONE.match(p)]
-        others = [label for phrase, label in labelled if label and (phrase, label) not in alone]
-        if others:
-            yield Demand(unit.phrase, unit.clause, others[0])
-        for phrase, label in alone:
-            if label not in others[:1]:
-                yield Demand(phrase, unit.clause, label)
+        end, added = unit.phrase.end, []
+        while len(labelled) > 1 and labelled[-1][1] and _stands_alone(labelled[-1][0]):
+            phrase, label = labelled.pop()
+            end = phrase.start
+            added.append(Demand(phrase, unit.clause, label or ""))
+        if label := next((label for _, label in labelled if label), None):
+            yield Demand(unit.phrase.cut(end=end).trimmed(), unit.clause, label)
+        yield from reversed(added)
+
+
+def _stands_alone(phrase: Phrase) -> bool:
+    """Whether it says the same without its clause, as "about the sea" does."""
+    before = phrase.source.tokens[phrase.start - 1]
+    return before.word == "," or _STANDS_ALONE.match(phrase) is not None
 
 
 def _says_more(unit: Unit, phrase: Phrase, taken: set[int]) -> bool:

@@ -31,6 +31,8 @@ def units(clauses: list[Clause]) -> list[Unit]:
         whole = clause.phrase.source.whole
         own = [each.phrase for each in clause.conditions if each.phrase.start >= clause.phrase.end]
         end = max(part.end for part in (clause.phrase, *own))
+        inside = whole.cut(clause.phrase.start, end).words
+        end += inside.count("(") > inside.count(")") and whole.words[end : end + 1] == (")",)
         if previous and (found[-1].phrase.end > clause.phrase.start or _goes_on(previous, clause)):
             start = found[-1].phrase.start
             found[-1] = Unit(whole.cut(start, max(end, found[-1].phrase.end)), found[-1].clause)
