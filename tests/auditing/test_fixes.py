@@ -9,6 +9,7 @@ import pytest
 from promptvet.reports.audit.markdown import audit_markdown
 from promptvet.rules.advice.blocked_word import holds_blocked_word
 
+FILLER = "The shop stands by the harbour and sells tents. " * 9
 PIECES = [
     "You are a tax adviser.",
     "You are a running coach.",
@@ -116,3 +117,24 @@ def test_fixing_again_repeats_nothing(audited, support):
         text = audited(text, pad=False).revised_text
     lines = [line for line in text.splitlines() if line]
     assert len(lines) == len(set(lines))
+
+
+@pytest.mark.parametrize(
+    ("rule", "quoted"),
+    [
+        ("Keep replies under 120 words.", True),
+        ("Try to keep replies under 120 words.", False),
+        ("Keep replies under 120 words, except for recipes.", False),
+        ("## Refund questions\n\nKeep replies under 120 words.", False),
+    ],
+)
+def test_a_final_check_quotes_only_a_certain_rule(audited, rule, quoted):
+    revised = audited(f"You are a clerk. {FILLER}\n\n{rule}", pad=False).revised_text
+    assert revised.count("under 120 words") == 1 + quoted
+
+
+def test_a_very_short_reply_is_advised_no_layout(audited):
+    others = ["role", "task", "protection", "reasoning"]
+    advice = text_of(audited("Write captions for a bakery. Use at most 40 words.", waive=others))
+    assert "plain text" in advice
+    assert "this order" not in advice

@@ -231,3 +231,9 @@ def test_gates():
     assert gate_of("strong", critical=False) == "pass"
     assert gate_of("ready", critical=True) == gate_of("functional", critical=False) == "conditional"
     assert gate_of("weak", critical=False) == "fail"
+
+
+def test_a_tension_costs_points_but_is_not_critical(audited):
+    result = audited("Always use a formal tone. Always use a casual tone.")
+    (deduction,) = result.dimensions["accuracy"].deductions
+    assert deduction.points and deduction.severity != "critical"

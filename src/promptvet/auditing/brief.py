@@ -188,10 +188,12 @@ def _spoken(name: str) -> str:
 
 
 def _trade(subject: Subject, trades: Mapping[str, str]) -> str | None:
+    """The trade whose words recur most, of those that the task itself touches."""
     said = Counter(word for sentence in subject.sentences for word in set(sentence.token_words))
-    counts = {trade: sum(said[word] for word in cues.split(", ")) for trade, cues in trades.items()}
-    best = max(counts, key=lambda trade: counts[trade])
-    return best if counts[best] > 1 else None
+    task = {*subject.description.token_words, *(subject.task.phrase.words if subject.task else ())}
+    cues = {trade: set(listing.split(", ")) for trade, listing in trades.items()}
+    counts = Counter({t: sum(said[w] for w in cues[t]) for t in cues if cues[t] & task})
+    return next((trade for trade, count in counts.most_common(1) if count > 1), None)
 
 
 def _tools(subject: Subject) -> str | None:

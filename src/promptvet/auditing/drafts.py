@@ -35,6 +35,7 @@ _COVERS = {
 # The agent that loads a file of conventions has its own role, reply format and guardrails.
 _SUPPLIED_BY_HOST = ("role.", "output.", "protection.", "agent_safety.")
 _SPEAKERS = ("assistant", "ai", "bot", "a")
+_TERSE = {"characters": 500, "words": 80, "sentences": 4}
 _DATA_FORMATS = ("json", "yaml", "xml", "csv", "tsv", "toml", "html")
 
 
@@ -119,6 +120,7 @@ class Writer:
             "skill": not subject.needs_persona,
             "conventions": subject.is_conventions,
             "bare": _is_bare(subject),
+            "terse": _is_terse(subject),
             "brief": subject.cue("loose_length"),
             "itemised": output.contents(subject),
             "numbered": kind_of(subject) in ("analysis", "text")
@@ -137,6 +139,8 @@ class Writer:
         if _is_bare(subject):
             unwanted |= {"output.structure", "output.length", "output.example", "task.edge_cases"}
             unwanted |= {"protection.off_task"}
+        if _is_terse(subject):
+            unwanted.add("output.structure")
         counts = any(each.kind == "count" for each in output.on_reply(subject))
         if counts or output.template_of(subject):
             # Only the author knows how much room so many items, or that template, need.
@@ -231,6 +235,12 @@ def _is_bare(subject: Subject) -> bool:
         or (each.params.get("format") in _DATA_FORMATS and each.params["whole"])
         for each in output.on_reply(subject)
     )
+
+
+def _is_terse(subject: Subject) -> bool:
+    """Whether the reply is too short for a layout."""
+    limits = (c.params for c in output.on_reply(subject) if c.kind == "length" and c.scope.whole)
+    return any(0 < (each["max"] or 0) <= _TERSE.get(each["unit"], 0) for each in limits)
 
 
 def _laid_out(sentences: Sequence[str]) -> str:

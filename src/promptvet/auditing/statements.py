@@ -71,6 +71,9 @@ def _orders(discourse: Discourse, sentence: Sentence) -> Iterator[int]:
             return
     if good_at := _GOOD_AT.match(sentence):
         yield good_at.end
+    # In "Guidance to find bugs, catch slips and save time", the later verbs are no orders.
+    if any(clause.mood == "fragment" for clause in discourse.clauses(sentence)[:1]):
+        return
     for clause in discourse.orders(sentence):
         in_case = any(each.fronted and each.kind != "setting" for each in clause.restrictions)
         is_plain = not (clause.negated or clause.passive or clause.is_hedged or in_case)

@@ -100,8 +100,8 @@ class Subject:
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        """Those that the prompt states, whether or not they were read with certainty."""
-        stating = set(self.sentences)
+        """Those that are ordered, or said of the reply, even if they were not read for certain."""
+        stating = {*filter(self.cues.instructions, self.sentences), *self.cues.all("own_reply")}
         return [each for each in self.spec.constraints if each.sentence in stating]
 
     @cached_property
