@@ -38,7 +38,8 @@ def test_a_positional_slot_is_the_input_and_stays_last():
 
 
 def test_nothing_is_added_after_a_sample_reply_and_a_setting_is_not_called_data():
-    for ending in ("assistant: Pump it up.\n\n{{question}}", "Write on {{topic}} in {{tone}}."):
+    settings = ("Write on {{topic}} in {{tone}}.", "Replace each address with [EMAIL].")
+    for ending in ("assistant: Pump it up.\n\n{{question}}", *settings):
         path = save("p.md", text := f"You answer riders' questions. {FACTS}\n\n{ending}\n")
         run("audit", path, "--apply")
         assert path.read_text() == text

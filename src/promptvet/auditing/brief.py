@@ -1,15 +1,14 @@
 """What a prompt is about, in its own words, for fixes to be written from."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from promptvet.auditing.cues import mentions, names_part
-from promptvet.auditing.phrasing import gist, one_line, task_of
+from promptvet.auditing.cues import mentions
+from promptvet.auditing.phrasing import gist, task_of
 from promptvet.auditing.routing import acts, coaches
-from promptvet.auditing.statements import is_work
 from promptvet.auditing.subject import Subject
 from promptvet.auditing.wording import listed
+from promptvet.constraints.extract.context import on_one_line
 from promptvet.document.handover import input_start
 from promptvet.english import Matcher, Reading, words
 from promptvet.guards.freestanding import stands_alone
@@ -24,7 +23,6 @@ _MATERIAL = Matcher(
     " | following ) ( NOUN | ADJ )? noun=@task_words.materials"
 )
 _MAKES = Matcher("( @topic_words.building | draft | compose | craft | prepare ) !!( a | an )")
-_TOOLS = Matcher("( using | in ) tools=( _ ( ( ,? and | , ) _ ){0,4} ) ( $ | PREP | TO | that )")
 _RUNS = Matcher("^ CODE ( and CODE )?")
 _CHECKS = ("test", "lint", "check", "fmt", "format", "clippy", "build", "vet", "validate")
 _NO_NOUN = Matcher("^ ( VERB | AUX | paste ) | NUM | here | num | count | limit")
@@ -80,7 +78,7 @@ def kind_of(subject: Subject) -> str:
     )
 
 
-def brief_of(subject: Subject, trades: Mapping[str, str]) -> dict[str, str]:
+def brief_of(subject: Subject) -> dict[str, str]:
     """The phrases that could be found, by the names that `data/fixes.toml` uses."""
     task, kind = task_of(subject), kind_of(subject)
     inputs, commands = _inputs(subject), list(_commands(subject))
@@ -95,13 +93,9 @@ def brief_of(subject: Subject, trades: Mapping[str, str]) -> dict[str, str]:
         "slotted": listed(_slotted(subject)),
         # A single request should not come to read as a system prompt.
         "be": "You are" if subject.takes_input else "Take the role of",
-        "role": _trade(subject, trades),
-        "tools": _tools(subject),
         "command": next((command for command, _ in commands), None),
         "own_command": next((command for command, certain in commands if certain), None),
         "rules": listed([f'"{rule}"' for rule in _rules(subject)]),
-        "parts": "; ".join(_parts(subject)),
-        "duties": _duties(subject),
         "expected": expectation.genre.expects if expectation and _product(task or "") else None,
         "outline": "\n\n".join(f"## {name}" for name in _sections(subject)),
     }
@@ -112,7 +106,7 @@ def _own_role(subject: Subject) -> str | None:
     """The role that the prompt names: "a tax adviser"."""
     if not subject.persona:
         return None
-    role = one_line(gist(subject.persona.phrase).text)
+    role = on_one_line(gist(subject.persona.phrase).text)
     named = role.lower().startswith(("a ", "an ", "the ")) and len(role.split()) <= _ROLE_WORDS
     return role if named and not holds_blocked_word(role) else None
 
@@ -157,8 +151,10 @@ def _slotted(subject: Subject) -> list[str]:
     if [each.style for each in subject.variables] == ["positional"]:
         closes = any(input_start(turn) is not None for turn in subject.prompt.messages)
         return ["the input"] * closes
-    texts = words("task_words.inputs")
-    return [f"the {x}" for x in _variables(subject) if x and x.split()[-1] in texts][:_SHOWN]
+    # "[EMAIL]" may be a token for the reply to hold.
+    slots = (each for each in subject.variables if each.style not in ("bracket", "statement"))
+    names = filter(None, dict.fromkeys(_spoken(each.name) for each in slots))
+    return [f"the {x}" for x in names if x.split()[-1] in words("task_words.inputs")][:_SHOWN]
 
 
 def _material(subject: Subject) -> str | None:
@@ -187,32 +183,13 @@ def _spoken(name: str) -> str:
     return phrase if fits else ""
 
 
-def _trade(subject: Subject, trades: Mapping[str, str]) -> str | None:
-    """The trade whose words recur most, of those that the task itself touches."""
-    said = Counter(word for sentence in subject.sentences for word in set(sentence.token_words))
-    task = {*subject.description.token_words, *(subject.task.phrase.words if subject.task else ())}
-    cues = {trade: set(listing.split(", ")) for trade, listing in trades.items()}
-    counts = Counter({t: sum(said[w] for w in cues[t]) for t in cues if cues[t] & task})
-    return next((trade for trade, count in counts.most_common(1) if count > 1), None)
-
-
-def _tools(subject: Subject) -> str | None:
-    """The named technologies of the task's own sentence: "using Go and SQLite"."""
-    lists = (
-        (match["tools"].unquoted for match in _TOOLS.finditer(subject.task.phrase))
-        if subject.task
-        else ()
-    )
-    return next((x for x in lists if all(w[0].isupper() or w == "and" for w in x.split())), None)
-
-
 def _commands(subject: Subject) -> Iterator[tuple[str, bool]]:
     """The checks that the model is told to run, and whether each is certainly for all its work."""
     discourse = subject.spec.discourse
     for sentence in (each for each in subject.prose if "run" in each.terms):
         for clause in discourse.orders(sentence):
             run = clause.verb == "run" and not clause.negated and _RUNS.match(clause.rest)
-            command = one_line(run.text) if run else ""
+            command = on_one_line(run.text) if run else ""
             if any(check in command for check in _CHECKS) and set(command).isdisjoint("<[{$"):
                 narrowed = clause.restrictions or discourse.context(sentence).narrowing
                 yield (
@@ -226,19 +203,6 @@ def _commands(subject: Subject) -> Iterator[tuple[str, bool]]:
                 )
 
 
-def _duties(subject: Subject) -> str | None:
-    """The lead-in of a list whose every item is a piece of the work: "You will"."""
-    for title, sentence in subject.titles:
-        items = subject.document.followers(sentence.block)
-        if len(items) >= _SHOWN and len(title) <= 4 and names_part("task", title):
-            openings = {each.block: each for each in reversed(subject.prose) if each.block in items}
-            is_all_work = all(
-                is_work(first) for each in openings.values() for first in each.tokens[:1]
-            )
-            return title.unquoted if is_all_work else None
-    return None
-
-
 def _rules(subject: Subject) -> list[str]:
     """Two short, certain rules that stand by themselves, with those that code can check first."""
     spec = subject.spec
@@ -247,7 +211,7 @@ def _rules(subject: Subject) -> list[str]:
     firm = [each.sentence for each in subject.constraints if each.checkable]
     firm += [each.sentence for each in subject.constraints if each.polarity == "forbid"]
     texts = (
-        one_line(sentence.text).rstrip(".")
+        on_one_line(sentence.text).rstrip(".")
         for sentence in firm[:_CONSIDERED]
         if sentence not in unfit
         and spec.discourse.orders(sentence)
@@ -277,12 +241,3 @@ def _sections(subject: Subject) -> list[str]:
         for name in each.params["names"]
     )
     return list(names) if len(names) > 1 else []
-
-
-def _parts(subject: Subject) -> list[str]:
-    """The labels of the one numbered list that says what the reply holds."""
-    numbered = set(subject.numbered)
-    openings = {each.block: each for each in reversed(subject.prose) if each.block in numbered}
-    labels = [clause.label for each in reversed(openings.values()) for clause in each.clauses[:1]]
-    names = [label.unquoted for label in labels if label and not is_work(label.first)]
-    return names if 2 < len(names) == len(numbered) < 10 else []

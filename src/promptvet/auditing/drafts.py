@@ -51,7 +51,6 @@ class _Phrasebook(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # Each dimension's title for a fix, and the heading that its text stands under.
     sections: dict[str, tuple[str, str]]
     headings: dict[str, str]
-    trades: dict[str, str]
     wording: list[_Wording]
 
 
@@ -111,7 +110,7 @@ class Writer:
 
     @cached_property
     def _brief(self) -> dict[str, str]:
-        return brief_of(self._subject, _phrasebook().trades)
+        return brief_of(self._subject)
 
     @cached_property
     def _kinds(self) -> set[str]:
@@ -142,8 +141,9 @@ class Writer:
         if _is_terse(subject):
             unwanted.add("output.structure")
         counts = any(each.kind == "count" for each in output.on_reply(subject))
+        counts |= any(each.kind == "length" for each in subject.spec.typed)
         if counts or output.template_of(subject):
-            # Only the author knows how much room so many items, or that template, need.
+            # Only the author knows how much room so many items, other limits or a template need.
             unwanted.add("output.length")
         if subject.titled("output") and "itemised" not in self._kinds:
             # The author has begun to describe the reply, and a stock layout would replace that.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from promptvet.auditing.cues import mentions
 from promptvet.auditing.statements import is_work
 from promptvet.auditing.subject import Subject
+from promptvet.constraints.extract.context import on_one_line
 from promptvet.english import Matcher, Phrase, Reading
 from promptvet.rules.advice.blocked_word import holds_blocked_word
 
@@ -50,10 +51,6 @@ def gist(phrase: Phrase) -> Phrase:
     return head.cut(end=dangling.start) if dangling else head
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.replace("**", "").split())
-
-
 def _task_phrases(subject: Subject) -> Iterator[Phrase]:
     if subject.is_conventions:
         return
@@ -84,6 +81,6 @@ def _verb_phrase(phrase: Phrase) -> str | None:
     text = phrase.source.text[: phrase.last.end]
     for token in sorted(changes, key=lambda each: -each.start):
         text = text[: token.start] + changes[token] + text[token.end :]
-    said = one_line(text[first.start :])
+    said = on_one_line(text[first.start :])
     verb, _, rest = said.partition(" ")
     return None if holds_blocked_word(said) else f"{verb.lower()} {rest}"

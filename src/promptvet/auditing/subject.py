@@ -102,7 +102,13 @@ class Subject:
     def constraints(self) -> list[Constraint]:
         """Those that are ordered, or said of the reply, even if they were not read for certain."""
         stating = {*filter(self.cues.instructions, self.sentences), *self.cues.all("own_reply")}
+        stating.update(filter(self._is_ordered_branch, self.prose))
         return [each for each in self.spec.constraints if each.sentence in stating]
+
+    def _is_ordered_branch(self, sentence: Sentence) -> bool:
+        """As "Quick mode: answer in 40 words" is."""
+        is_option = self.spec.discourse.role(sentence) == "option"
+        return is_option and any(clause.is_order for clause in sentence.clauses)
 
     @cached_property
     def bans(self) -> list[Sentence]:
