@@ -71,6 +71,8 @@ def test_a_description_an_example_or_a_listed_fault_is_no_ban(frame, cue):
         ("format", "Do not reply in JSON.", False),
         ("format", "The weather service returns JSON.", False),
         ("format", "You will receive a response in JSON.", False),
+        ("length", "Responses are limited to two paragraphs.", True),
+        ("length", "Transcripts run to 10,000 words.", False),
         ("bare", "Reply with only the label.", True),
         ("bare", "Only answer questions about tents.", False),
         ("refusal", "Only answer questions about tents.", True),

@@ -112,8 +112,8 @@ def _format(subject: Subject, template: Evidence | None, structure: Mark) -> Mar
 
 
 def _length(subject: Subject) -> Mark:
-    if lengths := _stated(subject, "length", "choice"):
-        return Mark(evidence=lengths[0])
+    if length := next(iter(_stated(subject, "length", "choice")), None) or subject.cue("length"):
+        return Mark(evidence=length)
     if counts := _stated(subject, "count"):
         return lose(1, "items are counted, but their length is open", counts[0])
     if subject.is_image and (size := subject.cue("picture_size")):
