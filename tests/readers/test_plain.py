@@ -41,6 +41,10 @@ def test_two_megabytes_are_accepted_and_more_is_refused(read):
         ("# Tutor\n\nYou're Ada, a tutor.", True),
         ("I want you to act as a guide.", True),
         ("You are wrong, try again.", False),
+        ("You’re **Ivy**, who tests things.", True),
+        ("<role>You are {name}, a guide.</role>", True),
+        ("**Role:** travel guide", True),
+        ("Write to me when you are a little less busy.", False),
         ("Fix this code.", False),
     ],
 )

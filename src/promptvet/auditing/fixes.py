@@ -15,7 +15,7 @@ from promptvet.constraints import Spec
 from promptvet.document.edits import Edit, apply_edits
 from promptvet.document.fidelity import breach
 from promptvet.document.prompt import Prompt
-from promptvet.readers.plain import sounds_standing
+from promptvet.readers.addressee import sounds_standing
 
 _IMPACTS: tuple[Impact, ...] = ("highest", "medium", "quick_win")
 # Any fix takes about as long to make as this much text does to read.

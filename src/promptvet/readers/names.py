@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 
 from promptvet.document.prompt import Role
+from promptvet.readers.addressee import asks_at_a_terminal
 
 _RULES_FILES = {
     "claude.md",
@@ -60,14 +61,13 @@ _NOT_THE_TEXT = frozenset(
     query warning color colour symbol char""".split()
 )
 # What marks a short string as one that a terminal shows to a person.
-_FOR_A_TERMINAL = r"""(?x)
+_TERMINAL_MARKS = r"""(?x)
         \x1b[\[\]] | \\(?:e|033|x1[bB])\[             # a colour, as it is or spelled out
       | \{(?:Fore|Back|Style|b?[cC]olou?rs?)\.\w+\} | </ansi\w+>
       | \[/(?:bold|dim|red|green|yellow|blue|magenta|cyan)?(?:\ \w+)?\]
       | \\u@\\h | %n@%m | %[FK]\{\w+\}                # bash and zsh
       | \A[^\n.?]*[\s\])}~:](?:[$\#%\u276f\u279c]|>>>?)\ \Z
-      | [\[(](?:y/N|Y/n)[\])][:?\s]*\Z | [\[(]y/n[\])][:?]?\ \Z
-      | \A\s*(?:Please\ e|E)nter\ your\  | (?:\A\s*|\()[Pp]ress\ (?:Enter|any\ key)\b"""
+      | [\[(](?:y/N|Y/n)[\])][:?\s]*\Z | [\[(]y/n[\])][:?]?\ \Z"""
 
 
 def format_of(path: str | None) -> str:
@@ -115,7 +115,7 @@ def is_prose(text: str) -> bool:
     words = text[:200].split()
     if len(text) < 60 and text.endswith((": ", "? ", "> ", "] ", ") ")) and "\n" not in text:
         return False
-    if len(text) < 200 and re.search(_FOR_A_TERMINAL, text):
+    if len(text) < 200 and (re.search(_TERMINAL_MARKS, text) or asks_at_a_terminal(text)):
         return False
     if len(words) < 3:
         # Some scripts have no spaces.

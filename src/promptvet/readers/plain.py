@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import Message, Prompt, Reading, Role, Source, Syntax
 from promptvet.document.spans import Locator
+from promptvet.readers.addressee import sounds_standing
 from promptvet.readers.excerpts import Page, trimmed, verbatim
 from promptvet.readers.front_matter import FrontMatter, read_front_matter
 from promptvet.readers.limits import check_length
@@ -25,22 +26,7 @@ _NAMED: dict[str, Syntax] = {
 }
 _SYNTAX: dict[str, Syntax] = {**_NAMED, "jinja": "jinja", "handlebars": "handlebars"}
 
-_STANDING = re.compile(
-    r"""^[\s#*_>\ufeff-]{0,12}(?:<\w+>\s{0,8})?(?:
-        you(?:\ are|['’]re)\ (?:an?|the|my|our|now|acting|here\ to|(?-i:[A-Z])\w*+)\b
-      | (?:i\ want\ you\ to\ |you\ (?:will\ )?)?(?:act|serve)\ as\b
-      | your\ (?:role|job|purpose|persona)\ is\b
-      | (?:system(?:\ (?:prompt|message))?|identity(?:\ and\ purpose)?|role|persona)
-        [*_\ ]{0,4}(?::|\r?$)
-    )""",
-    re.I | re.M | re.X,
-)
 _LANDMARK = re.compile(r"^(?:[ \t]*+(`{3,}+|~{3,}+)(.*+)|(---)[ \t]*+$| {0,3}\#{1,6}[ \t])", re.M)
-
-
-def sounds_standing(body: str) -> bool:
-    """Whether the text opens by telling the model who it is."""
-    return bool(_STANDING.search(body[:400]))
 
 
 def prompt_from_text(

@@ -11,8 +11,8 @@ from promptvet.document.lexical import placed_lines
 from promptvet.document.prompt import Message, Prompt, Reading, Source
 from promptvet.errors import InputError
 from promptvet.readers import json_file, yaml_file
+from promptvet.readers.addressee import sounds_standing
 from promptvet.readers.excerpts import Page, verbatim
-from promptvet.readers.plain import sounds_standing
 from promptvet.readers.promptfoo import SPACE
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from promptvet.document.lexical import WORD
+from promptvet.readers.addressee import named, sentences_of
 
 
 class _Markup(NamedTuple):
@@ -53,7 +53,8 @@ _ANSWER_ENDS = (
 _SPEAKER = "<|start|>assistant"
 _BY_MARK = {mark.lower(): markup for markup in _MARKUPS for mark in markup[:2]}
 _MARK = re.compile("|".join(map(re.escape, _BY_MARK)), re.IGNORECASE | re.ASCII)
-_ABOUT_MARKUP = frozenset(["tag", "tags", "xml", "element", "elements"])
+# The reader of English does not look inside quotations or code.
+_UNQUOTED = str.maketrans(dict.fromkeys("\"'`“”‘’<>-", " "))
 _MOST_BLOCKS = 100
 
 
@@ -61,10 +62,10 @@ def without_reasoning(reply: str, prompt: Iterable[str]) -> str:
     """The reply proper. Markup stays if `prompt`, all turns but the model's own, names it."""
     if not (_MARK.search(reply) or _SPOKEN.match(reply) or _ANSWER_START.match(reply)):
         return reply
-    asked = "\n".join(prompt).lower()
+    asked = "\n\n".join(prompt)
     markups = [markup for markup in _MARKUPS if not _is_named(markup, asked)]
     text = reply
-    if (spoken := _SPOKEN.match(text)) and spoken[0].strip()[:20].lower() not in asked:
+    if (spoken := _SPOKEN.match(text)) and spoken[0].strip()[:20].lower() not in asked.lower():
         text = text[spoken.end() :].lstrip()
     for _ in range(_MOST_BLOCKS):
         if (shorter := _without_a_block(text, markups)) is None:
@@ -77,14 +78,20 @@ def without_reasoning(reply: str, prompt: Iterable[str]) -> str:
 
 
 def _is_named(markup: _Markup, prompt: str) -> bool:
-    if markup.opening.lower() in prompt:
+    lowered, word = prompt.lower(), markup.opening.strip("<>")
+    if markup.opening.lower() in lowered:
         return True
-    word = markup.opening.strip("<>")
+    if word not in lowered:
+        return False
+    # A line that opens with a mark is an item or a row, and no part of the sentence above.
+    lines = (line if line.lstrip()[:1].isalpha() else f"\n{line}" for line in prompt.split("\n"))
+    blocks = "\n".join(lines).split("\n\n")
+    paragraphs = (block.translate(_UNQUOTED) for block in blocks if word in block.lower())
+    sentences = (each for text in paragraphs for each in sentences_of(text) if word in each.terms)
     if markup.reserved:
-        return bool(re.search(rf"\b{re.escape(word)}\W{{1,2}}(?:xml )?tags?\b", prompt))
-    sentences = prompt.replace("\n", ".").split(".")
-    mentions = (set(WORD.findall(sentence)) for sentence in sentences if word in sentence)
-    return any(word in words and words & _ABOUT_MARKUP for words in mentions)
+        tags = (tag for sentence in sentences for tag in named("tag_name").finditer(sentence))
+        return any(tag["name"].words == (word,) for tag in tags)
+    return any(word in each.whole.words and named("markup_noun").search(each) for each in sentences)
 
 
 def _without_a_block(text: str, markups: Sequence[_Markup]) -> str | None:

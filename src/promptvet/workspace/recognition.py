@@ -10,6 +10,7 @@ from pathlib import Path
 
 from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
+from promptvet.readers.addressee import addresses_a_model
 from promptvet.readers.files import read_chunks
 from promptvet.readers.limits import NoPromptError
 from promptvet.readers.names import format_of
@@ -54,12 +55,6 @@ _TOOL_FOLDER = re.compile(
 _KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 _SITE_KEYS = frozenset(["layout", "permalink", "nav_order", "slug", "weight"])
 _FENCED = re.compile(r"^ *(`{3,}+|~{3,}+).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
-_ADDRESSES_A_MODEL = re.compile(
-    r"(?:^[-*#\t ]*+|[.:] )(?:You(?: are|'re) (?:an? |the |now |acting |[A-Z*{])|Act as "
-    r"|You will (?:be given|receive|act)|Your (?:\w+ )?(?:task|job|role|goal|mission) is)"
-    r"|\$ARGUMENTS",
-    re.MULTILINE,
-)
 # What a file's lower-cased text must hold to be worth parsing, where its path says nothing.
 _PYTHON_HINT = re.compile(
     r"""prompt\w*+["']?\s*+\+?[=:(]|prompttemplate|"role"|'role'|role="""
@@ -162,7 +157,8 @@ def _speaks_to_a_model(file: Path) -> bool:
     text = _opening(file)
     keys = _front_matter_keys(text)
     is_agent = {"name", "description"} <= keys or not keys.isdisjoint({"tools", "allowed-tools"})
-    return is_agent or bool(_ADDRESSES_A_MODEL.search(_FENCED.sub("", text)))
+    prose = _FENCED.sub("", text)
+    return is_agent or "$ARGUMENTS" in prose or addresses_a_model(prose)
 
 
 def _hints_at_prompt(file: Path, format: str) -> bool:
