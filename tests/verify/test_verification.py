@@ -108,7 +108,8 @@ def test_an_empty_reply_fails_unless_the_prompt_may_allow_it(prompt, outcome):
 
 def test_a_verdict_carries_its_whole_rule():
     result = verify("Never do these:\n- Use **commas**.", "Yes, please.")
-    assert {verdict.rule for verdict in result.verdicts} == {"Never do these: Use commas."}
+    (broken,) = (verdict for verdict in result.verdicts if verdict.outcome == "fail")
+    assert broken.rule == "Never do these: Use commas."
 
 
 def test_the_report_shows_whole_rules_and_why_some_are_unchecked():

@@ -89,6 +89,8 @@ class _Rules(Spec):
         asked, outcome, detail = judgement.constraint, judgement.outcome, judgement.detail
         if outcome == "unchecked" and type(asked.requirement).check is Requirement.check:
             detail = _NEEDS_A_READER
+        elif any(detail == doubt.why for doubt in asked.doubts):
+            detail = f"code is not sure what it binds: {detail}"
         rule = self.wordings[asked.sentence]
         return Verdict(asked.quote, asked.kind, outcome, detail, asked.describe(), rule)
 

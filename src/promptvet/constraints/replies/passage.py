@@ -28,8 +28,8 @@ class Passage:
     """`separator` is what the prompt says divides the reply's parts."""
 
     def __init__(self, text: str, separator: str | None = None) -> None:
-        self.text = text.replace("\r\n", "\n").strip()
-        self.separator = separator
+        self.text: str = text.replace("\r\n", "\n").strip()
+        self.separator: str | None = separator
 
     def counts(self, unit: str) -> tuple[int, ...]:
         """Every reasonable count, the likeliest first; none where it cannot be told."""

@@ -12,6 +12,7 @@ _STOPS = tuple(".!?…。！？।؟")
 _CLOSERS = "\"'”’»)]*_"
 # The splitter keeps a quotation whole and knows few scripts' stops. Offsets must carry over.
 _UNQUOTED = str.maketrans({**dict.fromkeys('"“”„«»’', ")"), "।": "。", "؟": "？"})
+_LOOK_BACK = 200
 _OPENING_TAGS = ("DET", "PRON", "SUB", "WH", "MODAL", "AUX", "CONJ", "ADV")
 
 
@@ -31,7 +32,7 @@ def find_sentences(block: str) -> Sentences:
     start = spans[0][0] if spans else 0
     for (_, end), following in zip(spans, [*spans[1:], None], strict=False):
         ahead = block[following[0] : following[0] + 40] if following else ""
-        likely, sure = _ending(block[start:end], ahead)
+        likely, sure = _ending(block[max(start, end - _LOOK_BACK) : end], ahead)
         in_quotation = quoted[end : end + 1] == FILL
         if not following or likely:
             texts.append(block[start:end])

@@ -53,8 +53,7 @@ def _unchecked(rules: Sequence[Sequence[Verdict]], screen: Screen) -> Iterator[s
     """Each reason once, above the instructions that it holds for."""
     reasons: dict[str, list[str]] = {}
     for verdicts in rules:
-        reason = "; ".join(dict.fromkeys(verdict.detail for verdict in verdicts))
-        reasons.setdefault(reason, []).append(f'"{verdicts[0].rule}"')
+        reasons.setdefault(verdicts[0].detail, []).append(f'"{verdicts[0].rule}"')
     for reason, quoted in reasons.items():
         yield from _entry("unchecked", [f"{reason}:", *quoted], screen)
 
