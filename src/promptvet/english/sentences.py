@@ -12,7 +12,7 @@ MAX_SENTENCE = 700
 
 # It opens with one set of characters, which `re` finds many times faster than alternatives.
 _BREAK = re.compile(
-    r"""[.!?…。！？\n"](?:(?<=[.!?…])[.!?…]*[)\]*_]*(?=\s)|(?<=[。！？\n])"""
+    r"""[.!?…。！？\n"](?:(?<=[.!?…])(?![.!?…])[)\]*_]*(?=\s)|(?<=[。！？\n])"""
     rf"""|(?<={FILL}")(?=\s+[^\W\d]))"""
 )
 _HAS_CONTENT = re.compile(r"[^\W_]|[\x01-\x03]")

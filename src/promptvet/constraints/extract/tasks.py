@@ -51,7 +51,7 @@ _REASONS = Matcher(
     "( think~ | reason~ ) WORD{0,5} ( step by step | step-by-step | aloud | out loud | inside"
     " | first | before )"
     " | ( explain | show | give | write | provide | include ) WORD{0,2} ( reasoning | thinking"
-    " | work | thought process )"
+    " | your work | thought process )"
     " | < @reasoning_tags >"
 )
 
