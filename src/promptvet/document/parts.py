@@ -1,10 +1,8 @@
 """The parts that a prompt is divided into. Offsets count code points in their turn's text."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
-from promptvet.document.sentences import WORD
 from promptvet.english import Reading
 
 BlockKind = Literal["heading", "paragraph", "item", "quote", "code", "table", "tag"]
@@ -91,10 +89,6 @@ class Sentence(Reading):
     # The last sentence of the block's lead-in.
     lead_in: "Sentence | None" = None
     branches: tuple[Branch, ...] = ()
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(WORD.findall(self.masked))
 
 
 @dataclass(slots=True, frozen=True)
