@@ -46,24 +46,27 @@ _PURPOSE = Matcher(
 )
 _TOPIC = Matcher("PREP | TO | WH | GERUND | PARTICIPLE | LITERAL | SLOT | : | , ( GERUND | about )")
 _GRAMMATICAL = ("PUNCT", "DET", "PREP", "TO", "AUX", "NOT", "POSS", "SYM", "EMOJI")
-_LINKING = frozenset({"and", "but", "nor", "&", "that", "which", "must", "should", "ensuring"})
-# Before an amount, each makes it only a part of the reply, or something else than a limit.
-_ASIDE = frozenset(
+_LINKING = frozenset(
     {
-        "after",
-        "before",
-        "between",
-        "about",
-        "outside",
-        "than",
-        "besides",
-        "above",
-        "below",
-        "around",
-        "over",
-        "against",
+        "and",
+        "but",
+        "nor",
+        "&",
+        "that",
+        "which",
+        "must",
+        "should",
+        "ensuring",
+        "write",
+        "include",
+        "make",
     }
 )
+_ITEM = Matcher("!( PREP | TO | SUB | CONJ | WH | ADV | each | every ) ( !( , | and no ) _ )+")
+_TAKES_BACK = Matcher(
+    "only | but | except | may | can | @rulings.permit | @bounders | @length_units"
+)
+_ALL_THERE_IS = Matcher("only | just | nothing but")
 _CONTAINERS = ("array", "list", "table", "object")
 _JOINTS = (",", "and", "or", "nor", "/", "&", "plus")
 
@@ -92,6 +95,8 @@ class Account:
     qualifiers: list[Token] = field(default_factory=list)
     # Other things that are asked for or banned beside the mentions.
     siblings: list[Phrase] = field(default_factory=list)
+    # The items of its list that hold no mention.
+    other_items: list[Phrase] = field(default_factory=list)
     # What the task is about.
     topics: list[Phrase] = field(default_factory=list)
     offers_choice: bool = False
@@ -145,66 +150,104 @@ class _Accountant:
 
     def step(self, gap: Phrase, part: Phrase) -> int:
         """Account for what the gap opens with, and say where that ends."""
-        account, token = self.account, gap.first
-        if (end := self._topic(gap)) is not None:
-            return end
-        is_after_mention = any(at in self.claimed for at in range(part.start, gap.start))
-        detail = _PLACED.match(gap) or (_DETAIL.match(gap) if is_after_mention else None)
-        if detail and (detail.end < gap.end or gap.end == part.end or not detail["tail"]):
-            account.qualifiers += detail
-            return detail.end
-        speaks = verb_class(self.clause) == "speaks"
         noun = noun_phrase_at(gap)
-        harmless = EXAMPLE.match(gap) or _HARMLESS.match(gap) or (speaks and _REQUEST.match(gap))
-        if harmless and not (noun and noun.end > harmless.end and is_known(part_named(noun))):
-            return harmless.end
-        is_filling = token.word == "of" and gap.start - 1 in self.claimed
-        is_filling = is_filling and self.tokens[gap.start - 1].lemma in _CONTAINERS
-        if (locates := _LOCATES.match(gap)) and not (is_filling or _PURPOSE.match(gap)):
-            placed = noun_phrase_at(gap.cut(locates.end))
-            is_harmless = (
-                placed and (rest := _HARMLESS.match(gap, placed.end - 1)) and rest.end >= placed.end
-            )
-            if (
-                placed
-                and not self._modifies(placed)
-                and not (is_harmless and len(placed) <= 2 and not is_known(part_named(placed)))
-            ):
-                return self._place(placed, gap, "located", generic=token.word == "per")
-        if noun and not self._modifies(noun):
-            return self._noun(noun, gap, part)
-        if _PURPOSE.match(gap) and (gap.end == part.end or gap.last.word in (",", "and")):
-            account.qualifiers += gap
-            return gap.end
-        if token.value == 1 and (
-            len(gap) == 1 or gap.cut(gap.start + 1).words[0] in words("harmless_words")
-        ):
-            return gap.start + 1
+        noun = None if noun and self._modifies(noun) else noun
+        return (
+            self._topic(gap)
+            or self._other_item(gap, part)
+            or self._detail(gap, part)
+            or self._harmless(gap, noun)
+            or self._located(gap)
+            or (noun and self._noun(noun, gap, part))
+            or self._purpose(gap, part)
+            or self._word(gap)
+        )
+
+    def _other_item(self, gap: Phrase, part: Phrase) -> int | None:
+        """An item of a list that holds no mention: "warm tone, no jokes, at most 50 words"."""
+        before = part.cut(end=gap.start).words[-1:]
+        is_listing = self.clause.negated or self.clause.mood == "fragment"
+        opens = before == (",",) or (is_listing and gap.start == self.clause.rest.start)
+        item = _ITEM.match(gap) if opens or gap.first.word == "no" else None
+        if not item or part is self.clause.subject or item.end in self.claimed:
+            return None
+        is_own = item.first.word == "no" or any(t.tag in ("VERB", "AUX", "MODAL") for t in item)
+        noun = noun_phrase_at(item)
+        names_part = noun is not None and noun.end == item.end and is_known(part_named(noun))
+        # "In titles" may be for every item before it.
+        is_plain = is_listing and not names_part and not _LOCATES.search(item)
+        is_ended = item.end == part.end or self.tokens[item.end].word in (",", "and")
+        if not (is_ended and (is_own or is_plain)) or _TAKES_BACK.search(item):
+            return None
+        self.account.other_items.append(item)
+        return item.end
+
+    def _detail(self, gap: Phrase, part: Phrase) -> int | None:
+        is_last = gap.end == part.end and any(
+            at in self.claimed for at in range(part.start, gap.start)
+        )
+        detail = _PLACED.match(gap) or (_DETAIL.match(gap) if is_last else None)
+        self.account.qualifiers += detail or ()
+        return detail.end if detail else None
+
+    def _harmless(self, gap: Phrase, noun: Phrase | None) -> int | None:
+        speaks = verb_class(self.clause) == "speaks"
+        found = (
+            EXAMPLE.match(gap) or _HARMLESS.match(gap) or (_REQUEST.match(gap) if speaks else None)
+        )
+        opens_a_part = found and noun and noun.end > found.end and is_known(part_named(noun))
+        return found.end if found and not opens_a_part else None
+
+    def _located(self, gap: Phrase) -> int | None:
+        word, follows = gap.first.word, self.tokens[gap.start - 1].lemma
+        is_filling = word == "of" and gap.start - 1 in self.claimed and follows in _CONTAINERS
+        if not _LOCATES.match(gap) or is_filling or _PURPOSE.match(gap):
+            return None
+        noun = noun_phrase_at(gap.cut(gap.start + 1))
+        if not noun or self._modifies(noun):
+            return None
+        # "In markdown", "in any form".
+        is_idle = len(noun) <= 2 and noun.last.word in words("harmless_words.anywhere")
+        return None if is_idle else self._place(noun, gap, "located", generic=word == "per")
+
+    def _purpose(self, gap: Phrase, part: Phrase) -> int | None:
+        if not _PURPOSE.match(gap) or not (gap.end == part.end or gap.last.word in (",", "and")):
+            return None
+        self.account.qualifiers += gap
+        return gap.end
+
+    def _word(self, gap: Phrase) -> int:
+        account, token, after = self.account, gap.first, gap.cut(gap.start + 1)
+        is_negative = is_negated(self.clause, gap.start)
+        # "Short" in "keep it short and under 50 words".
+        is_predicate = bool(after) and after.first.tag in ("PUNCT", "CONJ", "PREP")
+        is_article = token.value == 1 and (not after or after.first.word in words("harmless_words"))
         if token.word in ("or", "/", "and/or"):
-            account.offers_choice |= not is_negated(self.clause, gap.start)
-        elif token.tag in ("ADJ", "ADV") or (
-            token.tag == "PARTICIPLE" and not self._links(token) and self._is_predicate(gap)
-        ):
-            if not self._is_predicate(gap) or is_negated(self.clause, gap.start):
-                account.qualifiers.append(token)
-        elif not self._links(token):
+            account.offers_choice |= not is_negative
+        elif is_article or self._links(token):
+            pass
+        elif token.tag in ("ADJ", "ADV") or (token.tag == "PARTICIPLE" and is_predicate):
+            is_listed = (
+                token.word == "other"
+                and "or" in self.clause.phrase.cut(gap.start - 2, gap.start).words
+            )
+            account.qualifiers += (
+                () if is_listed or (is_predicate and not is_negative) else (token,)
+            )
+        else:
             account.leftover.append(token)
         return gap.start + 1
 
     def _links(self, token: Token) -> bool:
         if token.tag in ("VERB", "GERUND", "PARTICIPLE"):
-            is_shaping = token.verb in words("reply_verbs.shapes") | {
-                "write",
-                "include",
-                "exceed",
-                "make",
-            }
-            return token.word in _LINKING or is_shaping
-        return token.word in _LINKING or (token.tag in _GRAMMATICAL and token.word not in _ASIDE)
-
-    def _is_predicate(self, gap: Phrase) -> bool:
-        """ "Short" in "keep it short and under 50 words"."""
-        return len(gap) > 1 and self.tokens[gap.start + 1].tag in ("PUNCT", "CONJ", "PREP")
+            return (
+                token.word in _LINKING
+                or token.verb in _LINKING
+                or token.verb in words("reply_verbs.shapes")
+            )
+        return token.word in _LINKING or (
+            token.tag in _GRAMMATICAL and token.word not in words("unlinking_prepositions")
+        )
 
     def _modifies(self, noun: Phrase) -> bool:
         """Whether it only opens a noun phrase that a mention ends: "section" in "section links"."""
@@ -223,6 +266,13 @@ class _Accountant:
             )
         if noun.start - 1 in self.claimed and noun.first.tag != "DET" and noun.last.tag == "NOUN":
             return self._place(noun, gap, "modified")
+        # In "return only the query", the query is the reply.
+        is_returned = self.clause.verb in ("output", "return", "reply", "respond", "send")
+        is_all = _ALL_THERE_IS.before(part, noun.start, 2) or gap.cut(noun.end).words[:1] == (
+            "only",
+        )
+        if is_returned and is_all and noun.first.word == "the":
+            return noun.end
         scope = part_named(noun)
         follows_joint = bool(before) and (before.last.word in _JOINTS or before.last.word == "no")
         is_listed = follows_joint or (
@@ -280,12 +330,21 @@ class _Accountant:
         if not task or gap.start not in self.clause.rest:
             return None
         if task.noun is None:
-            opens = not any(at in self.claimed for at in range(self.clause.rest.start, gap.start))
+            is_first = not any(
+                at in self.claimed for at in range(self.clause.rest.start, gap.start)
+            )
+            opens = is_first or gap.first.word == "for"
         else:
             opens = gap.start >= task.noun.end and _TOPIC.match(gap) is not None
             # After its length, a product may still be given its topic.
-            opens = opens and (gap.start == task.noun.end or gap.first.word in ("about", "on"))
+            opens = opens and (
+                gap.start == task.noun.end
+                or gap.first.word in ("about", "on")
+                or (gap.first.word == "for" and not task.is_layout)
+            )
         if not opens or (self.account.topics and self.account.topics[-1].end == gap.start):
+            return None
+        if gap.cut(gap.start + 1).words[:1] in (("each",), ("every",)):
             return None
         end = next((at for at in range(gap.start, gap.end) if self._ends_topic(gap, at)), gap.end)
         while (

@@ -111,7 +111,7 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
 
 def _own_exception(mention: Mention, account: Account) -> str | None:
     clause = account.clause
-    hedges = (each for each in _HEDGE.finditer(clause.phrase) if not account.is_claimed(each))
+    hedges = (each for each in _HEDGE.finditer(clause.phrase) if _hedges(each, mention, account))
     if clause.modality == "prefer" or any(hedges):
         return "it is a preference or a default"
     after = clause.phrase.source.whole.cut(clause.phrase.end, clause.phrase.end + 2)
@@ -122,6 +122,21 @@ def _own_exception(mention: Mention, account: Account) -> str | None:
         "it offers a choice"
         if is_one_way and not (clause.negated or mention.requirement.forbids)
         else None
+    )
+
+
+def _hedges(hedge: Phrase, mention: Mention, account: Account) -> bool:
+    """In "one paragraph, usually short, never over 80 words", the hedge is for its own item."""
+    text = hedge.source.whole
+    is_item = hedge.start > account.clause.rest.start and hedge.end < account.clause.phrase.end
+    between = text.cut(min(hedge.end, mention.end), max(hedge.start, mention.start))
+    opens_item = (
+        is_item
+        and text.cut(hedge.start - 1).words[0] == ","
+        and text.cut(hedge.end).words[0] != ","
+    )
+    return not account.is_claimed(hedge) and not (
+        opens_item and "," in between.words and len(account.mentions) > 1
     )
 
 

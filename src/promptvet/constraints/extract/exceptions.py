@@ -13,6 +13,7 @@ from promptvet.english import Clause, Matcher, words
 
 # How many other rules on its quantity each is compared with, which keeps the time linear.
 _MOST_COMPARED = 40
+_WORDS_IN = {"characters": 1 / 6, "lines": 12, "sentences": 20, "paragraphs": 60, "pages": 400}
 _WAIVERS = {
     "length": Matcher("<length_waiver>"),
     "starts_with": Matcher("<start_waiver>"),
@@ -106,16 +107,19 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     if is_beside and other.constraint.condition == rule.condition and is_at_odds:
         # "In English and French" is no contradiction, and is not two whole languages.
         return not (theirs.forbids or ours.forbids or isinstance(ours, Length))
-    allows = other.clause.modality == "may"
-    if not (allows or (not rule.condition and _may_be_occasional(other))):
+    if not (other.clause.modality == "may" or (not rule.condition and _may_be_occasional(other))):
         return False
     is_whole = other.constraint.scope.whole
     if type(ours) is not Length or type(theirs) is not Length:
         is_rival = theirs.is_total and ours.is_total and theirs.kind == ours.kind
         return is_at_odds or (is_rival and theirs != ours and is_whole)
     if ours.unit != theirs.unit:
-        may_be_longer = (allows or theirs.bounds.low > 1) and theirs.bounds.max != 1
-        return is_at_odds or (is_whole and may_be_longer and not is_beside)
+        ratio = _WORDS_IN.get(theirs.unit, 1) / _WORDS_IN.get(ours.unit, 1)
+        is_looser = (
+            theirs.bounds.high * ratio > ours.bounds.high
+            or theirs.bounds.high * ratio < ours.bounds.low
+        )
+        return is_at_odds or (is_whole and is_looser and not is_beside)
     is_looser = theirs.bounds.high > ours.bounds.high
     is_looser = is_looser or (is_whole and theirs.bounds.low < ours.bounds.low and not is_beside)
     scope = other.constraint.scope

@@ -16,6 +16,7 @@ from promptvet.english import Clause, Matcher, Reading, words
 
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
 _SWAPS = Matcher("instead | in place of | @reply_verbs.removes | swap | replace")
+_EVERY_TIME = Matcher("before | after | for ( this | the following )")
 _ADDS = Matcher("also | still | too | as well")
 _REPLACES = Matcher("only | just | nothing | no | without | empty | refuse | decline")
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
@@ -63,9 +64,15 @@ def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallbac
 def is_occasional(clause: Clause, context: Context) -> bool:
     """Whether it may hold for only some replies."""
     # What follows a question mostly says how to answer it.
-    governors = (each for each in context.narrowing if not each.text.endswith("?"))
+    governors = (
+        each
+        for each in context.narrowing
+        if not (each.text.endswith("?") or _EVERY_TIME.match(each.reading))
+    )
     is_cased = any(each.effect != "ban" for each in governors) or follows_a_case(clause)
-    is_conditional = any(each.kind != "unless" for each in clause.restrictions)
+    is_conditional = any(
+        each.kind != "unless" and not _EVERY_TIME.match(each.phrase) for each in clause.restrictions
+    )
     is_purposed = bool(clause.reason) and clause.reason.start < clause.phrase.start
     return is_cased or is_conditional or is_purposed or _FOR_SOME.search(clause.rest) is not None
 
@@ -95,7 +102,9 @@ def _fallback(clause: Clause) -> Iterator[Fallback]:
         # "Give no choices", "skip the recipe".
         if verb_class(clause) == "makes" or clause.verb_at is None:
             yield Fallback(clause)
-    elif (answers or clause.verb == "use") and (text := _fixed_answer(clause)):
+    elif (answers or (clause.verb == "use" and not _SWAPS.search(clause.phrase))) and (
+        text := _fixed_answer(clause)
+    ):
         yield Fallback(clause, text)
     elif (
         answers

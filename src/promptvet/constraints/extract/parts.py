@@ -6,12 +6,12 @@ from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Matcher, Phrase, table, words
 
 _NOUN_PHRASE = Matcher(
-    "DET? ( section | field | key ) ( called | named | titled )? LITERAL"
+    "each one !NOUN | DET? ( section | field | key ) ( called | named | titled )? LITERAL"
     " | DET? section ( called | named | titled ) WORD"
     " | ( ( each | all | every one ) of )? DET{0,2}"
     " ( ADJ | NUM | NOUN | NAME | LITERAL | SLOT | POSS | ADV !!ADJ | ( , | and ) !!ADJ )*"
     " ( NOUN | NAME | LITERAL | SLOT ) ( NUM !( NOUN | ADJ ) )?"
-    " | DET ( brief | final ) | PRON | each"
+    " | DET ( brief | final ) | each one? | PRON"
 )
 _NAMED = Matcher(
     "DET? ( sort=( section | field | key | property ) ( called | named | titled"

@@ -154,7 +154,7 @@ def _antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
         is_person = noun.last.lemma in words("addressee_nouns") | words("request_nouns")
         is_form = noun.last.word in words("format_names") or noun.last.lemma in ("word", "tone")
         is_thing = (
-            is_made
+            (is_made and noun.first.word != "the")
             or (is_own_subject and (previous.is_order or is_known(scope)))
             or is_known(scope)
         )

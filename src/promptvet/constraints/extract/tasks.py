@@ -25,7 +25,9 @@ _OPENING_SENTENCES = 3
 
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
 _DATA = ("json", "json array", "json object", "array", "yaml")
-_BECOMES = Matcher("( into | as | for ) ( a | an ) ( ADJ | NOUN ){0,2} noun=@reply_genres")
+_BECOMES = Matcher(
+    "( ( as | for ) ( a | an ) | into DET? ) ( ADJ | NOUN ){0,2} noun=@reply_genres~"
+)
 _TRADE = Matcher(
     "noun=@reply_genres ( generator | writer | teller | bot )"
     " | ( tell~ | write~ | make~ | give~ ) ( a | an | ADJ | NOUN"
@@ -123,6 +125,9 @@ class Tasks:
             "tell",
             "explain",
             "list",
+        )
+        is_product = is_product or (
+            first.clause.subject.words == ("you",) and first.noun is not None
         )
         return first if is_product and first.clause.phrase.source in opening else None
 
@@ -305,6 +310,8 @@ def task_of(clause: Clause) -> Task | None:
     if noun and (part_named(noun) == IT or is_reply_noun(noun.last.lemma)):
         is_input = sort == "treats" and noun.first.word != "your"
         is_named = noun.last.lemma in ("message", "text") and len(noun) > 1 and sort == "makes"
+        if becomes := _BECOMES.search(clause.rest):
+            return Task(clause, becomes["noun"])
         if not (is_input or (is_named and noun.first.word not in ("your", "the", "each", "every"))):
             return None
     if sort == "treats":

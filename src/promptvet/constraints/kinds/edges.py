@@ -17,7 +17,7 @@ from promptvet.constraints.kinds.wording import EMOJI
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
-from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning
+from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
 
 _DECORATION = "\ufe0f \t\n\"'“”*_#>`"
 
@@ -172,19 +172,15 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             terms := _what(clause, document, match)
         ):
             yield _mention(clause, match, terms, (match["verb"], match["link"]))
-    if (placed := _PLACED.search(text)) and clause.verb in (
+    if (placed := _PLACED.search(text)) and clause.verb in words("wording_verbs") | {
         "put",
-        "add",
         "place",
         "append",
-        "write",
-        "include",
-        "say",
-    ):
+    }:
         naming = _NAMED.match(clause.rest)
         at = naming.end if naming else clause.rest.start
         if terms := terms_at(clause, at) or _mark(clause, clause.rest.start):
-            yield _mention(clause, placed, terms, (placed, clause.phrase.cut(clause.verb_at, at)))
+            yield _mention(clause, placed, terms, (placed, clause.rest.cut(end=at)))
 
 
 def _mention(clause: Clause, match: Match, terms: Terms, claims: tuple[Phrase, ...]) -> Mention:
