@@ -25,6 +25,7 @@ _HARMLESS = Matcher(
     " | ( that? you ( write | send | give | produce | say | generate | output ) )"
     " | ( for | in ) @purposes | @harmless_words.anywhere"
 )
+_OTHERS = Matcher("DET? @addressee_nouns~&!you")
 _REQUEST = Matcher(
     "to? DET? ( ( user | customer ) POSS? | following )? @request_nouns~ ( below | above )?"
 )
@@ -62,7 +63,9 @@ _LINKING = frozenset(
         "make",
     }
 )
-_ITEM = Matcher("!( PREP | TO | SUB | CONJ | WH | ADV | each | every ) ( !( , | and no ) _ )+")
+_ITEM = Matcher(
+    "!( PREP&!past | TO | SUB | CONJ | WH | ADV | each | every ) ( !( , | and no ) _ )+"
+)
 _TAKES_BACK = Matcher(
     "only | but | except | may | can | @rulings.permit | @bounders | @length_units"
 )
@@ -195,8 +198,16 @@ class _Accountant:
         found = (
             EXAMPLE.match(gap) or _HARMLESS.match(gap) or (_REQUEST.match(gap) if speaks else None)
         )
-        opens_a_part = found and noun and noun.end > found.end and is_known(part_named(noun))
-        return found.end if found and not opens_a_part else None
+        if not found or (noun and noun.end > found.end and is_known(part_named(noun))):
+            return None
+        if gap.start in self.clause.subject and _OTHERS.match(gap):
+            return None
+        # "No long lists" bans only some.
+        is_modifier = (
+            found.last.tag == "ADJ" and found.end in self.claimed and found.last.word != "fenced"
+        )
+        self.account.qualifiers += found if is_modifier else ()
+        return found.end
 
     def _located(self, gap: Phrase) -> int | None:
         word, follows = gap.first.word, self.tokens[gap.start - 1].lemma
@@ -208,6 +219,14 @@ class _Accountant:
             return None
         # "In markdown", "in any form".
         is_idle = len(noun) <= 2 and noun.last.word in words("harmless_words.anywhere")
+        # "For steps" is for when there are any.
+        if (
+            word == "for"
+            and noun.first.tag != "DET"
+            and is_known(part_named(noun))
+            and not part_named(noun).whole
+        ):
+            self.account.leftover += noun
         return None if is_idle else self._place(noun, gap, "located", generic=word == "per")
 
     def _purpose(self, gap: Phrase, part: Phrase) -> int | None:
@@ -224,7 +243,7 @@ class _Accountant:
         is_article = token.value == 1 and (not after or after.first.word in words("harmless_words"))
         if token.word in ("or", "/", "and/or"):
             account.offers_choice |= not is_negative
-        elif is_article or self._links(token):
+        elif is_article or (self._links(token) and not self._is_delegated(gap)):
             pass
         elif token.tag in ("ADJ", "ADV") or (token.tag == "PARTICIPLE" and is_predicate):
             is_listed = (
@@ -237,6 +256,10 @@ class _Accountant:
         else:
             account.leftover.append(token)
         return gap.start + 1
+
+    def _is_delegated(self, gap: Phrase) -> bool:
+        """ "Tell them to keep it short" is a rule for someone else."""
+        return gap.first.tag == "VERB" and self.clause.phrase.cut(gap.start - 1).words[0] == "to"
 
     def _links(self, token: Token) -> bool:
         if token.tag in ("VERB", "GERUND", "PARTICIPLE"):

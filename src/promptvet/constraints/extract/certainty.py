@@ -1,6 +1,7 @@
 """Whether each mention of a clause is shown to be understood whole, and why not."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from promptvet.constraints.extract.accounting import Account
@@ -16,7 +17,9 @@ from promptvet.constraints.model import Doubt, Scope
 from promptvet.english import Clause, Matcher, Phrase, Token, words
 
 _HEDGE = Matcher("@hedges | default~ | prefer~")
+_PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
 _OURS = Matcher("your | turn | @plain_reply_nouns~")
+_TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
 _CONVERTS = ("translate", "convert", "rewrite", "extract", "turn")
 
@@ -83,6 +86,11 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
         is_tied = link and link.first.tag == "PREP" and {",", "and"}.isdisjoint(link.words)
         if is_tied and earlier.requirement.kind in _QUOTING:
             yield from earlier.claims[0]
+    # In "avoid lists with over 5 items", neither holds by itself.
+    for first, second in pairwise(account.mentions):
+        link = account.clause.phrase.cut(first.end, second.start).words
+        if mention in (first, second) and first.requirement.forbids and link[:1] in _TIES:
+            yield from (second if mention is first else first).claims[0]
     for topic in account.topics:
         if topic.start < mention.start and _may_absorb(account.clause, topic, mention):
             yield from topic
@@ -143,19 +151,31 @@ def _hedges(hedge: Phrase, mention: Mention, account: Account) -> bool:
 def _may_be_for_code(
     mention: Mention, account: Account, context: Context, tasks: Tasks
 ) -> str | None:
-    is_size = tasks.is_long and mention.requirement.kind in ("length", "count")
-    if not (tasks.is_conventions or is_size) or account.names_reply:
+    requirement = mention.requirement
+    is_size = tasks.is_long and requirement.kind in ("length", "count")
+    is_syntax = (
+        requirement.kind in ("case", "punctuation") or "line" in account.clause.phrase.lemmas
+    )
+    is_syntax = is_syntax and {"!", "—", "contraction"}.isdisjoint(
+        getattr(requirement, "terms", ())
+    )
+    if (
+        not (tasks.is_conventions or is_size or (is_syntax and tasks.is_about_code))
+        or account.names_reply
+    ):
         return None
     is_under_reply = any(NAMES_REPLY.search(each.reading) for each in context.governors[-2:])
-    return None if is_under_reply else "among so many rules, it may be for code or a file"
+    return None if is_under_reply else "it does not name the reply, and may be for code or a file"
 
 
 def _doubt_of_role(
     mention: Mention, attached: Attachment, scope: Scope, account: Account, tasks: Tasks
 ) -> str | None:
     clause = account.clause
-    if not _shapes_the_reply(mention, attached, account):
+    if not _shapes_the_reply(mention, account):
         return f'"{clause.verb}" may not be about the reply'
+    if clause.negated and _PARTLY_BANS.search(clause.phrase.cut(end=mention.end + 4)):
+        return "it bans only too much of that"
     if clause.mood == "question" or clause.modality == "may":
         return "it allows that, and does not ask for it"
     if clause.mood == "statement" and not _states_a_rule(attached, scope, account, tasks):
@@ -164,7 +184,7 @@ def _doubt_of_role(
     return "it may be a part of the text to work on" if is_pasted else None
 
 
-def _shapes_the_reply(mention: Mention, attached: Attachment, account: Account) -> bool:
+def _shapes_the_reply(mention: Mention, account: Account) -> bool:
     """Whether the clause's verb is one by which a reply is made."""
     clause, requirement = account.clause, mention.requirement
     if not clause.verb or clause.verb_at in account.claimed:
@@ -173,8 +193,8 @@ def _shapes_the_reply(mention: Mention, attached: Attachment, account: Account) 
         # Hashtags stand together, so "end with 3 hashtags" counts them all.
         return requirement.is_floor or "#" in requirement.literals
     if verb_class(clause) == "removes":
-        return attached.scope is not None and attached.scope.whole
-    return verb_class(clause) not in ("", "takes")
+        return account.names_reply or "your" in clause.phrase.words
+    return verb_class(clause) not in ("", "takes", "treats" if clause.negated else "")
 
 
 def _states_a_rule(attached: Attachment, scope: Scope, account: Account, tasks: Tasks) -> bool:

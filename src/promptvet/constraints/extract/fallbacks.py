@@ -59,6 +59,8 @@ def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallbac
             is_told = clause.mood == "command" and not _ADDS.search(clause.phrase)
             if is_told and is_occasional(clause, discourse.context(sentence)):
                 yield from _fallback(clause)
+            elif is_told and not clause.negated and clause.verb in words("interviewing_verbs"):
+                yield from () if "question" in clause.phrase.lemmas else (Fallback(clause),)
 
 
 def is_occasional(clause: Clause, context: Context) -> bool:

@@ -55,7 +55,11 @@ def part_named(noun: Phrase, *, generic: bool = False) -> Scope:
     for reply in words("plain_reply_nouns") | {"output"}:
         name = name.removeprefix(f"{reply} ") if name.count(" ") == 1 else name
     name = name.removesuffix(" length")
-    if is_reply_noun(name) and (which is None or "final" in noun.words):
+    if is_reply_noun(name):
+        if noun.first.word in ("their", "my", "his", "her"):
+            return Scope("user message")
+        if which and not (name == "answer" and "final" in noun.words):
+            return REPLY if "final" in noun.words and name != "message" else Scope("message", which)
         return Scope("answer") if which else REPLY
     name = table("reply_parts").get(name, name)
     return Scope(name, which or ("each" if is_each else None))

@@ -17,6 +17,9 @@ from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Clause, Matcher, words
 
+_BROUGHT_IN = Matcher(
+    "noun=( ( a | an ) ( ADJ | NOUN ){0,2} ( @reply_genres | @artifact_nouns ) ) $"
+)
 _ADDS = Matcher("followed by | plus | then | another | also | a further")
 _SEQUENCE = Matcher(
     "( and | , )* ( first | then | next | finally | lastly | afterward | after that )"
@@ -89,6 +92,8 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
     if requirement.is_total and _is_step(clause) and verb_class(clause) != "speaks":
         return REPLY, "it is for one step of the reply"
+    if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
+        return REPLY, "more is to follow"
     if tasks.is_sole(clause):
         return REPLY, None
     has_topic = any(topic.first.word != ":" for topic in account.topics)
@@ -137,6 +142,9 @@ def _antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
         source = source.cut(source.start + source.words.index("with") + 1)
     while source and source.first.word in ("me", "us", "exactly", "only"):
         source = source.cut(source.start + 1)
+    brought_in = None if of_pronoun else _BROUGHT_IN.search(source)
+    if brought_in and previous.is_order and not verb_class(previous):
+        return part_named(brought_in["noun"])
     noun = noun_phrase_at(source)
     if (
         not noun

@@ -209,6 +209,11 @@ class Tasks:
         """Whether several things of one sort are asked for: "write 5 tweets"."""
         return self.main is not None and self.main.is_counted and not self.main.is_layout
 
+    @cached_property
+    def is_about_code(self) -> bool:
+        opening = self._document.sentences[:_OPENING_SENTENCES]
+        return any(not words("coding_words").isdisjoint(each.terms) for each in opening)
+
     @property
     def makes_answers(self) -> bool:
         """Whether what is made has answers of its own, as a quiz has."""

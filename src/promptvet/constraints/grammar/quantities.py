@@ -82,7 +82,8 @@ def quantify(clause: Clause, amount: Match, end: int) -> Quantity | None:
         claims.append(bounder["word"])
     # In "no lists, under 50 words", the negation ends at the comma.
     if is_negated(clause, amount.start) and words.cut(start - 1, start).words != (",",):
-        if relation not in _OPPOSITE and (relation != "at_most" or clause.negated):
+        is_later = clause.rest.cut(end=start).words.count("and") or not clause.negated
+        if relation not in _OPPOSITE and not (relation in _OPPOSITE.values() and is_later):
             return None
         relation = _OPPOSITE.get(relation, relation)
     if low is None or high is None:

@@ -40,10 +40,12 @@ class Case(Requirement):
     def check(self, passage: Passage) -> Result:
         if passage.text.lower() == passage.text.upper():
             return Result.unchecked("it has no letters that have a case")
-        wrong = [word for word in passage.words if not self._fits(word)]
+        # Code, addresses and the keys of JSON keep their own case.
+        written = Passage(passage.prose).words or passage.words
+        wrong = [word for word in written if not self._fits(word)]
         if not wrong:
             return Result.of(True, f"all in {_NAMES[self.case]}")
-        share = f"{len(wrong)} of {len(passage.words)} words"
+        share = f"{len(wrong)} of {len(written)} words"
         return Result.of(False, f'{share} are not in {self.describe()}, such as "{wrong[0]}"')
 
     def _fits(self, word: str) -> bool:

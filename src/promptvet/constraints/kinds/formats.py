@@ -223,7 +223,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     for named in _NAME.finditer(clause.phrase):
         name, forbidden = meaning("format_names", named), is_negated(clause, named.start)
         how = asked_as(clause, named) if named.start != clause.verb_at else None
-        if not how or not (forbidden or _is_layout(clause, named, how)):
+        is_plain_ban = forbidden and named.words != ("paragraphs",)
+        if not how or not (is_plain_ban or (not forbidden and _is_layout(clause, named, how))):
             continue
         whole = not forbidden and _is_whole(clause, name, how)
         keys = _keys(clause, document, named) if name in ("json", "yaml") and whole else None
