@@ -49,7 +49,9 @@ def _case(samples: list[Sample], suite: str, run: Run) -> Element:
         # A skipped test shows as green.
         not_run = bool(run.not_run) and outcome == "unchecked" and bool(asserted)
         verdicts = asserted if not_run else sample.verdicts
-        causes = [f"{v.quote}: {v.detail}" for v in verdicts if v.counted == outcome]
+        causes = [
+            f"{v.quote.removesuffix('.')}: {v.detail}" for v in verdicts if v.counted == outcome
+        ]
         causes = [sample.error] if sample.error else causes or ["nothing could be checked"]
         element = SubElement(
             case, _ELEMENTS["error" if not_run else outcome], message=one_line(causes[0], 300)
