@@ -17,7 +17,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, Reading, table, words
 
 _Reader = Callable[[Clause], Iterable[Stated]]
-_EXCEPTS = Matcher("unless | except~ | instead !of | otherwise | elsewhere | else | aside | but")
+_EXCEPTS = Matcher("unless | except~ | instead !of | otherwise | else | aside | but")
 # A longer sentence seldom bans a thing outright, and costs the most to parse.
 _LONGEST_BAN = 18
 # "Match → go on" is a branch, and what ends in a colon is finished by its list.
@@ -72,6 +72,7 @@ def constraints_in(
             own = dict.fromkeys(c.phrase.text for each in said for c in each.restrictions)
             conditions = (*context.conditions, *own)
             yields = clause.is_hedged or _EXCEPTS.search(sentence) is not None
+            yields = yields or (requirement.kind == "tone" and tone.is_qualified(clause))
             doubts = {
                 Doubt("role", "it may be no order"): not clause.is_order,
                 Doubt("context", "what it stands under is not known"): not context.is_understood,
@@ -99,7 +100,7 @@ def _is_short(sentence: Sentence, times: float = 1) -> bool:
 def _may_ban(text: Reading) -> bool:
     terms = text.terms
     # Further into a long sentence, "no" mostly describes.
-    is_terse = "no" in terms and "no" in text.text.lower().replace("*", " ").split()[:4]
+    is_terse = "no" in terms and "no" in text.text.lower().replace("*", " ").split()[:6]
     return (
         is_terse
         or not words("ban_cues").isdisjoint(terms)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import groupby, product
 
 from promptvet.constraints.content_words import Stated, words_around
 from promptvet.constraints.model import Clash, Family, Requirement
@@ -11,6 +11,7 @@ from promptvet.english import Clause, Match, Matcher, is_negated, meaning, words
 
 _TRAIT = Matcher("@traits")
 _DEGREE = Matcher("@tone_degrees")
+_CHOICE = Matcher("or @traits")
 _MANNER = Matcher("@tone_nouns~")
 _REPLY = Matcher("answer~ | reply~ | response~ | message~ | assistant")
 # Adjectives beside a trait, which may be traits that are not listed.
@@ -60,16 +61,24 @@ def read(clause: Clause) -> Iterator[Stated]:
         return
     dummies = (match["it"] for match in _DUMMY.finditer(clause.phrase))
     leftover = words_around(clause, *found, *_ALONGSIDE.finditer(clause.rest), *dummies)
-    leftover -= words("tone_nouns") | words("tone_verbs")
-    is_choice = "or" in clause.rest.cut(end=found[-1].end + 1).words and not clause.negated
-    if is_choice or _DEGREE.search(clause.phrase):
-        leftover |= {f"degree in {clause.phrase.text}"}
-    for forbidden in (False, True):
-        if own := [match for match in found if is_negated(clause, match.start) == forbidden]:
-            traits = tuple(dict.fromkeys(meaning("traits", match) for match in own))
-            start = clause.phrase.start if own[0] is found[0] else own[0].start
-            end = clause.phrase.end if own[-1] is found[-1] else own[-1].end
-            yield Stated(Tone(traits, forbidden), clause.phrase.cut(start, end), leftover)
+    leftover -= words("tone_nouns") | words("tone_verbs") | words("tone_degrees")
+    # In "warm but firm", each is a thing of its own to get right.
+    is_balance = "but" in clause.rest.words
+    for (forbidden, _), run in groupby(
+        found, lambda match: (is_negated(clause, match.start), is_balance and match.start)
+    ):
+        own = list(run)
+        traits = tuple(dict.fromkeys(meaning("traits", match) for match in own))
+        start = clause.phrase.start if own[0] is found[0] else own[0].start
+        end = clause.phrase.end if own[-1] is found[-1] else own[-1].end
+        yield Stated(Tone(traits, forbidden), clause.phrase.cut(start, end), leftover)
+
+
+def is_qualified(clause: Clause) -> bool:
+    """Whether it weighs traits, offers a choice of them, or rules out only an excess."""
+    return bool(
+        _DEGREE.search(clause.phrase) or (_CHOICE.search(clause.phrase) and not clause.negated)
+    )
 
 
 def _sets_a_manner(clause: Clause, found: list[Match]) -> bool:
