@@ -1,6 +1,6 @@
 """What a constraint binds, where and when; and whether two are shown to bind the same."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -21,6 +21,7 @@ _EVERY_REPLY = Matcher(
 _SOLE = Matcher(f"{_EVERY_REPLY.pattern} | only | exclusively | nothing ( else | but )")
 _NEXT_IN_LIST = Matcher("PUNCT | CONJ | such as | like | even | including | of any")
 _PRIORITY = Matcher("@priority_words~")
+_THE_REST = Matcher("elsewhere | ( anywhere | everywhere | everything | anyone | everyone ) else")
 _TAKES_BACK = Matcher(
     "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
 )
@@ -121,6 +122,11 @@ def bindings_of(
     rules = sorted(
         (c for c in rules if not _is_settled(c.sentence, document)), key=lambda c: c.span
     )
+    # "In Hindi or Tamil" asks for neither alone.
+    languages = Counter(
+        c.sentence for c in rules if (c.kind, c.polarity) == ("language", "require")
+    )
+    rules = [each for each in rules if each.kind != "language" or languages[each.sentence] < 2]
     stated: dict[Sentence, list[Phrase]] = defaultdict(list)
     for each in rules:
         stated[each.sentence] += [] if each.kind in LOOSE_KINDS else [each.phrase]
@@ -142,7 +148,7 @@ def _is_firm(constraint: Constraint, discourse: Discourse) -> bool:
     clauses = constraint.sentence.clauses
     describes = constraint.phrase.first.word == "no" and not all(c.is_order for c in clauses)
     return (
-        not (is_slot or describes)
+        not (is_slot or describes or _THE_REST.search(constraint.sentence))
         and all(doubt.inferred or doubt.about != "exception" for doubt in constraint.doubts)
         and discourse.role(constraint.sentence) in ("order", "note", "description")
     )
@@ -167,9 +173,20 @@ def _binding(
         verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
         mentions = words_around(clause, verb, *stated)
         if constraint.requirement.forbids:
-            thing |= mentions - _beside(clause, constraint.phrase) - words("writing_verbs")
+            thing |= (mentions - _beside(clause, constraint.phrase)) | _done_with(
+                clause, constraint
+            )
+            thing -= words("writing_verbs") | words("light_verbs")
+        elif constraint.kind == "case" and not thing and not constraint.certain:
+            thing |= (
+                content_words(clause.object)
+                if any(d.about == "part" for d in constraint.doubts)
+                else set()
+            )
     governors = discourse.context(sentence).governors
-    place: list[Hashable] = [(g.source, g.text) for g in governors if g.effect not in _UNDERSTOOD]
+    place: list[Hashable] = [
+        g.text if g.form == "label" else g.source for g in governors if g.effect not in _UNDERSTOOD
+    ]
     block = sentence.block
     if (
         place
@@ -178,9 +195,6 @@ def _binding(
         # Under such a heading, a numbered item may be a step.
         place.append(block)
     conditions = constraint.condition.clauses if constraint.condition else ()
-    # Its verb may do something else with a banned thing: "do not invent links".
-    only_names = constraint.requirement.forbids and constraint.kind not in LOOSE_KINDS
-    only_names = only_names and any(doubt.about == "role" for doubt in constraint.doubts)
     sweeps = _SOLE if constraint.kind in ("format", "language", "case") else _EVERY_REPLY
     return Binding(
         constraint,
@@ -188,11 +202,28 @@ def _binding(
         place=tuple(place),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
         mentions=mentions - thing,
-        is_order=discourse.role(sentence) == "order" and not only_names,
+        is_order=discourse.role(sentence) == "order",
         universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
         request=sentence.message
         if document.prompt.messages[sentence.message].role == "user"
         else None,
+    )
+
+
+def _done_with(clause: Clause, ban: Constraint) -> frozenset[str]:
+    """A ban on doing something with a thing is none on the thing: do not "invent" links."""
+    is_plain = (
+        clause.verb in words("plain_banning_verbs")
+        or ban.family == "lexical"
+        and ban.kind == "word"
+    )
+    is_plain = (
+        is_plain or ban.kind in ("starts_with", "ends_with") or ban.phrase.end - 1 == clause.verb_at
+    )
+    link = clause.rest.cut(clause.object.end, ban.phrase.end)
+    is_elsewhere = link and link.first.word in ("in", "into", "inside", "as") and not clause.passive
+    return content_words(clause.object if is_elsewhere else link.cut(end=0)) | (
+        set() if is_plain else {clause.verb}
     )
 
 

@@ -7,7 +7,9 @@ from promptvet.constraints.content_words import Stated, concept, content_words
 from promptvet.constraints.model import Clash, Family, Requirement
 from promptvet.english import Clause, Matcher, Phrase, table, words
 
-_ALTERNATIVE = Matcher("( PUNCT | and | but ) ( not | never | no ) | instead of | rather than")
+_ALTERNATIVE = Matcher(
+    "( PUNCT | and | but ) ( not | never | no ) | instead of | rather than | such as"
+)
 _ITEM = Matcher("item=( WORD&!CONJ&!PREP ){1,3} ( ( , ( or | and )? | or | nor ) | $ )")
 _PREREQUISITE = Matcher("before ( you )? verb=( GERUND | VERB )")
 _CLASH = Clash(
