@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
-from promptvet.constraints.conflicts.bindings import Binding, bind_together, scope_words
+from promptvet.constraints.conflicts.bindings import Binding, bind_together
 from promptvet.constraints.conflicts.pairs import distinct
+from promptvet.constraints.conflicts.things import scope_words
 from promptvet.constraints.kinds.length import LIMITS_CLASH, Length, amount_of
 from promptvet.constraints.model import REPLY, Conflict
 from promptvet.english import words

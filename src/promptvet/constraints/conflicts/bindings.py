@@ -1,17 +1,19 @@
 """What a constraint binds, where and when; and whether two are shown to bind the same."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from promptvet.constraints.content_words import content_words, words_around
+from promptvet.constraints.conflicts.things import narrowing_words, other_words, thing_of
+from promptvet.constraints.content_words import content_words
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.model import Constraint, Scope
+from promptvet.constraints.model import Constraint
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
-from promptvet.english import Clause, Matcher, Phrase, Reading, table, words
+from promptvet.english import Matcher, Reading
 
+# A conflict on weak evidence is reported as medium.
 Evidence = Literal["firm", "weak"]
 
 _EVERY_REPLY = Matcher(
@@ -19,17 +21,18 @@ _EVERY_REPLY = Matcher(
     " | output~ | turn~ ) | ( whole | entire ) ( reply | response | answer | output )"
 )
 _SOLE = Matcher(f"{_EVERY_REPLY.pattern} | only | exclusively | nothing ( else | but )")
-_NEXT_IN_LIST = Matcher("PUNCT | CONJ | such as | like | even | including | of any")
 _PRIORITY = Matcher("@priority_words~")
 _THE_REST = Matcher("elsewhere | ( anywhere | everywhere | everything | anyone | everyone ) else")
 _TAKES_BACK = Matcher(
     "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
 )
 _CONTRAST = Matcher("not | no | never | unless | otherwise | off")
+# These are read from the words of a clause alone, with no grammar of their own.
 LOOSE_KINDS = ("action", "tone", "notation", "bookend")
+# How many sentences apart two rules still stand together.
 _NEAR = 8
 _UNDERSTOOD = ("general", "ban", "condition")
-# A ban on one of these is a ban in each part of the reply.
+# A ban or cap on one of these is one in each part of the reply.
 _PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language", "count")
 
 
@@ -118,121 +121,78 @@ def bindings_of(
     constraints: Iterable[Constraint], document: Document, discourse: Discourse
 ) -> list[Binding]:
     """Those of the constraints that are rules, with no exception or stated priority."""
-    rules = [each for each in constraints if _is_firm(each, discourse)]
-    rules = sorted(
-        (c for c in rules if not _is_settled(c.sentence, document)), key=lambda c: c.span
+    stated: dict[Sentence, list[Constraint]] = defaultdict(list)
+    for constraint in constraints:
+        stated[constraint.sentence].append(constraint)
+    bindings = (
+        _binding(each, [c for c in group if c.kind not in LOOSE_KINDS], document, discourse)
+        for sentence, group in stated.items()
+        if discourse.role(sentence) in ("order", "note", "description")
+        and not _has_exception(sentence, document)
+        for each in group
+        if _is_firm(each, group)
     )
-    # "In Hindi or Tamil" asks for neither alone.
-    languages = Counter(
-        c.sentence for c in rules if (c.kind, c.polarity) == ("language", "require")
-    )
-    rules = [each for each in rules if each.kind != "language" or languages[each.sentence] < 2]
-    stated: dict[Sentence, list[Phrase]] = defaultdict(list)
-    for each in rules:
-        stated[each.sentence] += [] if each.kind in LOOSE_KINDS else [each.phrase]
-    return [_binding(each, stated[each.sentence], document, discourse) for each in rules]
+    return sorted(bindings, key=lambda each: each.constraint.span)
 
 
-def scope_words(scope: Scope) -> frozenset[str]:
-    if scope.whole:
-        return frozenset()
-    named = content_words(Reading(f"the {scope.part} {scope.name or ''}").whole) or {scope.part}
-    position = {f"number {scope.which}"} if isinstance(scope.which, int) else set()
-    return frozenset({*named, *position, *(scope_words(scope.within) if scope.within else ())})
-
-
-def _is_firm(constraint: Constraint, discourse: Discourse) -> bool:
-    # Two slots that are filled in order look alike, and hold different values.
-    is_slot = "SLOT" in constraint.sentence.terms and "SLOT" in constraint.phrase.words
-    # In "it is basic: no bold" and "no data, no chart", "no" says how things are.
-    clauses = constraint.sentence.clauses
-    describes = constraint.phrase.first.word == "no" and not all(c.is_order for c in clauses)
-    return (
-        not (is_slot or describes or _THE_REST.search(constraint.sentence))
-        and all(doubt.inferred or doubt.about != "exception" for doubt in constraint.doubts)
-        and discourse.role(constraint.sentence) in ("order", "note", "description")
-    )
-
-
-def _is_settled(sentence: Sentence, document: Document) -> bool:
-    """Whether the next words make an exception to it, or say which rule wins."""
+def _has_exception(sentence: Sentence, document: Document) -> bool:
+    """Whether it or the next words make one, or say which rule wins."""
     near = document.sentences[sentence.index : sentence.index + 3]
-    return any(map(_PRIORITY.search, near)) or any(map(_TAKES_BACK.match, near[1:2]))
+    is_taken_back = _THE_REST.search(sentence) or any(map(_TAKES_BACK.match, near[1:2]))
+    return bool(is_taken_back) or any(map(_PRIORITY.search, near))
+
+
+def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
+    phrase, sentence = constraint.phrase, constraint.sentence
+    before = sentence.whole.cut(end=phrase.start).words
+    asked = (each for each in group if (each.kind, each.polarity) == ("language", "require"))
+    return not (
+        any(doubt.about == "exception" and not doubt.inferred for doubt in constraint.doubts)
+        # Two slots that are filled in order look alike, and hold different values.
+        or "SLOT" in phrase.words
+        # In "it is basic: no bold" and "no data, no chart", "no" says how things are.
+        or (phrase.first.word == "no" and not all(each.is_order for each in sentence.clauses))
+        # "Hindi or Tamil" asks for neither alone, and "the text (bullets)" only says which text.
+        or (constraint.kind == "language" and len(list(asked)) > 1)
+        or (constraint.kind == "format" and before[-1:] == ("(",))
+    )
 
 
 def _binding(
-    constraint: Constraint, stated: list[Phrase], document: Document, discourse: Discourse
+    constraint: Constraint, typed: list[Constraint], document: Document, discourse: Discourse
 ) -> Binding:
-    """`stated` has the words of each typed constraint in its sentence."""
-    sentence, synonyms = constraint.sentence, table("synonyms")
+    """`typed` has the typed constraints of its sentence."""
+    sentence, thing, mentions = constraint.sentence, thing_of(constraint), frozenset[str]()
     clause = sentence.clause_at(constraint.phrase.end - 1)
-    thing = {synonyms.get(word, word) for word in constraint.leftover} - words("idle_words")
-    thing |= scope_words(constraint.scope)
-    mentions: frozenset[str] = frozenset()
-    if clause and constraint.kind not in LOOSE_KINDS:
-        verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
-        mentions = words_around(clause, verb, *stated)
+    if clause and constraint in typed:
+        mentions = other_words(clause, [each.phrase for each in typed])
         if constraint.requirement.forbids:
-            thing |= (mentions - _beside(clause, constraint.phrase)) | _done_with(
-                clause, constraint
-            )
-            thing -= words("writing_verbs") | words("light_verbs")
-        elif constraint.kind == "case" and not thing and not constraint.certain:
-            thing |= (
-                content_words(clause.object)
-                if any(d.about == "part" for d in constraint.doubts)
-                else set()
-            )
-    governors = discourse.context(sentence).governors
-    place: list[Hashable] = [
-        g.text if g.form == "label" else g.source for g in governors if g.effect not in _UNDERSTOOD
-    ]
-    block = sentence.block
-    if (
-        place
-        and document.text(block.message, block.start, block.content_start).strip()[:1].isdigit()
-    ):
-        # Under such a heading, a numbered item may be a step.
-        place.append(block)
+            named = [each.phrase for each in typed if each.kind not in ("length", "count")]
+            thing |= narrowing_words(constraint, clause, [*named, constraint.phrase])
+        elif constraint.kind == "case" and any(d.about == "part" for d in constraint.doubts):
+            thing = thing or content_words(clause.object)
     conditions = constraint.condition.clauses if constraint.condition else ()
     sweeps = _SOLE if constraint.kind in ("format", "language", "case") else _EVERY_REPLY
+    is_request = document.prompt.messages[sentence.message].role == "user"
     return Binding(
         constraint,
-        thing=frozenset(thing),
-        place=tuple(place),
+        thing,
+        _place(sentence, document, discourse),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
         mentions=mentions - thing,
         is_order=discourse.role(sentence) == "order",
         universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
-        request=sentence.message
-        if document.prompt.messages[sentence.message].role == "user"
-        else None,
+        request=sentence.message if is_request else None,
     )
 
 
-def _done_with(clause: Clause, ban: Constraint) -> frozenset[str]:
-    """A ban on doing something with a thing is none on the thing: do not "invent" links."""
-    is_plain = (
-        clause.verb in words("plain_banning_verbs")
-        or ban.family == "lexical"
-        and ban.kind == "word"
-    )
-    is_plain = (
-        is_plain or ban.kind in ("starts_with", "ends_with") or ban.phrase.end - 1 == clause.verb_at
-    )
-    link = clause.rest.cut(clause.object.end, ban.phrase.end)
-    is_elsewhere = link and link.first.word in ("in", "into", "inside", "as") and not clause.passive
-    return content_words(clause.object if is_elsewhere else link.cut(end=0)) | (
-        set() if is_plain else {clause.verb}
-    )
-
-
-def _beside(clause: Clause, banned: Phrase) -> frozenset[str]:
-    """The other things in a list of bans. Any further word narrows a ban: a table "of contents"."""
-    joints = list(_NEXT_IN_LIST.finditer(clause.phrase)) if clause.negated else []
-    start = max((each.start for each in joints if each.end <= banned.start), default=0)
-    end = min((each.end for each in joints if each.start >= banned.end), default=clause.phrase.end)
-    return content_words(clause.label, clause.phrase.cut(end=start), clause.phrase.cut(end))
+def _place(sentence: Sentence, document: Document, discourse: Discourse) -> tuple[Hashable, ...]:
+    unknown = (g for g in discourse.context(sentence).governors if g.effect not in _UNDERSTOOD)
+    place = tuple(each.text if each.form == "label" else each.source for each in unknown)
+    block = sentence.block
+    marker = document.text(block.message, block.start, block.content_start)
+    # Under such a heading, a numbered item may be a step.
+    return (*place, block) if place and marker.strip()[:1].isdigit() else place
 
 
 def _occasion(condition: str) -> frozenset[str]:

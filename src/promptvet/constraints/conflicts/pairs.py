@@ -38,24 +38,22 @@ def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
 
 def distinct(bindings: Iterable[Binding]) -> list[Binding]:
     """Of rules that bind alike, each requirement once; of limits, only the tightest."""
-    groups: dict[Hashable, dict[Requirement, Binding]] = defaultdict(dict)
+    groups: dict[tuple[Hashable, Hashable], dict[Requirement, Binding]] = defaultdict(dict)
     for each in bindings:
         constraint = each.constraint
-        where = (each.thing, each.place, each.occasion, each.request, constraint.scope)
+        where = (each.setting, each.mentions, each.request, constraint.scope)
         standing = (each.is_certain, each.is_order, each.universal)
         unit = constraint.kind in ("length", "count") and constraint.params.get("unit")
-        groups[unit, where, standing].setdefault(constraint.requirement, each)
-    kept: list[Binding] = []
-    for key, group in groups.items():
-        bounds = {each: getattr(requirement, "bounds", None) for requirement, each in group.items()}
-        limits = [(each, limit) for each, limit in bounds.items() if limit and key[0]]  # type: ignore[index]
-        if limits:
-            cap = min(limits, key=lambda limit: limit[1].high)[0]
-            floor = max(limits, key=lambda limit: limit[1].low)[0]
-            kept += {cap: 0, floor: 0}
+        groups[unit, (where, standing)].setdefault(constraint.requirement, each)
+    kept: set[Binding] = set()
+    for (unit, _), group in groups.items():
+        if unit:
+            limits = {each: vars(requirement)["bounds"] for requirement, each in group.items()}
+            kept.add(min(limits, key=lambda each: limits[each].high))
+            kept.add(max(limits, key=lambda each: limits[each].low))
         else:
-            kept += bounds
-    return sorted(kept, key=lambda each: each.constraint.span)
+            kept.update(group.values())
+    return sorted(kept, key=lambda each: (each.constraint.span, each.constraint.kind))
 
 
 def _candidates(rule: Binding, index: dict[Hashable, list[Binding]]) -> Iterator[Binding]:
