@@ -22,7 +22,10 @@ _EVERY_REPLY = Matcher(
 )
 _SOLE = Matcher(f"{_EVERY_REPLY.pattern} | only | exclusively | nothing ( else | but )")
 _PRIORITY = Matcher("@priority_words~")
-_THE_REST = Matcher("elsewhere | ( anywhere | everywhere | everything | anyone | everyone ) else")
+_THE_REST = Matcher(
+    "elsewhere | ( anywhere | everywhere | everything | anyone | everyone ) else"
+    " | <!( no | without | any ) exception !( NOUN | PREP&!to )"
+)
 _TAKES_BACK = Matcher(
     "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
 )
@@ -151,7 +154,11 @@ def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
         # Two slots that are filled in order look alike, and hold different values.
         or "SLOT" in phrase.words
         # In "it is basic: no bold" and "no data, no chart", "no" says how things are.
-        or (phrase.first.word == "no" and not all(each.is_order for each in sentence.clauses))
+        or (
+            constraint.requirement.forbids
+            and phrase.first.word == "no"
+            and not all(each.is_order for each in sentence.clauses)
+        )
         # "Hindi or Tamil" asks for neither alone, and "the text (bullets)" only says which text.
         or (constraint.kind == "language" and len(list(asked)) > 1)
         or (constraint.kind == "format" and before[-1:] == ("(",))

@@ -6,6 +6,7 @@ That is too little to grade a reply on, and enough to contradict a plain rule.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from promptvet.constraints.conflicts.loose import constraints_in
 from promptvet.constraints.content_words import Stated, words_around
@@ -34,12 +35,12 @@ def implied_constraints(
             known = {verb for name in shared for verb in verbs[name]}
             if not sentence.terms.isdisjoint(words("marking_verbs") | {"NUM"}):
                 found += constraints_in(
-                    sentence, lambda c, known=known: _read(c, known, document), document, discourse
+                    sentence, partial(_read, known, document), document, discourse
                 )
     return found
 
 
-def _read(clause: Clause, known_verbs: set[str], document: Document) -> Iterator[Stated]:
+def _read(known_verbs: set[str], document: Document, clause: Clause) -> Iterator[Stated]:
     if not clause.is_order or clause.negated:
         return
     plain = replace(clause, verb="use")

@@ -107,6 +107,11 @@ def _sample(document: Document, label: str, block: Block, start: int, end: int) 
     if any(map(_NO_MODEL.search, (name, *titles))):
         return
     text = document.text(block.message, start, end)
+    # It may show the wrong way beside the right one.
+    if "❌" in text or any(
+        _NO_MODEL.search(Reading(_own_label(line))) for line in text.split("\n")[1:]
+    ):
+        return
     start, end = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
     if _is_quoted(text) and text.lstrip()[0] in _QUOTES:
         start, end = start + 1, end - 1 - text.rstrip().endswith(".")
@@ -114,6 +119,7 @@ def _sample(document: Document, label: str, block: Block, start: int, end: int) 
     part = content_words(*(name.at(token.start, token.end) for token in named))
     part -= words("sample_words") | words("sample_reply_nouns")
     is_reply = not part and _NAMES_REPLY.search(name) is not None
-    if start < end:
+    # "When the feedback is correct:" names an occasion, and no part.
+    if start < end and not (part and any(clause.restrictions for clause in name.clauses)):
         is_approved = _APPROVES.search(name) is not None
         yield Sample(block.message, start, end, part, is_reply, is_approved, block)

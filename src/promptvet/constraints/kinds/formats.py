@@ -275,7 +275,9 @@ def _is_layout(clause: Clause, named: Phrase, how: str) -> bool:
 def _is_whole(clause: Clause, name: str, how: str) -> bool:
     if name in _ELEMENTS or verb_class(clause) == "adds" or clause.verb in ("contain", "have"):
         return name in _STRICT_DATA and _ONLY.search(clause.phrase) is not None
-    if how == "medium" or clause.verb != "use" or _ONLY.search(clause.phrase):
+    # "Keep bullets short" does not make a list of the whole reply.
+    is_made = clause.verb != "use" and name not in _LISTS
+    if how == "medium" or is_made or _ONLY.search(clause.phrase):
         return True
     return name in _STRICT_DATA | {"plain_text", "prose", "markdown"}
 
