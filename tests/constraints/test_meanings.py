@@ -59,6 +59,12 @@ def test_a_phrasing_is_read_and_checked(text, meaning):
         ("Neutral tone, past tense, at most 60 words.", ["at most 60 words"]),
         ("Return only the query, with no remarks and no markdown.", ["no Markdown"]),
         ("One paragraph, usually 3 sentences.", ["exactly 1 paragraph"]),
+        ("Never exceed 280 characters including hashtags.", ["at most 280 characters"]),
+        ("Respond with one of: red, blue. Output only the label.", ['only one of "red", "blue"']),
+        (
+            "Return JSON with these fields:\n- name: who\n- age: in years",
+            ["format: JSON with the keys name, age"],
+        ),
         ("Title: at most 6 words", ["title: at most 6 words"]),
         ("Never use semicolons. Only lawyers write with semicolons.", ['never ";"']),
         ("The page is given to you as XML. Reply in JSON.", ["format: JSON"]),

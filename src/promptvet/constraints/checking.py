@@ -14,14 +14,18 @@ def check_reply(spec: Spec, reply: str, assume_conditions: bool = False) -> list
     """A judgement on each constraint. One with a condition is unchecked unless that is assumed."""
     separators = (c.requirement.text for c in spec.typed if isinstance(c.requirement, Separator))
     passage = Passage(reply, next(separators, None))
+    results = {
+        each: check_constraint(each, passage, assume_conditions) for each in spec.constraints
+    }
+    kept = (each.requirement for each, result in results.items() if result.outcome == "pass")
+    is_usual = any(each.literals or each.markup or each.kind == "section" for each in kept)
     judgements = []
-    for constraint in spec.constraints:
-        result = check_constraint(constraint, passage, assume_conditions)
-        if result.outcome == "fail" and is_excused(constraint, passage, spec):
-            result = Result.unchecked(
-                "it may be the reply that the prompt asks for on some occasion"
-            )
-        judgements.append(Judgement(constraint, result.outcome, result.detail))
+    for constraint, result in results.items():
+        if result.outcome == "fail" and _is_excused(constraint, passage, spec, is_usual=is_usual):
+            why = "it may be the reply that the prompt asks for on some occasion"
+            judgements.append(Judgement(constraint, "unchecked", why))
+        else:
+            judgements.append(Judgement(constraint, result.outcome, result.detail))
     return judgements
 
 
@@ -48,9 +52,9 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
     return Result("pass", f"{scope}: {detail}")
 
 
-def is_excused(constraint: Constraint, reply: Passage, spec: Spec) -> bool:
+def _is_excused(constraint: Constraint, reply: Passage, spec: Spec, *, is_usual: bool) -> bool:
     """Whether the reply may be one that the prompt asks for on some occasion."""
-    is_fallback = any(each.excuses(constraint, reply) for each in spec.fallbacks)
+    is_fallback = any(each.excuses(constraint, reply, is_usual=is_usual) for each in spec.fallbacks)
     return is_fallback or (not constraint.condition and is_dictated(reply, spec.document))
 
 

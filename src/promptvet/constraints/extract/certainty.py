@@ -89,7 +89,15 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
     # In "avoid lists with over 5 items", neither holds by itself.
     for first, second in pairwise(account.mentions):
         link = account.clause.phrase.cut(first.end, second.start).words
-        if mention in (first, second) and first.requirement.forbids and link[:1] in _TIES:
+        is_tied = first.requirement.forbids and link[:1] in _TIES
+        # The "never" of "never over 20 words with emoji" is spent on the amount.
+        is_spent = (
+            mention is second and second.requirement.forbids and first.requirement.kind == "length"
+        )
+        is_spent = (
+            is_spent and account.clause.negated and {"or", "nor", "no", "without"}.isdisjoint(link)
+        )
+        if is_spent or (is_tied and mention in (first, second)):
             yield from (second if mention is first else first).claims[0]
     for topic in account.topics:
         if topic.start < mention.start and _may_absorb(account.clause, topic, mention):

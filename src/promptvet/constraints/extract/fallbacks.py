@@ -33,24 +33,31 @@ class Fallback:
     # Its words, if the prompt gives them.
     text: str | None = None
 
-    def excuses(self, constraint: Constraint, reply: Passage) -> bool:
-        """Whether a reply that breaks the constraint may be this one."""
-        requirement = constraint.requirement
-        if self.clause.phrase.source is constraint.sentence and constraint.condition:
+    def excuses(self, constraint: Constraint, reply: Passage, *, is_usual: bool) -> bool:
+        """Whether a reply that breaks the constraint may be this one.
+
+        `is_usual` says that it has something else that the usual reply is to have.
+        """
+        clause, requirement = self.clause, constraint.requirement
+        if clause.phrase.source is constraint.sentence and constraint.condition:
             return False
         if self.text is not None and not self.text.endswith(":"):
             said, fixed = plain_words(reply.unfenced), plain_words(self.text)
             is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
             return said == fixed or (is_quoted and requirement.is_left_out(reply))
-        replaces = self.clause.negated or any(
-            each.search(self.clause.phrase) for each in (_REPLACES, _SWAPS)
-        )
-        if replaces and requirement.kind == "section":
-            return not requirement.forbids
+        if clause.negated or _SWAPS.search(clause.phrase) or _REPLACES.search(clause.phrase):
+            is_cut = (
+                requirement.kind == "section" and not requirement.forbids and not clause.negated
+            )
+            return is_cut or requirement.is_left_out(reply)
         # Whatever a reply has to say, it can still be signed as usual.
-        is_firm = requirement.family == "lexical"
-        is_for_all = any(map(covers_every_reply, constraint.sentence.clauses))
-        return (replaces or not (is_firm or is_for_all)) and requirement.is_left_out(reply)
+        is_firm = requirement.family == "lexical" or any(
+            map(covers_every_reply, constraint.sentence.clauses)
+        )
+        is_other = (
+            clause.verb == "ask" and "?" not in reply.text and "please" not in reply.text.lower()
+        )
+        return not (is_firm or is_usual or is_other) and requirement.is_left_out(reply)
 
 
 def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallback]:

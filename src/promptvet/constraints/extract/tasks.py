@@ -159,7 +159,10 @@ class Tasks:
 
     @cached_property
     def _substantial(self) -> list[Task]:
-        return [task for task in self.all if not task.is_layout]
+        tasks = [task for task in self.all if not task.is_layout]
+        # "You write copy" leaves it to the next task to say what.
+        is_vague = tasks[1:] and tasks[0].noun and tasks[0].noun.last.word in ("copy", "content")
+        return tasks[1:] if is_vague else tasks
 
     def is_sole(self, clause: Clause) -> bool:
         """Whether the clause asks for all that the reply is to hold."""
@@ -186,6 +189,8 @@ class Tasks:
             return REPLY
         if self._is_key(scope.part):
             return replace(scope, part="field", name=scope.part, which=None)
+        if scope.which == "each" and self._is_key(f"{scope.part}s"):
+            return replace(scope, part="field", name=f"{scope.part}s")
         if scope.part == "subject" and self.main and "commit" in self.main.clause.rest.words:
             return Scope("line", 1)
         if self._is_product(scope) and not scope.within and not self._has_rival:

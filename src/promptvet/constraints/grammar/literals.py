@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Match, Matcher, Phrase
+from promptvet.english.phrases import Text
 
 _STAND_IN = re.compile(r"\.\.\.|…|\[[^\]]*[a-z][^\]]*\]|<[^<>]+>|\{.*\}|\$\w|\b[XYN]\b")
+_GLOSS = re.compile(r":| [-–—(]")
 _MARKS = "\"'`“”„«»‘’"
 
 _OPENING = Matcher('( : | "(" | "[" | - | — )*')
@@ -77,8 +79,19 @@ def shouted_at(clause: Clause, at: int) -> Terms | None:
     return Terms((shouted[0],), source.at(*shouted.span()), quoted=False)
 
 
-def terms_below(clause: Clause, document: Document, *, longest: int = 5) -> Terms | None:
-    """The short list items or lines that a clause ending in a colon introduces."""
+def sentences_after(sentence: Text, document: Document) -> list[Sentence]:
+    """The next two, which may say more of what it lists."""
+    at = sentence.index + 1 if isinstance(sentence, Sentence) else len(document.sentences)
+    return document.sentences[at : at + 2]
+
+
+def terms_below(
+    clause: Clause, document: Document, *, longest: int = 5, glossed: bool = False
+) -> Terms | None:
+    """The short list items or lines that a clause ending in a colon introduces.
+
+    If `glossed`, each may be followed by what it means: "name: the sender".
+    """
     sentence = clause.phrase.source
     ending = sentence.whole.cut(clause.phrase.end)
     if not isinstance(sentence, Sentence) or ending.words != (":",):
@@ -87,6 +100,8 @@ def terms_below(clause: Clause, document: Document, *, longest: int = 5) -> Term
     lines = [line.strip(" *") for block in blocks for line in document.content(block).splitlines()]
     if len(lines) == 1 and longest <= 5:
         lines = [term.strip(" .") for term in lines[0].split(",")]
+    if glossed and not any("optional" in line.lower() or " if " in line for line in lines):
+        lines = [_GLOSS.split(line, 1)[0].strip(" *") for line in lines]
     terms = tuple(line.strip(_MARKS) if line[0] in _MARKS else line for line in lines if line)
     is_plain = all(
         0 < len(term.split()) <= longest

@@ -8,10 +8,9 @@ from promptvet.english import Clause, Matcher, Phrase, table, words
 
 _MEDIUM = Matcher("in | as | into | to")
 _MEANS = Matcher(
-    "with | using | via | @lackers | @wording_verbs~ | containing | is | are | be | including"
-    " | for | on"
+    "with | using | via | @lackers | @wording_verbs~ | containing | is | are | be | for | on"
 )
-_JOINTS = (",", "/", "and", "or", "nor", "but", "and/or", "&", "(", "-", "—", "#")
+_JOINTS = (",", "/", "and", "or", "nor", "but", "and/or", "&", "(", ")", "-", "—", "#")
 _IN_A_LIST = ("NOUN", "NAME", "QUOTE", "CODE", "ADJ", "DET", "ADV", "NUM", "GERUND", "PARTICIPLE")
 _POINTERS = ("the", "this", "that", "these", "those", "their", "its", "my", "our", "his", "her")
 _SUFFIX = Matcher("format | formatting | form | syntax | style | output | use | usage")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from promptvet.constraints.grammar.literals import (
     Terms,
     has_stand_in,
+    sentences_after,
     terms_at,
     terms_below,
 )
@@ -89,13 +90,16 @@ _INTRODUCES = Matcher(
     " | choose between | ( pick | choose | select ) from ( the | these | following | options )* )"
     " | ( answer | respond | reply | output | return | say | MODAL ADV? be )"
     "   ( to? ( each | every | the ) @request_nouns )?"
-    "   ( only | just | with | either | exactly | strictly | a | simple | NUM | the | word~"
+    "   ( only | just | with | either | exactly | strictly | a | simple | NUM !of | the | word~"
     " | using )*"
     " | sorts=( ( classify | label | categorize | rate ) WORD{1,6}? as either? )"
 )
 _ALONE = Matcher(
     "only | just | be exactly | nothing ( else | more ) | ( single | NUM ) word | no ( other"
     " | explanation )"
+)
+_LABEL_ALONE = Matcher(
+    "( only | just ) the ( label | category ) $ | the ( label | category ) ( only | alone ) $"
 )
 _ANSWERING = Matcher(
     "answer~ | respond~ | response~ | reply~ | output~ | return | classify | label~ | categorize"
@@ -128,7 +132,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     ):
         options = _options(clause, document, match)
         if options and not is_negated(clause, min(match.end, clause.phrase.end - 1)):
-            alone = _ALONE.search(sentence) is not None
+            later = sentences_after(sentence, document)
+            alone = bool(_ALONE.search(sentence)) or any(map(_LABEL_ALONE.search, later))
             verb = (
                 clause.phrase.cut(clause.verb_at, clause.rest.start)
                 if clause.verb in ("choose", "pick", "select")

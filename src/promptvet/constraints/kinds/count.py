@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from promptvet.constraints.bounds import NEVER
 from promptvet.constraints.grammar.measures import Measure, find_measures
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.grammar.quantities import find_frequency
@@ -119,7 +120,7 @@ _EACH_TURN = Matcher(
     "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer )"
     " | at a time"
 )
-_QUESTIONS = Matcher("^ ( any | follow-up )* questions $")
+_QUESTIONS = Matcher("( any | follow-up | clarifying )* questions")
 # How a placeholder or a highlight is written.
 _NOTATION = Matcher(
     "( ( represented | marked | denoted | indicated )? ( by | with | in"
@@ -135,6 +136,7 @@ CUES = (
         "( @reply_verbs.makes | @reply_verbs.adds | @bounders | use | return | need | identify"
         " | highlight | italicize | stick ) _{0,5} NUM"
     ),
+    Matcher("ask~ _{0,3} questions"),
     _LEVEL,
     _CAPITAL_WORDS,
 )
@@ -148,6 +150,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     for measure in find_measures(clause):
         if measure.unit not in words("length_units") and _is_asked_for(clause, measure):
             yield _mention(clause, measure)
+    if clause.verb == "ask" and clause.negated and (none := _QUESTIONS.fullmatch(clause.rest)):
+        yield Mention(Count("questions", NEVER), (clause.phrase.cut(none.start - 1, none.end),))
     capitals = _CAPITAL_WORDS.search(clause.phrase)
     if capitals and (often := find_frequency(clause, clause.phrase.cut(capitals.end))):
         claims = (capitals, *often.claims, *_APPEARS.finditer(clause.phrase))

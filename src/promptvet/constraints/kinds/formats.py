@@ -6,6 +6,7 @@ from typing import Any
 
 from promptvet.constraints.grammar.literals import (
     Terms,
+    sentences_after,
     terms_at,
     terms_below,
 )
@@ -230,7 +231,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         keys = _keys(clause, document, named) if name in ("json", "yaml") and whole else None
         shown = _shown_keys(clause, document) if name == "json" and whole and not keys else ()
         names = keys[1].texts if keys else shown
-        near = (named.source, *_following(named, document))
+        near = (named.source, *sentences_after(named.source, document))
         closed = bool(
             names and ((keys and keys[0]["closed"]) or any(map(_NO_OTHER_KEYS.search, near)))
         )
@@ -282,11 +283,6 @@ def _is_whole(clause: Clause, name: str, how: str) -> bool:
     return name in _STRICT_DATA | {"plain_text", "prose", "markdown"}
 
 
-def _following(named: Phrase, document: Document) -> list[Sentence]:
-    at = named.source.index + 1 if isinstance(named.source, Sentence) else len(document.sentences)
-    return document.sentences[at : at + 2]
-
-
 def _shown_keys(clause: Clause, document: Document) -> tuple[str, ...]:
     """The outer keys of the object that the sentence shows, or introduces."""
     sentence = clause.phrase.source
@@ -311,7 +307,9 @@ def _shown_keys(clause: Clause, document: Document) -> tuple[str, ...]:
 
 def _keys(clause: Clause, document: Document, named: Phrase) -> tuple[Match, Terms] | None:
     for label in _KEYS.finditer(clause.phrase.cut(named.end)):
-        terms = terms_at(clause, label.end, bare=True) or terms_below(clause, document, longest=1)
+        terms = terms_at(clause, label.end, bare=True) or terms_below(
+            clause, document, longest=1, glossed=True
+        )
         if terms and (terms.quoted or len(terms.texts) > 1):
             is_choice = terms.alternatives and terms.phrase.words != (":",)
             return None if is_choice or any(" " in key for key in terms.texts) else (label, terms)

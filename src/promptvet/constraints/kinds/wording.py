@@ -86,10 +86,9 @@ class Wording(Requirement):
     def _count(self, term: str, passage: Passage) -> int:
         """Of the reasonable counts, one within the bounds. Code may be no part of the wording."""
         unit = _UNITS.get(term) if self.kind != "word" else None
+        is_markup = self.kind == "tag" or term in ("`", "**")
         texts = (
-            (passage.text,)
-            if self.kind in ("letter", "tag") or (len(term) > 1 and self.kind == "punctuation")
-            else (passage.text, passage.prose)
+            (passage.text,) if is_markup or self.kind == "letter" else (passage.text, passage.prose)
         )
         counts = passage.counts(unit) if unit else [self.occurrences(term, text) for text in texts]
         return next((count for count in counts if count in self.bounds), counts[0])
