@@ -38,7 +38,10 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
     if constraint.condition and not assume_conditions:
         return Result.unchecked(f"it applies only under a condition: {constraint.condition}")
     scope = _findable(constraint.scope)
-    results = [constraint.requirement.check(part) for part in reply.parts(scope)]
+    parts = reply.parts(scope)
+    if not parts and constraint.scope == Scope("title", "each"):
+        parts = [Passage(line) for line in reply.lines if not line.endswith((":", "."))]
+    results = [constraint.requirement.check(part) for part in parts]
     if not results:
         return Result.unchecked(f"could not find its part of the reply: {scope}")
     if scope.whole:

@@ -88,14 +88,16 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
             yield from earlier.claims[0]
     # In "avoid lists with over 5 items", neither holds by itself.
     for first, second in pairwise(account.mentions):
-        link = account.clause.phrase.cut(first.end, second.start).words
-        is_tied = first.requirement.forbids and link[:1] in _TIES
+        between = account.clause.phrase.cut(first.end, second.start).words
+        is_tied = first.requirement.forbids and between[:1] in _TIES
         # The "never" of "never over 20 words with emoji" is spent on the amount.
         is_spent = (
             mention is second and second.requirement.forbids and first.requirement.kind == "length"
         )
         is_spent = (
-            is_spent and account.clause.negated and {"or", "nor", "no", "without"}.isdisjoint(link)
+            is_spent
+            and account.clause.negated
+            and {"or", "nor", "no", "without"}.isdisjoint(between)
         )
         if is_spent or (is_tied and mention in (first, second)):
             yield from (second if mention is first else first).claims[0]
@@ -108,7 +110,7 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     """Whether the mention may be a part of the topic: "explain how to say it in French"."""
     link = set(topic.source.whole.cut(topic.end, mention.start).words)
     requirement = mention.requirement
-    if link & {",", "(", "without", "and"} or requirement.kind in (
+    if link & {",", "(", "without", "and", "only"} or requirement.kind in (
         "case",
         "title",
         "postscript",

@@ -112,7 +112,9 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     is_whole = other.constraint.scope.whole
     if type(ours) is not Length or type(theirs) is not Length:
         is_rival = theirs.is_total and ours.is_total and theirs.kind == ours.kind
-        return is_at_odds or (is_rival and theirs != ours and is_whole)
+        # Any other reply at all is outside a closed set of answers.
+        is_outside = ours.kind == "choice" and theirs.kind == "length" and not is_beside
+        return is_at_odds or is_outside or (is_rival and theirs != ours and is_whole)
     if ours.unit != theirs.unit:
         ratio = _WORDS_IN.get(theirs.unit, 1) / _WORDS_IN.get(ours.unit, 1)
         is_looser = (

@@ -16,9 +16,11 @@ from promptvet.english import Clause, Matcher, Reading, words
 
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
 _SWAPS = Matcher("instead | in place of | @reply_verbs.removes | swap | replace")
-_EVERY_TIME = Matcher("before | after | for ( this | the following )")
+_EVERY_TIME = Matcher(
+    "before | after | from | given | based | using | for ( this | the following )"
+)
 _ADDS = Matcher("also | still | too | as well")
-_REPLACES = Matcher("only | just | nothing | no | without | empty | refuse | decline")
+_REPLACES = Matcher("only | just | nothing | no | empty | refuse | decline")
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
 _ANSWER = Matcher(
     "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
@@ -39,21 +41,23 @@ class Fallback:
         `is_usual` says that it has something else that the usual reply is to have.
         """
         clause, requirement = self.clause, constraint.requirement
-        if clause.phrase.source is constraint.sentence and constraint.condition:
+        is_beside = clause.phrase.source is constraint.sentence
+        if is_beside and (constraint.condition or constraint.phrase.end - 1 in clause.phrase):
             return False
         if self.text is not None and not self.text.endswith(":"):
             said, fixed = plain_words(reply.unfenced), plain_words(self.text)
             is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
             return said == fixed or (is_quoted and requirement.is_left_out(reply))
-        if clause.negated or _SWAPS.search(clause.phrase) or _REPLACES.search(clause.phrase):
-            is_cut = (
-                requirement.kind == "section" and not requirement.forbids and not clause.negated
-            )
-            return is_cut or requirement.is_left_out(reply)
+        named = {token.lemma for token in clause.rest if token.tag == "NOUN"}
+        is_aimed = clause.negated and not named.isdisjoint(constraint.sentence.terms)
+        replaces = not clause.negated and clause.verb != "make" and _REPLACES.search(clause.phrase)
+        if replaces and requirement.kind == "section":
+            return not requirement.forbids
+        if is_aimed or replaces or _SWAPS.search(clause.phrase):
+            return requirement.is_left_out(reply)
         # Whatever a reply has to say, it can still be signed as usual.
-        is_firm = requirement.family == "lexical" or any(
-            map(covers_every_reply, constraint.sentence.clauses)
-        )
+        is_firm = requirement.family == "lexical" and not clause.negated
+        is_firm = is_firm or any(map(covers_every_reply, constraint.sentence.clauses))
         is_other = (
             clause.verb == "ask" and "?" not in reply.text and "please" not in reply.text.lower()
         )
@@ -62,12 +66,16 @@ class Fallback:
 
 def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallback]:
     for sentence in document.sentences:
+        found: list[Fallback] = []
         for clause in discourse.clauses(sentence):
-            is_told = clause.mood == "command" and not _ADDS.search(clause.phrase)
-            if is_told and is_occasional(clause, discourse.context(sentence)):
-                yield from _fallback(clause)
-            elif is_told and not clause.negated and clause.verb in words("interviewing_verbs"):
-                yield from () if "question" in clause.phrase.lemmas else (Fallback(clause),)
+            if clause.mood != "command" or _ADDS.search(clause.phrase):
+                continue
+            if is_occasional(clause, discourse.context(sentence)):
+                found += _fallback(clause)
+            elif clause.verb in words("interviewing_verbs") and not clause.negated:
+                found += () if "question" in clause.phrase.lemmas else (Fallback(clause),)
+        # Where it gives the words, the rest of the sentence only describes them.
+        yield from [each for each in found if each.text] or found
 
 
 def is_occasional(clause: Clause, context: Context) -> bool:
@@ -109,7 +117,8 @@ def _fallback(clause: Clause) -> Iterator[Fallback]:
     answers = clause.verb in words("answering_verbs")
     if clause.negated:
         # "Give no choices", "skip the recipe".
-        if verb_class(clause) == "makes" or clause.verb_at is None:
+        is_omitted = verb_class(clause) == "makes" or clause.verb_at is None
+        if is_omitted and not (clause.is_absolute or clause.passive):
             yield Fallback(clause)
     elif (answers or (clause.verb == "use" and not _SWAPS.search(clause.phrase))) and (
         text := _fixed_answer(clause)

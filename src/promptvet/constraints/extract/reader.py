@@ -87,7 +87,9 @@ class Reader:
                 continue
             if mentions := self._mentions(clause, kinds, taken):
                 previous = clauses[number - 1] if number else self._clause_before(sentence)
-                account = account_for(clause, mentions, taken, previous)
+                account = account_for(
+                    clause, [*map(self._tasks.as_field, mentions)], taken, previous
+                )
                 for constraint in self._constraints(sentence, account):
                     # Words that give no order, and are not understood either, state nothing.
                     is_meant = clause.is_order or len(constraint.leftover) <= 1

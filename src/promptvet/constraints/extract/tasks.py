@@ -11,7 +11,8 @@ from promptvet.constraints.extract.parts import (
     noun_phrase_at,
     part_named,
 )
-from promptvet.constraints.grammar.mentions import verb_class
+from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.kinds.count import Count
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
@@ -101,10 +102,12 @@ class Tasks:
             if is_opening and not own and (maker := _MAKER.search(sentence)):
                 noun = noun_phrase_at(sentence.whole.cut(maker.end))
                 own = [Task(sentence.clauses[0], noun)] if noun else []
-            found += (
-                task for task in own if not any(c.kind == "if" for c in task.clause.conditions)
-            )
+            found += (task for task in own if not self._is_conditional(task.clause))
         return found
+
+    def _is_conditional(self, clause: Clause) -> bool:
+        """In a request, a "when" after the task is a part of its topic."""
+        return any(c.kind == "if" and (c.fronted or not self.is_request) for c in clause.conditions)
 
     @cached_property
     def main(self) -> Task | None:
@@ -196,6 +199,15 @@ class Tasks:
         if self._is_product(scope) and not scope.within and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
         return scope
+
+    def as_field(self, mention: Mention) -> Mention:
+        """ "Three tags", where `tags` is a key, counts that field's items."""
+        count = mention.requirement
+        if not isinstance(count, Count) or count.checkable or not self._is_key(count.unit):
+            return mention
+        return replace(
+            mention, requirement=Count("items", count.bounds), scope=Scope("field", name=count.unit)
+        )
 
     def can_find(self, scope: Scope) -> bool:
         """Whether code can tell which text of a reply the scope names."""

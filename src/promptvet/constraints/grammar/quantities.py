@@ -85,7 +85,7 @@ def quantify(clause: Clause, amount: Match, end: int) -> Quantity | None:
         is_later = clause.rest.cut(end=start).words.count("and") or not clause.negated
         if relation not in _OPPOSITE and not (relation in _OPPOSITE.values() and is_later):
             return None
-        relation = _OPPOSITE.get(relation, relation)
+        relation = _OPPOSITE.get(relation or "", relation)
     if low is None or high is None:
         return Quantity(Bounds(variable=amount.text), tuple(claims), relation is None)
     return (

@@ -182,7 +182,8 @@ def _elements(passage: Passage) -> set[str]:
         "bullets": layout.bullets,
         "numbered_list": layout.numbered,
         "headings": layout.headings,
-        "bold": layout.bold,
+        # `__init__` is no emphasis.
+        "bold": layout.bold and "**" in passage.text,
         "italics": layout.italics,
         "code_block": "```" in passage.text or "~~~" in passage.text,
         "blockquote": layout.quotes,
@@ -235,7 +236,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         closed = bool(
             names and ((keys and keys[0]["closed"]) or any(map(_NO_OTHER_KEYS.search, near)))
         )
-        claims = (named, keys[0], keys[1].phrase) if keys else (named,)
+        claims: tuple[Phrase, ...] = (named, keys[0], keys[1].phrase) if keys else (named,)
         if template := _TEMPLATE.search(named.source.whole.cut(named.end)):
             claims += (template,)
         # Not every reply has something to put in a table or a link.
@@ -294,7 +295,8 @@ def _shown_keys(clause: Clause, document: Document) -> tuple[str, ...]:
     shown = message[start : start + _LONGEST_TEMPLATE]
     if start < 0 or not is_introduced or "optional" in shown.lower():
         return ()
-    keys, depth, pieces = [], 0, shown.replace("{{", "{").replace("}}", "}").split('"')
+    keys: list[str] = []
+    depth, pieces = 0, shown.replace("{{", "{").replace("}}", "}").split('"')
     for outside, quoted, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
         for mark in outside:
             depth += (mark == "{") - (mark == "}")

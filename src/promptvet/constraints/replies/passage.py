@@ -141,6 +141,8 @@ class Passage:
         closers = [f"</{tag}>" for tag in words("reasoning_tags")]
         after = max((text.rfind(c) + len(c) for c in closers if c in text), default=0)
         text = text[after:].strip()
+        if after and text.startswith(("{", "[")):
+            return text
         for label in sorted(words("answer_labels"), key=lambda label: (-len(label), label)):
             if under := tagged(text, label) or labelled(text, label):
                 return under[-1]
