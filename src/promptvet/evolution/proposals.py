@@ -1,6 +1,5 @@
 """Asking a model for a refinement, given the failures."""
 
-import re
 from collections.abc import Sequence
 
 from promptvet.evolution.candidates import edited_turn
@@ -19,7 +18,6 @@ LONGEST_REVISED = 6000
 _SHOWN_FAILURES = 4
 _FIELD_CHARACTERS = 400
 _ADVICE_TOKENS = 100
-_WRAPPED = re.compile(r"```\w*\n(.*)\n```|<prompt>(.*)</prompt>|\"([^\"]*)\"", re.DOTALL)
 _CLOSINGS = {"advise": "The new instruction:", "revise": "The edited prompt:"}
 
 
@@ -52,12 +50,19 @@ def read_proposal(result: Result) -> tuple[str, str | None]:
         return "", f"the proposer failed: {result.error}"
     if result.reply.cut_off:
         return "", "the proposer's reply was cut off at the token limit"
-    text = result.reply.text.strip()
-    if wrapped := _WRAPPED.fullmatch(text):
-        text = wrapped[wrapped.lastindex or 0].strip()
+    text = _unwrapped(result.reply.text.strip()).strip()
     if "<failure>" in text:
         return "", "the proposer repeated the failures instead of mending them"
     return text, None if text else "the proposer's reply was empty"
+
+
+def _unwrapped(text: str) -> str:
+    """Without a fence, a tag or quotation marks around the whole."""
+    if text.startswith("```") and text.endswith("\n```"):
+        return text.partition("\n")[2].removesuffix("```")
+    if text.startswith("<prompt>") and text.endswith("</prompt>"):
+        return text.removeprefix("<prompt>").removesuffix("</prompt>")
+    return text[1:-1] if text.count('"') == 2 and text[0] == text[-1] == '"' else text
 
 
 def _failure(scorer: Scorer, graded: Graded) -> str:
