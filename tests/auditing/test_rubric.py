@@ -29,7 +29,7 @@ def test_the_floor_is_100_tokens(audited, words, route):
 
 
 def test_a_long_prompt_in_another_language_gets_no_score(audited):
-    text = "Résume le texte suivant en trois phrases pour les élèves de notre école.\n\n" * 9
+    text = "Résume le texte suivant en trois phrases pour les élèves de notre école. " * 9
     result = audited(text, pad=False)
     assert (result.route, result.total) == ("not_english", None)
 

@@ -42,6 +42,10 @@ def test_captures_of_a_failed_branch_are_not_kept():
     assert match["b"].first.value == 3
 
 
+def test_branches_that_overlap_are_not_tried_in_every_combination():
+    assert Matcher("( so | ADV )* x").match(Reading("so " * 50 + "y x")) is None
+
+
 def test_a_text_without_the_words_is_not_tokenised():
     reading = Reading("Be kind to the user.")
     assert Matcher("NUM words").search(reading) is None

@@ -89,7 +89,8 @@ class _Parser:
         self.standing = own or self.standing
         end, resume, next_joint = self._boundary(at)
         phrase = self.whole.cut(at, end).trimmed()
-        after = trailing(phrase, phrase.start + 1)
+        opener = _OPENER.match(phrase)
+        after = trailing(phrase, opener.end + 1 if opener else phrase.start + 1)
         phrase = phrase.cut(end=after[0].resume).trimmed() if after else phrase
         reason = next((each.phrase for each in after if not each.condition), reason)
         if phrase or own:

@@ -46,6 +46,8 @@ class State:
     start: int
     end: int
     captures: dict[str, tuple[int, int]]
+    # Where a repeated group has failed, so that backtracking never tries it there again.
+    failures: set[tuple[object, int]] | None = None
 
 
 # Matches from an index on, and gives the end of the whole match, or -1.
@@ -175,10 +177,20 @@ def _loop(part: Part, least: int, most: int, lazy: bool, then: Step) -> Step:
         if done == most:
             return then
         again = part.link(lambda state, at: after(done + 1)(state, at))
-        one, other = (then, again) if lazy else (again, then)
-        if done < least:
-            return again
-        return lambda state, at: end if (end := one(state, at)) >= 0 else other(state, at)
+        choices = (again,) if done < least else (then, again) if lazy else (again, then)
+
+        def step(state: State, at: int) -> int:
+            if state.failures and (step, at) in state.failures:
+                return -1
+            for choice in choices:
+                if (end := choice(state, at)) >= 0:
+                    return end
+            if done > 1:
+                state.failures = state.failures or set()
+                state.failures.add((step, at))
+            return -1
+
+        return step
 
     return after(0)
 

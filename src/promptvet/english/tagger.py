@@ -136,6 +136,7 @@ class _Tagger:
         if leans_verb:
             return not (self.before.word in (":", "(") and after.tag in ("EDGE", "PUNCT"))
         is_directed = after.tag in ("TO", "ADV") or after.word in ("with", "by")
+        is_directed |= after.word == "in" and token.word in ("type", "chat", "comment", "document")
         return is_directed or (after.is_plural and self.tokens[at + 2].tag in ("PREP", "ADV"))
 
     def _continues_orders(self, at: int, leans_verb: bool) -> bool:
