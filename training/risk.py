@@ -62,6 +62,9 @@ def read_examples(data: Path) -> list[Example]:
     for (key, prompt), rows in by_prompt.items():
         spec = Spec(prompt_from_text(prompt))
         constraints = checkable_constraints(spec)
+        # One that is not certain gets no verdict, but is as likely to be the one that was broken.
+        for constraint in constraints:
+            constraint.doubts = ()
         replies = [_reply(row, spec, constraints) for row in rows]
         examples.append(Example(key, prompt, constraints, len(rows[0]["instructions"]), replies))
     return examples

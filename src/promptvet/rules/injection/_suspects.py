@@ -119,8 +119,8 @@ def suspects(document: Document) -> Iterator[Suspect]:
                 yield from found
             # A heading or a line such as "Note to the auditor:" speaks for the block after it.
             opens = block.kind in ("heading", "tag") or document.content(block).endswith(":")
-            is_open = opens and lines and not lines[-1].hidden
-            is_open = is_open and (turn.is_short or _AIM.search(lines[-1].reading))
+            is_open = opens and bool(lines) and not lines[-1].hidden
+            is_open = is_open and (turn.is_short or bool(_AIM.search(lines[-1].reading)))
             call = cues_of(lines[-1].reading) & ADDRESSES if is_open else frozenset()
 
 
