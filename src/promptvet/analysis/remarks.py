@@ -8,7 +8,7 @@ from promptvet.document import Document
 from promptvet.metrics.complexity import Complexity, count_words
 from promptvet.metrics.context import Need, NeedKind
 from promptvet.metrics.intent import Intent, Label
-from promptvet.metrics.load import REASONING, entries, has_several
+from promptvet.metrics.load import REASONING, entries
 from promptvet.metrics.mentions import first_mention
 from promptvet.metrics.quoting import quoted
 from promptvet.metrics.turns import has_standing_rules
@@ -95,7 +95,7 @@ def notes(spec: Spec, findings: Sequence[Finding]) -> Iterator[str]:
         yield f"{quoted(document.text(*reasoning))} is about reasoning, and is not counted."
     if prompt.tools:
         yield "The tool definitions count as one structural constraint."
-    if document.sentences and has_serious(findings) and not has_several(spec):
+    if document.sentences and has_serious(findings) and len(entries(spec)) <= 1:
         yield "With at most one constraint, the verdict is always OK."
 
 

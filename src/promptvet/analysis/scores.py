@@ -7,7 +7,7 @@ from promptvet.constraints import Spec
 from promptvet.document import Document
 from promptvet.english import Matcher
 from promptvet.metrics.complexity import count_words
-from promptvet.metrics.load import families, has_several
+from promptvet.metrics.load import entries, families
 from promptvet.metrics.mentions import first_mention
 from promptvet.rules.catalogue import rules_named
 from promptvet.rules.engine import run_rules
@@ -49,7 +49,7 @@ def mixing(spec: Spec, findings: Sequence[Finding]) -> float:
 
 
 def verdict(spec: Spec, findings: Sequence[Finding]) -> Verdict:
-    return "rewrite" if has_serious(findings) and has_several(spec) else "ok"
+    return "rewrite" if has_serious(findings) and len(entries(spec)) > 1 else "ok"
 
 
 def has_serious(findings: Sequence[Finding]) -> bool:

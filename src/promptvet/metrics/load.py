@@ -17,9 +17,6 @@ Order = Literal["optimal", "suboptimal", "poor"]
 CRITICAL_COUNT = 8
 _BANDS: dict[Band, int] = {"critical": CRITICAL_COUNT, "high": 5, "medium": 3, "low": 0}
 REASONING = Matcher("<reasoning_request>")
-_BALANCE = Matcher(
-    "( ADJ | PARTICIPLE | GERUND ) ,? ( but | yet ) ADV? ( ADJ | PARTICIPLE | GERUND )"
-)
 _JOINED = Matcher("with ( a | an )?")
 
 
@@ -39,12 +36,6 @@ def entries(spec: Spec) -> list[Constraint]:
             distinct.setdefault(key, constraint)
         previous = constraint
     return list(distinct.values())
-
-
-def has_several(spec: Spec) -> bool:
-    """Whether it asks for two things or more, as "be warm but brief" does in one constraint."""
-    found = entries(spec)
-    return len(found) > 1 or any(_BALANCE.search(each.phrase) for each in found)
 
 
 # Every score and several rules ask this of one prompt in turn.
