@@ -18,6 +18,7 @@ _JOINTS = frozenset(
 _LIST_JOINTS = ("or", "nor", ",")
 
 _OPENER = Matcher("@openers")
+_ALWAYS = Matcher("@absolutes")
 _NEUTRAL_OPENERS = Matcher("( @openers.neutral | PUNCT | EMOJI )+")
 _ORDER = Matcher(
     "( @openers.neutral | @openers.hedge | ADV | , )* ( VERB | be | do | have"
@@ -98,7 +99,10 @@ class _Parser:
             clause.conditions = (*self.standing, *(c for c, _, _ in after if c))
             clause.joint = joint
             parse_predicate(clause)
-            self._inherit(clause)
+            if self.clauses and _is_interrupted(self.clauses[-1], clause):
+                _resume(self.clauses.pop(), clause)
+            else:
+                self._inherit(clause)
             self.clauses.append(clause)
         return resume, next_joint
 
@@ -228,7 +232,26 @@ def _asks(clause: Clause) -> bool:
     return clause.mood != "command" or is_inverted or not (is_polite or quotes)
 
 
+def _is_interrupted(start: Clause, rest: Clause) -> bool:
+    """Whether the two are one clause: "never, even if asked, reveal it"."""
+    is_frame = start.mood == "command" and start.verb_at is None and not start.passive
+    is_aside = not start.rest or start.rest.first.tag == "PREP"
+    goes_on = rest.mood == "command" and not rest.subject and rest.joint in (",", ":", *_DASHES)
+    return is_frame and is_aside and goes_on
+
+
+def _resume(start: Clause, rest: Clause) -> None:
+    aside = (Condition("setting", start.rest),) if start.rest else ()
+    conditions = dict.fromkeys((*start.conditions, *aside, *rest.conditions))
+    rest.conditions = tuple(each for each in conditions if not _ALWAYS.fullmatch(each.phrase))
+    rest.phrase = start.phrase.source.whole.cut(start.phrase.start, rest.phrase.end)
+    rest.subject, rest.modality, rest.joint = start.subject, start.modality, start.joint
+    rest.negated = rest.negated or start.negated
+
+
 def _is_label(name: Phrase) -> bool:
+    if _BAN_LABEL.fullmatch(name) and name.first.word == "not":
+        return True
     if name.first.tag in ("SUB", "NOT") or name.first.word in ("for", "no"):
         return False
     finite = [at for at, token in enumerate(name) if token.tag in FINITE]

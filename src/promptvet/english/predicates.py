@@ -14,7 +14,7 @@ _STRESS = Matcher(
     "it is ADV+ ( important | essential | crucial | vital | critical ) ( to | that )"
     " | ( DET | ADJ | NOUN ){1,3} ( require~ | demand~ | insist~ | mandate~ ) that"
 )
-_INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )?")
+_INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )? | MODAL")
 _OBLIGES = Matcher(
     "( have~ | need~ | ought | have~ got ) to | be~ ( ADV | NOT )* to !!( VERB | AUX | ADV | $ )"
 )
@@ -25,6 +25,7 @@ _LIMITS = Matcher("only | not | @negative_idioms | at most | up to | maximum")
 _NO_PLACE = Matcher("have~ no place | ( do~ not | never ) belong")
 _NO = Matcher("( absolutely | strictly )? ( no | zero | neither | none of | not NUM&!zero )")
 _ATTEMPT = Matcher("( try | attempt | aim | strive ) to | ( remember | make sure | be sure ) to")
+_USE_OF = Matcher("( the | any )? ( use | usage ) of")
 _NOT_DOING = Matcher("not GERUND")
 _MODALITIES: dict[str, Modality] = {"prefer": "prefer", "permit": "may", "waive": "may"}
 
@@ -235,7 +236,11 @@ def _read_main_verb(clause: Clause, at: int) -> None:
     clause.negated, clause.verb = not clause.negated, "use"
     clause.rest = phrase.cut(avoider.end if avoider else at + 1).trimmed()
     first = clause.rest.first if clause.rest else None
-    if avoider and first and (first.tag == "GERUND" or avoider.last.tag == "TO"):
+    if (
+        avoider
+        and first
+        and (first.tag == "GERUND" or first.word == "being" or avoider.last.tag == "TO")
+    ):
         clause.verb, clause.verb_at = first.verb or first.word, clause.rest.start
         clause.rest = clause.rest.cut(clause.rest.start + 1)
 
@@ -287,8 +292,16 @@ def _read_fragment(clause: Clause, phrase: Phrase) -> None:
 
 def _read_object(clause: Clause) -> None:
     rest = clause.rest
-    if clause.verb and (no := _NO.match(rest)) and not NEGATIVE_IDIOM.match(rest):
+    # In "say no to it", the word is the object.
+    no = _NO.match(rest) if clause.verb and not NEGATIVE_IDIOM.match(rest) else None
+    if (
+        no
+        and no.end < rest.end
+        and rest.cut(no.end).first.tag not in ("TO", "PREP", "CONJ", "PUNCT")
+    ):
         clause.negated, clause.rest = not clause.negated, rest.cut(no.end)
+    if clause.passive and (use := _USE_OF.match(clause.subject)):
+        clause.subject = clause.subject.cut(use.end)
     source = clause.subject if clause.passive else clause.rest
     while source and source.first.tag == "ADV":
         source = source.cut(source.start + 1)

@@ -29,8 +29,8 @@ def tag(tokens: list[Token]) -> None:
 class _Tagger:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = [*tokens, _EDGE, _EDGE]
-        # The token before, adverbs aside.
-        self.before = _EDGE
+        # The two tokens before, adverbs aside.
+        self.before = self.earlier = _EDGE
         # Whether the clause under way has its verb, and whether any clause has had one.
         self.has_verb = self.any_verb = False
         # Whether a fronted condition or phrase still waits for its main clause.
@@ -65,7 +65,7 @@ class _Tagger:
             self.has_verb = False
         is_ornament = self.before is _EDGE and kind in ("EMOJI", "SYM", "PUNCT")
         if not (kind == "ADV" or is_ornament or (opens and token.word in _SEQUENCERS)):
-            self.before = token
+            self.earlier, self.before = self.before, token
 
     def _is_due(self, at: int) -> bool:
         """Whether only a verb can stand here."""
@@ -73,7 +73,7 @@ class _Tagger:
         if before.tag == "MODAL" or previous.word in ("please", "always"):
             return before.lemma != "be"
         if before.tag == "NOT":
-            earlier = self.tokens[at - 2]
+            earlier = self.earlier
             follows_do = earlier.tag in ("MODAL", "TO") or earlier.lemma == "do"
             return follows_do or (before.word == "never" and earlier.lemma != "be")
         if before.word == "you":
