@@ -98,6 +98,9 @@ def test_what_is_certain(text, expected):
         "Tell the user to keep their message under 50 words.",
         "Users may not use emoji.",
         "Answer in 1-2 sentences, then offer to say more.",
+        "You are a bot.\n\n## Steps\n\n- Sum it up in 25 words.",
+        "Start with the exact command.",
+        "Do not use the same word twice.",
         # It bans less than it seems to.
         "Avoid long paragraphs.",
         "No long lists.",

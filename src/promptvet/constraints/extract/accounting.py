@@ -13,6 +13,7 @@ from promptvet.constraints.extract.parts import (
     part_named,
 )
 from promptvet.constraints.extract.tasks import Task, task_of
+from promptvet.constraints.extract.topics import topic_at
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import Scope
 from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, words
@@ -45,7 +46,6 @@ _DETAIL = Matcher(
 _PURPOSE = Matcher(
     "to ADV? ( VERB | be ) | , ( ensuring | maintaining | making | keeping | allowing | as )"
 )
-_TOPIC = Matcher("PREP | TO | WH | GERUND | PARTICIPLE | LITERAL | SLOT | : | , ( GERUND | about )")
 _GRAMMATICAL = ("PUNCT", "DET", "PREP", "TO", "AUX", "NOT", "POSS", "SYM", "EMOJI")
 _LINKING = frozenset(
     {
@@ -348,48 +348,16 @@ class _Accountant:
         return lead is not None and not is_measured and any(at < lead.start for at in self.claimed)
 
     def _topic(self, gap: Phrase) -> int | None:
-        """A task's topic runs from its object to the next mention, or to a part that it adds."""
-        task = self.task
-        if not task or gap.start not in self.clause.rest:
+        topics = self.account.topics
+        if not self.task or (topics and topics[-1].end == gap.start):
             return None
-        if task.noun is None:
-            is_first = not any(
-                at in self.claimed for at in range(self.clause.rest.start, gap.start)
-            )
-            opens = is_first or gap.first.word == "for"
-        else:
-            opens = gap.start >= task.noun.end and _TOPIC.match(gap) is not None
-            # After its length, a product may still be given its topic.
-            opens = opens and (
-                gap.start == task.noun.end
-                or gap.first.word in ("about", "on")
-                or (gap.first.word == "for" and not task.is_layout)
-            )
-        if not opens or (self.account.topics and self.account.topics[-1].end == gap.start):
-            return None
-        if gap.cut(gap.start + 1).words[:1] in (("each",), ("every",)):
-            return None
-        end = next((at for at in range(gap.start, gap.end) if self._ends_topic(gap, at)), gap.end)
+        topic = topic_at(gap, self.task, self.claimed)
+        # The words that lead to the next mention are no part of it.
         while (
-            end > gap.start
+            topic
             and gap.end in self.claimed
-            and (self._links(self.tokens[end - 1]) or self.tokens[end - 1].tag in ("ADJ", "ADV"))
+            and (self._links(topic.last) or topic.last.tag in ("ADJ", "ADV"))
         ):
-            end -= 1
-        if end == gap.start:
-            return None
-        self.account.topics.append(gap.cut(end=end))
-        return end
-
-    def _ends_topic(self, gap: Phrase, at: int) -> bool:
-        token = self.tokens[at]
-        if token.word in ("each", "every", "per"):
-            return True
-        noun = noun_phrase_at(gap.cut(at + 1)) if token.word in ("with", "and", "in", ",") else None
-        scope = part_named(noun) if noun else None
-        return (
-            scope is not None
-            and is_known(scope)
-            and noun is not None
-            and ((gap.end - noun.end <= 3 and gap.end in self.claimed) or scope.whole)
-        )
+            topic = topic.cut(end=topic.end - 1)
+        topics += (topic,) if topic else ()
+        return topic.end if topic else None

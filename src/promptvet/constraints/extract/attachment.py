@@ -4,12 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from promptvet.constraints.extract.accounting import Account, Place
-from promptvet.constraints.extract.parts import (
-    EACH,
-    IT,
-    inside,
-    is_known,
-)
+from promptvet.constraints.extract.parts import EACH, IT, inside, is_known
 from promptvet.constraints.grammar.mentions import Mention
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Doubt, Scope

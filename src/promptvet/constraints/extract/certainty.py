@@ -80,6 +80,8 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
     is_element = isinstance(requirement, Format) and not requirement.whole
     if requirement.forbids or is_element or requirement.kind in ("emoji", "punctuation"):
         yield from account.qualifiers
+    if isinstance(requirement, Format) and requirement.is_total:
+        yield from (token for sibling in account.siblings for token in sibling)
     # In 'write "email" without a hyphen', the rule is for that word alone.
     for earlier in account.mentions:
         link = account.clause.phrase.cut(earlier.end, mention.start)

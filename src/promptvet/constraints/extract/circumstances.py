@@ -11,6 +11,7 @@ from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.model import REPLY, Doubt, Scope
 from promptvet.english import Condition, Matcher, Phrase, words
 
+_TITLED = ("title", "subject", "heading", "bullet", "paragraph", "sentence")
 _TITLE_ENDINGS = ("rule", "format", "length", "requirement", "guideline", "style")
 _WHY = Matcher(
     "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
@@ -114,5 +115,6 @@ def _part_named_by(governor: Governor, tasks: Tasks) -> Scope | None:
         return None
     part = part_named(noun)
     # A heading such as "Summary" may as well name a part of the prompt.
-    is_part = is_known(part) and (governor.form != "title" or part.part in words("reply_parts"))
+    is_part = part.part in _TITLED if governor.form == "title" else is_known(part)
+    is_part = is_part and part.part not in ("step", "item")
     return part if is_part or tasks.resolve(part) != part else None

@@ -73,7 +73,7 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
     if after and not is_alone:
         unit, end = _unit(clause, amount, after), amount.end if shared else after.end
     else:
-        inherited = previous.unit if previous and is_alone else None
+        inherited = previous.unit if previous and is_alone and amount.last.tag == "NUM" else None
         after, unit, end = None, _name(named) if named else inherited, amount.end
     quantity = quantify(clause, amount, end) if unit else None
     if not unit or not quantity or (quantity.bare and not after and not named):
@@ -105,7 +105,7 @@ def _picks_out(clause: Clause, quantity: Quantity) -> bool:
     before = clause.phrase.cut(end=quantity.phrase.start)
     if quantity.bare or not before or not before.last.is_plural or not clause.verb:
         return False
-    is_object = clause.object.end == before.end and not clause.passive
+    is_object = clause.object.end == before.end and (clause.verb_at is None or not clause.passive)
     return (
         not (is_object and (clause.negated or clause.verb in _SETS_SIZE))
         and quantity.phrase.words[0] in _RELATES

@@ -12,7 +12,20 @@ _MEANS = Matcher(
 )
 _JOINTS = (",", "/", "and", "or", "nor", "but", "and/or", "&", "(", ")", "-", "—", "#")
 _IN_A_LIST = ("NOUN", "NAME", "QUOTE", "CODE", "ADJ", "DET", "ADV", "NUM", "GERUND", "PARTICIPLE")
-_POINTERS = ("the", "this", "that", "these", "those", "their", "its", "my", "our", "his", "her")
+_POINTERS = (
+    "the",
+    "this",
+    "that",
+    "these",
+    "those",
+    "their",
+    "its",
+    "your",
+    "my",
+    "our",
+    "his",
+    "her",
+)
 _SUFFIX = Matcher("format | formatting | form | syntax | style | output | use | usage")
 _LONGEST_LIST = 40
 

@@ -98,6 +98,7 @@ _SENTENCES = Matcher(
     " | all? proper nouns )"
 )
 _SOME_WORDS = Matcher("( word~ | phrase~ | term~ ) ( that are | written )? ( in | with | of )")
+_IN_CAPS = Matcher("in | no | use | without")
 _AS_A_VERB = Matcher("@case_names !!( DET | PLURAL | everything )")
 CUES = (Matcher("@case_names | capitalize~ | capital"),)
 
@@ -141,8 +142,9 @@ def _named_cases(clause: Clause) -> Iterator[Mention]:
         is_some = _SOME_WORDS.before(clause.phrase, match.start, 4) or match.last.lemma == "word"
         if not asked_as(clause, match) or (is_some and not forbidden):
             continue
+        is_limit = match.words == ("caps",) and not _IN_CAPS.before(clause.phrase, match.start, 1)
         case = meaning("case_names", match["name"])
-        if match["name"].lemmas == ("capitalization",) and not forbidden:
+        if is_limit or (match["name"].lemmas == ("capitalization",) and not forbidden):
             continue
         # "No capital letters" is lower case; "no all caps" only bans shouting.
         of_letters = {"letter", "character", "capital", "capitalization"} & set(match.lemmas)

@@ -131,9 +131,13 @@ CUES = (
     Matcher("@counted_units _{0,6} NUM"),
     Matcher("NUM _{0,6} @counted_units"),
     Matcher("@comparators of? ( NUM | SLOT )"),
-    Matcher("NUM _{0,4} ( or ( more | fewer | less ) | max | maximum | tops | minimum )"),
     Matcher(
-        "( @reply_verbs.makes | @reply_verbs.adds | @bounders | use | return | need | identify"
+        "NUM _{0,4} ( or ( more | fewer | less ) | max | maximum | tops | minimum | at ( most"
+        " | least ) )"
+    ),
+    Matcher(
+        "( @reply_verbs.makes | @reply_verbs.adds | @bounders | use | return | show | ask"
+        " | contain | need | identify"
         " | highlight | italicize | stick ) _{0,5} NUM"
     ),
     Matcher("ask~ _{0,3} questions"),

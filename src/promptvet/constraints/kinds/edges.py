@@ -237,7 +237,7 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
         return terms and replace(terms, phrase=whole.cut(at, terms.phrase.end))
     rest = whole.cut(at + (whole.cut(at, at + 1).words == (":",)))
     is_cited = rest.start > at and rest and (noun or rest.text[0].isupper())
-    if rest and (is_cited or "exact" in link.words):
+    if rest and (is_cited or (noun and "exact" in link.words)):
         return Terms((rest.text,), rest)
     below = terms_below(clause, document, longest=30)
     return below if below and len(below.texts) == 1 and below.phrase.start == at else None

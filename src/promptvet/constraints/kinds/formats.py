@@ -4,12 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from promptvet.constraints.grammar.literals import (
-    Terms,
-    sentences_after,
-    terms_at,
-    terms_below,
-)
+from promptvet.constraints.grammar.literals import Terms, sentences_after, terms_at, terms_below
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result
 from promptvet.constraints.replies import Passage, syntax_fault

@@ -144,12 +144,7 @@ _SEPARATES = Matcher(
     "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each )"
 )
 _SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+])\1{2,}(?![\w*])")
-CUES = (
-    _TITLE,
-    _POSTSCRIPT,
-    Matcher("quotation~ | quotes | quote marks"),
-    _SEPARATES,
-)
+CUES = (_TITLE, _POSTSCRIPT, Matcher("quotation~ | quotes | quote marks"), _SEPARATES)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:

@@ -4,12 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from promptvet.constraints.grammar.literals import (
-    Terms,
-    has_stand_in,
-    terms_at,
-    terms_below,
-)
+from promptvet.constraints.grammar.literals import Terms, has_stand_in, terms_at, terms_below
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage

@@ -201,6 +201,9 @@ def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
         return terms_below(clause, document) if names_words else None
     if terms.quoted or is_listed:
         return terms
+    # "The same word twice" and "the words repeatedly" quote nothing.
+    if "same" in noun.words or (terms.phrase.first.tag == "ADV" and noun.last.is_plural):
+        return None
     if (
         terms.phrase.first.tag in ("PARTICIPLE", "GERUND")
         and noun["noun"].last.is_plural
