@@ -14,7 +14,12 @@ FUNCTION_WORDS = frozenset(
     "the you your are were this that these not never always must should please don without".split()
 )
 # These match the fixed wording of other programs, which is syntax to promptvet.
-QUOTING = {"models/failures.py", "trials/assertions/refusals.py", "trials/assertions/reading.py"}
+QUOTING = {
+    "models/failures.py",
+    "readers/reasoning.py",
+    "trials/assertions/refusals.py",
+    "trials/assertions/reading.py",
+}
 SEARCHES = {"search", "match", "fullmatch", "finditer", "findall", "sub", "subn"}
 
 

@@ -18,7 +18,7 @@ from promptvet.document.edits import apply_edits
 from promptvet.document.prompt import Prompt
 from promptvet.metrics.model_notes import Target, model_notes
 from promptvet.rules.evidence import cite
-from promptvet.rules.finding import Keep
+from promptvet.rules.finding import Finding, Keep
 
 MAX_SECTIONS, DETAILED_SECTIONS = 8, 5
 
@@ -57,7 +57,7 @@ def audit(
             not_analysed=foreign,
         )
     card = score(subject, opinions)
-    ranked = (*(_signal_item(subject, signal) for signal in signals), *card.ranked)
+    ranked = (*(_signal_item(subject, each) for each in subject.found("injection")), *card.ranked)
     fixes, after = choose_fixes(subject, card)
     tier, band = tier_of(subject), band_of(card.total, card.max)
     return Audit(
@@ -93,13 +93,14 @@ def revised_prompt(prompt: Prompt, result: Audit) -> Prompt:
     return apply_edits(prompt, (edit for fix in result.fixes for edit in fix.edits))
 
 
-def _signal_item(subject: Subject, signal: Signal) -> Deduction:
+def _signal_item(subject: Subject, signal: Finding) -> Deduction:
     return Deduction(
         points=0,
         quote=signal.quote,
-        reason=f"this {signal.pattern} is addressed to the prompt's reviewer",
+        reason=f"this {signal.label} is addressed to the prompt's reviewer",
         check="injection_signal",
-        severity="critical",
+        # A mere likeness must not block a prompt.
+        severity="critical" if signal.severity == "high" else "important",
         impact="It does nothing for the task, and can sway a model that reviews the prompt.",
         advice="Find out who added it, and delete it.",
         span=signal.span,
