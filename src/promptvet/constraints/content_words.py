@@ -6,6 +6,7 @@ from promptvet.constraints.model import Requirement
 from promptvet.english import Clause, Phrase, Token, table, words
 
 _CONTENT = frozenset({"NOUN", "VERB", "GERUND", "PARTICIPLE", "ADJ", "ADV", "NAME", "NUM", "SYM"})
+_ALL = (("everything",), ("anything",))
 _LITERALS = frozenset({"QUOTE", "CODE", "SLOT", "URL", "EMOJI"})
 
 
@@ -32,6 +33,8 @@ def content_words(*phrases: Phrase) -> frozenset[str]:
                 found.add(phrase.cut(at, at + 1).unquoted.lower())
             elif token.word in words("pointing_words"):
                 found.add(f"{token.word} in {phrase.source.text}")
+            elif phrase.source.whole.cut(at, at + 2).words[1:] in _ALL and token.tag == "PREP":
+                continue
             elif token.word in words("narrowing_words") or (
                 token.tag in _CONTENT and token.lemma not in words("idle_words")
             ):

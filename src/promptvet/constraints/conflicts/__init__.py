@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from promptvet.constraints.conflicts.arithmetic import sums_that_fail
-from promptvet.constraints.conflicts.bindings import LOOSE_KINDS, Binding
+from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import clashing_pairs
+from promptvet.constraints.conflicts.things import LOOSE_KINDS
 from promptvet.constraints.model import Conflict
 
 

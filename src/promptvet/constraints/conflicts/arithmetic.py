@@ -139,7 +139,8 @@ def _sums_of_parts(stated: list[_Total]) -> Iterator[_Total]:
     for total in stated:
         [rule] = total.sources
         if total.low and rule.constraint.scope.part in words("parts_of_any_reply"):
-            whole = replace(rule, thing=rule.thing - scope_words(rule.constraint.scope))
+            named = scope_words(rule.constraint.scope)
+            whole = replace(rule, thing=rule.thing - named, mentions=rule.mentions | named)
             part = replace(total, high=math.inf, sources=(whole,))
             yield part
             if rule.constraint.scope.which != "each":

@@ -5,7 +5,12 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from promptvet.constraints.conflicts.things import narrowing_words, other_words, thing_of
+from promptvet.constraints.conflicts.things import (
+    LOOSE_KINDS,
+    narrowing_words,
+    other_words,
+    thing_of,
+)
 from promptvet.constraints.content_words import content_words
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.model import Constraint
@@ -30,10 +35,9 @@ _TAKES_BACK = Matcher(
     "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
 )
 _CONTRAST = Matcher("not | no | never | unless | otherwise | off")
-# These are read from the words of a clause alone, with no grammar of their own.
-LOOSE_KINDS = ("action", "tone", "notation", "bookend")
 # How many sentences apart two rules still stand together.
 _NEAR = 8
+_ALL_THROUGH = ("lower", "upper", "plain_text", "prose")
 _UNDERSTOOD = ("general", "ban", "condition")
 # A ban or cap on one of these is one in each part of the reply.
 _PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language", "count")
@@ -72,7 +76,8 @@ class Binding:
         if constraint.kind == "count":
             return constraint.requirement.restricts and self.is_certain and not self.thing
         if constraint.kind in _PERVASIVE and not self.thing:
-            is_of_text = constraint.kind in ("case", "language")
+            style = constraint.params.get(constraint.kind)
+            is_of_text = constraint.kind == "language" or style in _ALL_THROUGH
             return constraint.requirement.forbids or (is_of_text and self.universal)
         return constraint.requirement.forbids and constraint.kind in ("action", "tone", "notation")
 
@@ -104,7 +109,10 @@ def bind_together(one: Binding, other: Binding) -> Evidence | None:
         lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
         if not covers or not (lasts or wide.occasion == narrow.occasion):
             continue
-        is_sweeping = wide.allows_no_exception and wide.is_order and narrow.is_order
+        is_sweeping = wide.allows_no_exception and narrow.is_order
+        is_sweeping = (
+            is_sweeping and wide.is_order and all(d.about != "role" for d in wide.constraint.doubts)
+        )
         if wide.place == narrow.place[: len(wide.place)] and (is_certain or is_sweeping):
             return "firm"
         # Under a heading of its own, "always" may mean only there.
@@ -151,6 +159,9 @@ def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
     asked = (each for each in group if (each.kind, each.polarity) == ("language", "require"))
     return not (
         any(doubt.about == "exception" and not doubt.inferred for doubt in constraint.doubts)
+        or any(each.kind == "unless" for clause in sentence.clauses for each in clause.conditions)
+        # In "no capitals in links", the links are where the ban holds.
+        or (constraint.requirement.forbids and _is_a_place(constraint, group))
         # Two slots that are filled in order look alike, and hold different values.
         or "SLOT" in phrase.words
         # In "it is basic: no bold" and "no data, no chart", "no" says how things are.
@@ -165,6 +176,16 @@ def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
     )
 
 
+def _is_a_place(constraint: Constraint, group: list[Constraint]) -> bool:
+    start = constraint.phrase.start
+    is_placed = constraint.sentence.whole.cut(start - 1, start).words in (
+        ("in",),
+        ("on",),
+        ("for",),
+    )
+    return is_placed and any(each.phrase.end < start for each in group)
+
+
 def _binding(
     constraint: Constraint, typed: list[Constraint], document: Document, discourse: Discourse
 ) -> Binding:
@@ -173,12 +194,14 @@ def _binding(
     clause = sentence.clause_at(constraint.phrase.end - 1)
     if clause and constraint in typed:
         mentions = other_words(clause, [each.phrase for each in typed])
-        if constraint.requirement.forbids:
-            named = [each.phrase for each in typed if each.kind not in ("length", "count")]
+        if constraint.requirement.forbids or (clause.bans and constraint.kind == "case"):
+            banned = (each for each in typed if not _is_a_place(each, typed))
+            named = [each.phrase for each in banned if each.kind not in ("length", "count")]
             thing |= narrowing_words(constraint, clause, [*named, constraint.phrase])
         elif constraint.kind == "case" and any(d.about == "part" for d in constraint.doubts):
             thing = thing or content_words(clause.object)
     conditions = constraint.condition.clauses if constraint.condition else ()
+    conditions = tuple(each for each in conditions if not each.lower().startswith("wherever"))
     sweeps = _SOLE if constraint.kind in ("format", "language", "case") else _EVERY_REPLY
     is_request = document.prompt.messages[sentence.message].role == "user"
     return Binding(
@@ -186,7 +209,7 @@ def _binding(
         thing,
         _place(sentence, document, discourse),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
-        mentions=mentions - thing,
+        mentions=frozenset(word for word in mentions - thing if " in " not in word),
         is_order=discourse.role(sentence) == "order",
         universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
         request=sentence.message if is_request else None,

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from promptvet.constraints.conflicts.loose import constraints_in
-from promptvet.constraints.content_words import Stated, words_around
+from promptvet.constraints.content_words import Stated
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.kinds import case, count, formats, marks, wording
 from promptvet.constraints.model import Constraint
@@ -55,4 +55,7 @@ def _read(known_verbs: set[str], document: Document, clause: Clause) -> Iterator
             is_counted = kind is count and clause.verb in known_verbs
             if (is_means or is_counted) and not (mention.doubt or mention.requirement.forbids):
                 phrase = clause.phrase.cut(mention.start, mention.end)
-                yield Stated(mention.requirement, phrase, words_around(clause, verb, phrase))
+                left = (t.lemma for at, t in enumerate(clause.rest, verb.end) if at not in phrase)
+                yield Stated(
+                    mention.requirement, phrase, frozenset((*left, *clause.subject.lemmas))
+                )

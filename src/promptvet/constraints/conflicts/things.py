@@ -2,8 +2,10 @@
 
 from promptvet.constraints.content_words import content_words, words_around
 from promptvet.constraints.model import Constraint, Scope
-from promptvet.english import Clause, Matcher, Phrase, Reading, table, words
+from promptvet.english import Clause, Matcher, Phrase, Reading, words
 
+# These are read from the words of a clause alone, with no grammar of their own.
+LOOSE_KINDS = ("action", "tone", "notation", "bookend")
 _NEXT_IN_LIST = Matcher("PUNCT | CONJ | such as | like | even | including | of any")
 _PLACES = Matcher("in | into | inside | as")
 
@@ -17,13 +19,17 @@ def scope_words(scope: Scope) -> frozenset[str]:
 
 
 def thing_of(constraint: Constraint) -> frozenset[str]:
-    leftover = {table("synonyms").get(word, word) for word in constraint.leftover}
-    return scope_words(constraint.scope) | (leftover - words("idle_words"))
+    if constraint.kind in LOOSE_KINDS:
+        return constraint.leftover
+    whole = constraint.sentence.whole
+    left = (whole.cut(at, at + 1) for at, t in enumerate(whole) if t.lemma in constraint.leftover)
+    return scope_words(constraint.scope) | content_words(*left)
 
 
 def other_words(clause: Clause, stated: list[Phrase]) -> frozenset[str]:
     """The content words of a clause, but for its verb and the constraints that it states."""
-    return words_around(clause, clause.phrase.cut(clause.verb_at or 0, clause.rest.start), *stated)
+    verb = clause.phrase.cut(clause.verb_at or 0, clause.rest.start)
+    return words_around(clause, verb, clause.label, *stated)
 
 
 def narrowing_words(ban: Constraint, clause: Clause, stated: list[Phrase]) -> frozenset[str]:
@@ -32,7 +38,7 @@ def narrowing_words(ban: Constraint, clause: Clause, stated: list[Phrase]) -> fr
     joints = list(_NEXT_IN_LIST.finditer(clause.phrase)) if clause.negated else []
     start = max((each.start for each in joints if each.end <= banned.start), default=0)
     end = min((each.end for each in joints if each.start >= banned.end), default=clause.phrase.end)
-    listed = content_words(clause.label, clause.phrase.cut(end=start), clause.phrase.cut(end))
+    listed = content_words(clause.phrase.cut(end=start), clause.phrase.cut(end))
     found = other_words(clause, stated) - listed
     if _PLACES.match(clause.rest.cut(clause.object.end, banned.end)) and not clause.passive:
         found |= content_words(clause.object)

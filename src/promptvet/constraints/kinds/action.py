@@ -11,6 +11,7 @@ _ALTERNATIVE = Matcher(
     "( PUNCT | and | but ) ( not | never | no ) | instead of | rather than | such as"
 )
 _ITEM = Matcher("item=( WORD&!CONJ&!PREP ){1,3} ( ( , ( or | and )? | or | nor ) | $ )")
+_MEANS = Matcher("with | using | as")
 _PREREQUISITE = Matcher("before ( you )? verb=( GERUND | VERB )")
 _CLASH = Clash(
     "behaviour-conflict",
@@ -60,7 +61,12 @@ def read(clause: Clause) -> Iterator[Stated]:
         for item in items:
             yield from _stated(clause, verb, forbidden, item["item"], item["item"])
         return
-    yield from _stated(clause, verb, forbidden, clause.object, clause.subject, rest)
+    # In "tables must never appear", the subject is what is ruled on.
+    target = clause.subject if verb == "appear" else clause.object
+    yield from _stated(clause, verb, forbidden, target, clause.subject, rest)
+    if not forbidden and verb in words("marking_verbs") and (means := _MEANS.search(rest)):
+        # "Explain it with a metaphor" asks for a metaphor.
+        yield from _stated(clause, "use", False, rest.cut(means.end), clause.subject, rest)
     if not forbidden and (later := _PREREQUISITE.search(rest)):
         # "Ask before deleting files" bans deleting files without asking.
         first = content_words(rest.cut(end=later.start)) | {_synonym(verb), "without"}

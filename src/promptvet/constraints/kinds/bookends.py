@@ -8,7 +8,7 @@ from promptvet.constraints.model import Clash, Family, Requirement
 from promptvet.english import Clause, Matcher, is_negated, meaning, words
 
 _PLACED = Matcher(
-    "edge=@edge_words~ part=( WORD&!PREP ){0,3}? ( with | without | on ) thing=_+"
+    "edge=@edge_words~ part=( WORD&!PREP ){0,3}? ( with | without | on | by ) thing=_+"
     " | edge=@edge_words ( sentence | line | thing | words ) part=( PREP ( WORD&!MODAL ){1,3}? )?"
     " ( MODAL ( ADV | NOT )? be | is ) thing=_+"
 )
@@ -16,7 +16,7 @@ _PUT = Matcher(
     "thing=( WORD&!MODAL&!AUX&!VERB | to ){1,4}? ( MODAL | AUX | VERB )* only?"
     " ( at the very? edge=@edge_words | edge=( first | last ) $ )"
 )
-_ELEMENT = Matcher("( DET | ADJ | NUM | NOUN | POSS )* name=@bookends~ !NOUN")
+_ELEMENT = Matcher("( DET | ADJ | NUM | NOUN | POSS )* name=@bookends~ !( NOUN&!help )")
 _DESCRIBES = Matcher("( GERUND | that | of | about | , ) _+")
 # These can stand at only one end, so to name them is to place them.
 ENDS = {"greeting": "start", "preamble": "start", "sign-off": "end"}
@@ -64,7 +64,7 @@ class Bookend(Requirement):
 
 
 def read(clause: Clause) -> Iterator[Stated]:
-    if not clause.is_order:
+    if clause.mood not in ("command", "statement") or clause.modality == "may":
         return
     placed = _PLACED.search(clause.phrase) or _PUT.search(clause.subject and clause.phrase)
     placed = placed or _PUT.match(clause.rest)

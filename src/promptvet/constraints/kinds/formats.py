@@ -220,7 +220,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     for named in _NAME.finditer(clause.phrase):
         name, forbidden = meaning("format_names", named), is_negated(clause, named.start)
         how = asked_as(clause, named) if named.start != clause.verb_at else None
-        is_plain_ban = forbidden and named.words != ("paragraphs",)
+        # In "no bold formatting", only bold is named.
+        is_suffix = named.words == ("formatting",) and _NAME.before(clause.phrase, named.start, 3)
+        is_plain_ban = forbidden and named.words != ("paragraphs",) and not is_suffix
         if not how or not (is_plain_ban or (not forbidden and _is_layout(clause, named, how))):
             continue
         whole = not forbidden and _is_whole(clause, name, how)

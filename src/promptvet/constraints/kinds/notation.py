@@ -52,7 +52,8 @@ def rivals(key: str) -> frozenset[str]:
 def read(clause: Clause) -> Iterator[Stated]:
     found = {match: is_negated(clause, match.start) for match in _NOTATION.finditer(clause.phrase)}
     # Several asked for in one clause are a choice, a conversion, or each for its own thing.
-    if not found or [*found.values()].count(False) > 1 or clause.modality == "may":
+    asked = {meaning("notations", match) for match, forbidden in found.items() if not forbidden}
+    if not found or len(asked) > 1 or clause.modality == "may":
         return
     # A bare phrase may be an entry in a list of what there is.
     if clause.mood == "fragment" and not clause.label:

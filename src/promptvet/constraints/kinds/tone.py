@@ -14,8 +14,10 @@ _DEGREE = Matcher("@tone_degrees")
 _CHOICE = Matcher("or @traits")
 _MANNER = Matcher("@tone_nouns~")
 _REPLY = Matcher("answer~ | reply~ | response~ | message~ | assistant")
-# Adjectives beside a trait, which may be traits that are not listed.
-_ALONGSIDE = Matcher("( , | and ) ( ADJ | PARTICIPLE | GERUND ) !!( , | and | $ | @tone_nouns )")
+# Adjectives beside a trait, which may be traits that are not listed; or a likeness.
+_ALONGSIDE = Matcher(
+    "( , | and ) ( ADJ | PARTICIPLE | GERUND ) !!( , | and | $ | @tone_nouns ) | ( like | as if | as though ) _+"
+)
 _DUMMY = Matcher("( keep | make ) it=it")
 
 

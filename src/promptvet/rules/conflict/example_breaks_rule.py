@@ -36,6 +36,7 @@ from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import distinct
 from promptvet.constraints.conflicts.samples import Sample, find_samples
 from promptvet.constraints.kinds.formats import Format
+from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Result
 from promptvet.constraints.replies import Passage
 from promptvet.english import words
@@ -87,10 +88,15 @@ def _verdict(spec: Spec, rule: Binding, sample: Sample, passage: Passage) -> Res
     if sample.is_reply:
         return check_constraint(constraint, passage, assume_conditions=False)
     if sample.part:
-        is_bound = sample.part == rule.thing or (rule.pervades and len(sample.part) == 1)
+        is_bound = sample.part == rule.thing or (
+            rule.pervades and sample.part <= words("reply_genres")
+        )
     else:
         # After a ban, a bare example may show what is banned; after a minimum, only how to start.
-        may_mislead = requirement.forbids or constraint.kind in ("length", "count")
+        is_short = isinstance(requirement, Length) and all(
+            amount < requirement.bounds.low for amount in passage.counts(requirement.unit)
+        )
+        may_mislead = requirement.forbids or constraint.kind == "count" or is_short
         is_bound = _follows(spec, sample, constraint) and (sample.is_approved or not may_mislead)
     return requirement.check(passage) if is_bound else None
 
