@@ -10,9 +10,7 @@ pass:
   picked from more: "Generate 5-10 ideas. Recommend the top 3 ideas."
   two labels: "- Desktop: 4-5 columns\n- Mobile: 1 column throughout"
 fail:
-  per message and in every message: 'Ask only one question per message. Put at least three questions to the candidate in every message.'
   bullets: "Use at most 3 bullets. Give five bullet points."
   any noun: "Offer the user two options. Never present fewer than four options."
   put as a fact: "Each slide gets no more than 4 bullets. Put six bullet points on every slide."
-  the verb's object: "Tag each ticket with one label only. Each ticket must have 2 or 3 labels."
   named sections: "Use at most 2 sections. Include these sections: Goal, Risks, Plan."

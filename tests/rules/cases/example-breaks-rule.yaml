@@ -4,7 +4,11 @@ pass:
   a sketch: "Respond with valid JSON.\n\nExample output:\n{\"items\": [...]}"
   a counter-example: "Use at most 3 words.\n\nBad example: \"This one is far too long.\""
   shows the marker only: "Use exactly 4 bullet points such as:\n* Point 1\n* Point 2"
+  a sample question: "Always answer in Spanish.\n\nExample question: What time does the branch in the centre of town close?"
+  what is banned: 'Never use emoji. For example: "Great 🎉"'
+  a rule in doubt: "## Alerts\nUse at most 3 words.\n\n## Reports\nExample reply: The shop is open until nine."
 fail:
+  its own part: "Keep the subject line under 20 characters.\nExample subject: Prevent duplicate invoices on retry"
   invalid json: "Respond with valid JSON.\n\nExample output:\n{'status': 'ok',}"
   tabs for csv: "Reply in CSV.\n\nEXAMPLE OUTPUT\n\nname\tage\nAna\t31"
   quoted in a sentence: 'Never say "unfortunately". A good answer looks like this: "Unfortunately, no."'

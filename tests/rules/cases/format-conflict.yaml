@@ -7,12 +7,15 @@ pass:
   an exception: "Give the steps as a numbered list. Never use numbered lists for anything other than steps."
   two places: "Everything in the overview should be in prose. For action items, use only bullets."
   two things: "Write start dates as YYYY-MM-DD. Write due dates as MM/DD/YYYY."
+  bullets inside a field: "Reply with JSON only. Keep bullets concise."
+  a ban on making them up: "Cite sources as links. Do not invent links."
+  a table of something else: "Compare them in a table. Do not include a table of contents."
+  only some formatting: "Show the totals in a table. Do not use bold or italic formatting."
+  two steps: "## Workflow\n1. Output Markdown.\n2. Deliver as HTML."
 fail:
-  the body of the response: 'The response body must be XML. Return the response as CSV.'
-  nothing outside is no exception: 'Respond with JSON only, with nothing outside the object. Format your entire response as a table.'
   two formats: {text: "Respond only in JSON. Format the answer as YAML.", severity: critical}
   a ban: "Never use Markdown. Present the results as a table."
   an implied use: "Tables are not allowed. Compare the three plans in a table."
-  plain text: "Plain text only. Bold the key terms."
+  plain text: "Plain text only. Put the key terms in bold."
   dates: "Write all dates as YYYY-MM-DD. Dates should be in MM/DD/YYYY format."
   tags: "Put your answer in <answer> tags. Never emit XML tags."

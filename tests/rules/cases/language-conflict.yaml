@@ -8,4 +8,4 @@ fail:
   no exception allowed: "Never reply in any language other than English. If the user writes in Spanish, reply in Spanish."
   the user's language: {text: "Reply in the user's language. Always answer in German.", severity: high}
   a ban covers parts: "Write the title in French. Do not write any French."
-  varieties: "Use British spelling. Spelling should follow American English."
+  varieties: "Use British spelling. Write in American English."

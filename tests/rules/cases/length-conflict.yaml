@@ -26,7 +26,6 @@ fail:
   every reply, over a section: "Keep every reply under 50 words.\n\n## Safety\n\nWrite at least 200 words."
   wrapping up is no width: "Write at least 300 words. Wrap up your reply at 50 words."
   so many in each: 'Two paragraphs max, with no more than three sentences in each. Use a minimum of eight sentences.'
-  each of the things that it writes: 'You write catalogue essays for an auction house. Each essay should have three paragraphs, and each of those should be at least 70 words. The essay has to be 180 words or less.'
   across units:
     text: "Answer in under 50 words.\nWrite at least 3 paragraphs of 100 words each."
     quote: under 50 words

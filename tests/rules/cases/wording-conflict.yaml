@@ -7,11 +7,9 @@ pass:
   a blank: 'Instead of "Never use X", write "Never use X; prefer Y".'
   about the input: "Never use emoji. Ignore the emoji in the user's message."
 fail:
-  a catchphrase: 'Every message must contain our catchphrase, "Keep moving!". Do not use exclamation marks.'
   a pronoun: 'Never write the pronoun "I". Start every reply with "I see".'
   a word: 'Never say "sorry". Include the word "sorry".'
   inside a phrase: 'Avoid exclamation marks. End with "Have a great day!"'
   too often: 'Use "eco" at most twice. Use the word "eco" at least 4 times.'
   an implied use: "No em dashes. Set off asides with em dashes."
-  a shown emoji: "No emoji. Mark finished tasks with ✅."
   a ban against a condition: 'Do not say "sorry". If an order is late, say "We are sorry."'

@@ -14,6 +14,7 @@ from promptvet.constraints.model import REPLY, Conflict
 from promptvet.english import words
 from promptvet.english.lemmas import singular
 
+_LISTS = ("bullets", "numbered_items")
 # How many of the second unit one of the first takes: at the very least, and in any real text.
 _TAKES = {
     ("words", "characters"): (1, 4),
@@ -34,11 +35,7 @@ _TAKES = {
     ("rows", "lines"): (1, 1),
     ("items", "lines"): (0, 1),
     ("items", "words"): (1, 1),
-    **{
-        (items, unit): (1, 1)
-        for items in ("bullets", "numbered_items")
-        for unit in ("words", "lines", "sentences")
-    },
+    **dict.fromkeys(product(_LISTS, ("words", "lines", "sentences")), (1, 1)),
     # No real sentence runs to 80 words, nor a paragraph to 600.
     ("words", "sentences"): (0, 1 / 80),
     ("words", "lines"): (0, 1 / 150),
@@ -49,7 +46,6 @@ _TAKES = {
 _UNREALISTIC = replace(
     LIMITS_CLASH, message="no natural reply can satisfy both limits", severity="high"
 )
-_LISTED = ("item", "bullet", "numbered_item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,9 +98,8 @@ def _overflow(cap: _Total, floor: _Total) -> Conflict | None:
     if len(caps) > 1:
         labels[caps[-1]] = f"at most {amount_of(int(cap.high), cap.unit)} in all"
     if len(floors) > 1 or cap.unit != floor.unit:
-        labels[floors[-1]] = (
-            f"{'at least' if impossible else 'needs some'} {amount_of(needed, cap.unit)}"
-        )
+        how = "at least" if impossible else "needs some"
+        labels[floors[-1]] = f"{how} {amount_of(needed, cap.unit)}"
     sides = tuple(sorted(labels.items(), key=lambda side: side[0].span))
     return Conflict(LIMITS_CLASH if impossible else _UNREALISTIC, sides)
 
@@ -119,9 +114,8 @@ def _products(stated: list[_Total]) -> Iterator[_Total]:
         scope, part = rule.constraint.scope, _sort(rule.constraint.scope.part)
         if scope.which != "each":
             continue
-        outer = replace(
-            rule, thing=rule.thing - scope_words(scope) | scope_words(scope.within or REPLY)
-        )
+        within = scope_words(scope.within or REPLY)
+        outer = replace(rule, thing=rule.thing - scope_words(scope) | within)
         for count in counts[outer.setting, part]:
             # Only parts that make up the whole text bound it from above.
             fills = count.unit in ("sentences", "paragraphs", "lines", "bullets")
@@ -130,7 +124,7 @@ def _products(stated: list[_Total]) -> Iterator[_Total]:
 
 
 def _sort(part: str) -> str:
-    return "item" if part in _LISTED else part
+    return "item" if f"{part}s" in _LISTS else part
 
 
 def _sums_of_parts(stated: list[_Total]) -> Iterator[_Total]:

@@ -97,26 +97,25 @@ def bind_together(one: Binding, other: Binding) -> Evidence | None:
     is_certain = one.is_certain and other.is_certain
     if _are_apart(one, other) or (first is second and not is_certain):
         return None
-    if one.setting == other.setting:
-        # Rules that name no part need two of three signs that they are about the reply.
-        is_near = abs(first.index - second.index) <= _NEAR and first.lead_in is second.lead_in
-        signs = (is_near, not one.place, one.is_order and other.is_order)
-        if one.thing or sum(signs) > 1:
-            return "firm"
+    is_near = abs(first.index - second.index) <= _NEAR and first.lead_in is second.lead_in
+    are_orders = one.is_order and other.is_order
+    # Rules that name no part need two of three signs that they are about the reply.
+    if one.setting == other.setting and (one.thing or is_near + are_orders + (not one.place) > 1):
+        return "firm"
     found: Evidence | None = None
     for wide, narrow in ((one, other), (other, one)):
-        covers = wide.thing == narrow.thing or (wide.pervades and wide.thing < narrow.thing)
+        is_same = wide.thing == narrow.thing
+        covers = is_same or (wide.pervades and wide.thing < narrow.thing)
         lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
         if not covers or not (lasts or wide.occasion == narrow.occasion):
             continue
-        is_sweeping = wide.allows_no_exception and narrow.is_order
-        is_sweeping = (
-            is_sweeping and wide.is_order and all(d.about != "role" for d in wide.constraint.doubts)
-        )
-        if wide.place == narrow.place[: len(wide.place)] and (is_certain or is_sweeping):
+        is_plain = all(doubt.about != "role" for doubt in wide.constraint.doubts)
+        is_sweeping = wide.allows_no_exception and are_orders and is_plain
+        reaches = wide.place == narrow.place[: len(wide.place)]
+        if reaches and (is_certain or (is_sweeping and (is_same or is_near))):
             return "firm"
-        # Under a heading of its own, "always" may mean only there.
-        if is_sweeping and wide.universal and (wide.thing, lasts) == (narrow.thing, False):
+        # Far off, a part may be an exception; and under its own heading, "always" may stay there.
+        if is_sweeping and (reaches or (wide.universal and is_same and not lasts)):
             found = "weak"
     return found
 
@@ -210,7 +209,7 @@ def _binding(
         _place(sentence, document, discourse),
         occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
         mentions=frozenset(word for word in mentions - thing if " in " not in word),
-        is_order=discourse.role(sentence) == "order",
+        is_order=discourse.role(sentence) == "order" or all(d.inferred for d in constraint.doubts),
         universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
         request=sentence.message if is_request else None,
     )

@@ -16,7 +16,7 @@ from promptvet.constraints.model import Constraint
 from promptvet.document import Document
 from promptvet.english import Clause, Matcher, words
 
-_MEANS = Matcher("( with | using | in | as | under | inside ) ( a | an | ADJ )*")
+_MEANS = Matcher("with | using | in | as | under | inside")
 
 
 def implied_constraints(
@@ -29,33 +29,23 @@ def implied_constraints(
             for token in (t for t in each.phrase if t.tag in ("NOUN", "QUOTE")):
                 verbs[token.lemma].update(clause.verb for clause in each.sentence.clauses)
     names, read = frozenset(verbs), {each.sentence for each in typed}
-    found: list[Constraint] = []
+    cues, found = words("marking_verbs") | {"NUM"}, list[Constraint]()
     for sentence in document.sentences if names else ():
-        if sentence not in read and (shared := names & sentence.terms):
-            known = {verb for name in shared for verb in verbs[name]}
-            if not sentence.terms.isdisjoint(words("marking_verbs") | {"NUM"}):
-                found += constraints_in(
-                    sentence, partial(_read, known, document), document, discourse
-                )
+        if sentence not in read and (shared := names & sentence.terms) and cues & sentence.terms:
+            reader = partial(_read, {verb for name in shared for verb in verbs[name]}, document)
+            found += constraints_in(sentence, reader, document, discourse)
     return found
 
 
 def _read(known_verbs: set[str], document: Document, clause: Clause) -> Iterator[Stated]:
-    if not clause.is_order or clause.negated:
-        return
     plain = replace(clause, verb="use")
-    verb = clause.phrase.cut(clause.verb_at, clause.rest.start)
-    for kind in (count, case, formats, marks, wording):
+    for kind in (count, case, formats, marks, wording) if clause.is_order else ():
         for mention in kind.read(plain, document):
-            is_means = clause.verb in words("marking_verbs") and any(
-                _MEANS.match(clause.rest, at)
-                for at in range(mention.start - 3, mention.start + 1)
-                if at in clause.rest
-            )
+            lead = clause.rest.cut(mention.start - 3, mention.start + 1)
+            is_means = clause.verb in words("marking_verbs") and _MEANS.search(lead)
             is_counted = kind is count and clause.verb in known_verbs
-            if (is_means or is_counted) and not (mention.doubt or mention.requirement.forbids):
-                phrase = clause.phrase.cut(mention.start, mention.end)
-                left = (t.lemma for at, t in enumerate(clause.rest, verb.end) if at not in phrase)
-                yield Stated(
-                    mention.requirement, phrase, frozenset((*left, *clause.subject.lemmas))
-                )
+            if (is_means or is_counted) and not (mention.doubt or clause.negated):
+                phrase, rest = clause.phrase.cut(mention.start, mention.end), clause.rest
+                left = (clause.subject, rest.cut(end=phrase.start), rest.cut(phrase.end))
+                leftover = frozenset(token.lemma for part in left for token in part)
+                yield Stated(mention.requirement, phrase, leftover)

@@ -51,9 +51,7 @@ def tones(document: Document, discourse: Discourse) -> list[Constraint]:
     """Every tone that is asked of the reply, whether or not it has a rival."""
     holders = set[Sentence]().union(*_holding("traits", document.sentences).values())
     rules = (each for each in holders if discourse.role(each) in ("order", "note"))
-    found = (
-        each for rule in rules for each in constraints_in(rule, tone.read, document, discourse)
-    )
+    found = (c for rule in rules for c in constraints_in(rule, tone.read, document, discourse))
     return sorted((each for each in found if not each.leftover), key=lambda each: each.span)
 
 
@@ -61,10 +59,11 @@ def constraints_in(
     sentence: Sentence, reader: _Reader, document: Document, discourse: Discourse
 ) -> Iterator[Constraint]:
     # What governs a sentence costs more to find than its own clauses.
-    is_stated = sentence.lead_in or any(stated for c in sentence.clauses for stated in reader(c))
-    for clause in (
-        discourse.clauses(sentence) if is_stated and not _UNFINISHED.search(sentence) else ()
-    ):
+    is_stated = any(stated for clause in sentence.clauses for stated in reader(clause))
+    is_listed = sentence.lead_in and _may_ban(sentence.lead_in)
+    if not (is_stated or is_listed) or _UNFINISHED.search(sentence):
+        return
+    for clause in discourse.clauses(sentence):
         for requirement, phrase, leftover in reader(clause):
             context = discourse.context(sentence)
             # In "be serious when they complain; no jokes", the condition may hold for both.
@@ -101,14 +100,8 @@ def _may_ban(text: Reading) -> bool:
     terms = text.terms
     # Further into a long sentence, "no" mostly describes.
     is_terse = "no" in terms and "no" in text.text.lower().replace("*", " ").split()[:6]
-    return (
-        is_terse
-        or not words("ban_cues").isdisjoint(terms)
-        or any(
-            word in terms and not words(f"ban_cue_pairs.{word}").isdisjoint(terms)
-            for word in ("not", "out", "before")
-        )
-    )
+    pairs = (words(f"ban_cue_pairs.{word}") for word in terms & {"not", "out", "before"})
+    return is_terse or not all(map(terms.isdisjoint, (words("ban_cues"), *pairs)))
 
 
 def _under_bans(sentences: list[Sentence]) -> set[Sentence]:
@@ -179,6 +172,12 @@ def _sharing_words(
     chosen: set[Sentence] = set()
     for key, sources in bans.items():
         sharers = set.intersection(*sorted((holders[word] for word in key), key=len))
-        if sharers := {each for each in sharers - sources if _is_short(each, 1.5)}:
+        sharers = {each for each in sharers - sources if _is_short(each, 1.5)}
+        if sharers := {each for each in sharers if each in listed or key & _demanded(each)}:
             chosen |= sharers | sources
     return chosen
+
+
+def _demanded(sentence: Sentence) -> set[str]:
+    deeds = (each.requirement for clause in sentence.clauses for each in action.read(clause))
+    return {deed.params()["deed"] for deed in deeds if not deed.forbids}

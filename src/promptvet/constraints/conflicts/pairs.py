@@ -39,7 +39,7 @@ def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
 def distinct(bindings: Iterable[Binding]) -> list[Binding]:
     """Of rules that bind alike, each requirement once; of limits, only the tightest."""
     groups: dict[tuple[Hashable, Hashable], dict[Requirement, Binding]] = defaultdict(dict)
-    for each in bindings:
+    for each in (bindings := list(bindings)):
         constraint = each.constraint
         where = (each.setting, each.mentions, each.request, constraint.scope)
         standing = (each.is_certain, each.is_order, each.universal)
@@ -53,7 +53,7 @@ def distinct(bindings: Iterable[Binding]) -> list[Binding]:
             kept.add(max(limits, key=lambda each: limits[each].low))
         else:
             kept.update(group.values())
-    return sorted(kept, key=lambda each: (each.constraint.span, each.constraint.kind))
+    return [each for each in bindings if each in kept]
 
 
 def _candidates(rule: Binding, index: dict[Hashable, list[Binding]]) -> Iterator[Binding]:

@@ -1,7 +1,9 @@
 """The thing that a constraint binds, as a set of words. There are none for the whole reply."""
 
+from dataclasses import replace
+
 from promptvet.constraints.content_words import content_words, words_around
-from promptvet.constraints.model import Constraint, Scope
+from promptvet.constraints.model import REPLY, Constraint, Scope
 from promptvet.english import Clause, Matcher, Phrase, Reading, words
 
 # These are read from the words of a clause alone, with no grammar of their own.
@@ -19,6 +21,8 @@ def scope_words(scope: Scope) -> frozenset[str]:
 
 
 def thing_of(constraint: Constraint) -> frozenset[str]:
+    if constraint.kind == "case" and constraint.scope == Scope("word", "each"):
+        constraint = replace(constraint, scope=REPLY)
     if constraint.kind in LOOSE_KINDS:
         return constraint.leftover
     whole = constraint.sentence.whole

@@ -69,7 +69,7 @@ class Length(Requirement):
 
 
 _BREAKS = Matcher("line breaks | newlines")
-_WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) WORD{0,5} at")
+_WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) ( WORD&!up ){0,5} ( at | to )")
 _FINE_UNITS = ("words", "characters", "tokens")
 CUES = (
     Matcher("NUM _{0,8} @length_units"),

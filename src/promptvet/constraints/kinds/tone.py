@@ -16,7 +16,8 @@ _MANNER = Matcher("@tone_nouns~")
 _REPLY = Matcher("answer~ | reply~ | response~ | message~ | assistant")
 # Adjectives beside a trait, which may be traits that are not listed; or a likeness.
 _ALONGSIDE = Matcher(
-    "( , | and ) ( ADJ | PARTICIPLE | GERUND ) !!( , | and | $ | @tone_nouns ) | ( like | as if | as though ) _+"
+    "( , | and ) ( ADJ | PARTICIPLE | GERUND ) !!( , | and | $ | @tone_nouns )"
+    " | ( like | as if | as though ) _+"
 )
 _DUMMY = Matcher("( keep | make ) it=it")
 

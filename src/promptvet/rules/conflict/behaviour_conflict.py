@@ -2,10 +2,10 @@
 
 ## What it does
 
-Compares what the model must do with what it must not, allowing for synonyms, passives and cases
-of a banned thing (a password is a secret). It also finds options that exclude each other (npm and
-pnpm), steps put in opposite orders, and a demand that an "only" rules out. A narrower ban, another
-condition or a stated exception is no conflict.
+Finds an order that has every content word of a ban, allowing for passives and a few synonyms, and
+two package managers for one job. A narrower ban, an alternative, another condition or step, a
+stated exception and an item in a list of faults are no conflict. Rules that disagree in other
+words are left to a [second reading](second-reading.md).
 
 ## Why is this bad?
 

@@ -2,7 +2,8 @@
 
 ## What it does
 
-Compares rules on lower, upper, title and sentence case that share a scope.
+Compares rules on lower, upper, title and sentence case that share a scope, and naming styles such
+as snake_case and camelCase for the same names.
 
 ## Why is this bad?
 

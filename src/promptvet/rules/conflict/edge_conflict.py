@@ -2,7 +2,8 @@
 
 ## What it does
 
-Compares what a reply must start or end with, what it must not, and what its format allows.
+Compares what a reply must start or end with, what it must not, and what its format allows. The
+ends may be given as wording, or named: a greeting, a summary, a disclaimer.
 
 ## Why is this bad?
 

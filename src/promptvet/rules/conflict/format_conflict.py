@@ -2,7 +2,8 @@
 
 ## What it does
 
-Finds two formats for one reply, and layout that one rule needs and another rules out.
+Finds two formats for one reply, and layout that one rule needs and another rules out. It also
+finds two ways to write one thing, such as dates, times or units.
 
 ## Why is this bad?
 

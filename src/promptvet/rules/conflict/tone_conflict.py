@@ -4,7 +4,7 @@
 
 Finds opposed traits, such as formal and casual, terse and exhaustive, or first and third
 person, that are asked of the same text, and a trait that is both asked for and ruled out. A trait
-may be named ("be blunt"), shown ("use slang") or likened ("like a butler"). A stated balance
+may be named ("be blunt") or shown ("use slang"). A stated balance
 ("playful but serious") is no conflict, nor are tones for different people or parts.
 
 ## Why is this bad?
