@@ -52,9 +52,8 @@ def find_samples(document: Document) -> Iterator[Sample]:
             continue
         label, _, rest = sentence.text.partition(":" if ":" in sentence.text else " ")
         if _is_quoted(rest) and _OFFERS.search(Reading(label)):
-            yield from _sample(
-                document, label, sentence.block, sentence.end - len(rest), sentence.end
-            )
+            start = sentence.end - len(rest)
+            yield from _sample(document, label, sentence.block, start, sentence.end)
 
 
 def _own_label(text: str) -> str:
@@ -99,18 +98,11 @@ def _set_apart(document: Document, block: Block, last: Block) -> Iterator[Sample
 
 def _sample(document: Document, label: str, block: Block, start: int, end: int) -> Iterator[Sample]:
     name = Reading(label[-_LONGEST_LABEL:])
-    titles = (
-        (Reading(section.title[:200]) for section in block.section.path[:2])
-        if block.section
-        else ()
-    )
-    if any(map(_NO_MODEL.search, (name, *titles))):
-        return
     text = document.text(block.message, start, end)
-    # It may show the wrong way beside the right one.
-    if "❌" in text or any(
-        _NO_MODEL.search(Reading(_own_label(line))) for line in text.split("\n")[1:]
-    ):
+    titles = [each.title[:200] for each in block.section.path[:2]] if block.section else []
+    # A later line may show the wrong way beside the right one.
+    labels = (name.text, *titles, *map(_own_label, text.split("\n")[1:]))
+    if "❌" in text or any(_NO_MODEL.search(Reading(each)) for each in labels):
         return
     start, end = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
     if _is_quoted(text) and text.lstrip()[0] in _QUOTES:

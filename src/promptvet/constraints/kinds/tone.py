@@ -79,9 +79,8 @@ def read(clause: Clause) -> Iterator[Stated]:
 
 def is_qualified(clause: Clause) -> bool:
     """Whether it weighs traits, offers a choice of them, or rules out only an excess."""
-    return bool(
-        _DEGREE.search(clause.phrase) or (_CHOICE.search(clause.phrase) and not clause.negated)
-    )
+    is_choice = _CHOICE.search(clause.phrase) and not clause.negated
+    return bool(is_choice or _DEGREE.search(clause.phrase))
 
 
 def _sets_a_manner(clause: Clause, found: list[Match]) -> bool:
