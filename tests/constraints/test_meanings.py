@@ -65,6 +65,10 @@ def test_a_phrasing_is_read_and_checked(text, meaning):
             "Return JSON with these fields:\n- name: who\n- age: in years",
             ["format: JSON with the keys name, age"],
         ),
+        (
+            "In a section called GIST, give a 25-word summary.",
+            ["a section called GIST", "section GIST: about 25 words"],
+        ),
         ("Title: at most 6 words", ["title: at most 6 words"]),
         ("Never use semicolons. Only lawyers write with semicolons.", ['never ";"']),
         ("The page is given to you as XML. Reply in JSON.", ["format: JSON"]),

@@ -14,6 +14,7 @@ from promptvet.constraints.extract.parts import (
 )
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.kinds.sections import Sections
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Clause, Matcher, words
 
@@ -34,8 +35,12 @@ def scope_of(
 ) -> Scoped:
     """`outer` is the part that a heading, label or fronted phrase names."""
     requirement, task = mention.requirement, account.task
+    section = _filled_section(mention, account)
+    outer = section or outer
     scope, why = _stated(mention, attached.scope, outer, account)
     is_product = any(account.is_product(place.phrase) for place in attached.places)
+    if is_product and section and not scope.which:
+        scope = section
     if is_product and requirement.is_floor and not scope.which:
         scope = REPLY
     scope = tasks.resolve(scope)
@@ -59,6 +64,15 @@ def scope_of(
     if tasks.makes_answers and _names_answers(account.clause):
         return REPLY, "the answers may be parts of what is made"
     return _unstated(mention, account, tasks) if is_implicit else (REPLY, None)
+
+
+def _filled_section(mention: Mention, account: Account) -> Scope | None:
+    """The other rules of "in a section called IDEAS, ..." are for that section."""
+    for other in account.mentions:
+        named = other.requirement
+        if other is not mention and isinstance(named, Sections) and len(named.names) == 1:
+            return None if named.forbids else Scope("section", name=named.names[0])
+    return None
 
 
 def _stated(mention: Mention, own: Scope | None, outer: Scope | None, account: Account) -> Scoped:

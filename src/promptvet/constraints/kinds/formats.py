@@ -208,7 +208,13 @@ _TEMPLATE = Matcher('( shaped like | like | of the form | matching )? :? "{" _*'
 _LONGEST_TEMPLATE = 2000
 _ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
-CUES = (_NAME, Matcher("italicize"))
+CUES = (
+    Matcher(
+        "( ^ | : | , | in | as | into | to | with | using | @lackers | @avoiders~ | @reply_verbs~ )"
+        " _{0,4} @format_names"
+    ),
+    Matcher("italicize"),
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
