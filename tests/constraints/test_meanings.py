@@ -69,6 +69,8 @@ def test_a_phrasing_is_read_and_checked(text, meaning):
             "In a section called GIST, give a 25-word summary.",
             ["a section called GIST", "section GIST: about 25 words"],
         ),
+        ("Help me write a toast. The toast must be under 9 words.", ["at most 8 words"]),
+        ("Put *** between the paragraphs.", ["parts separated by ***"]),
         ("Title: at most 6 words", ["title: at most 6 words"]),
         ("Never use semicolons. Only lawyers write with semicolons.", ['never ";"']),
         ("The page is given to you as XML. Reply in JSON.", ["format: JSON"]),
@@ -108,6 +110,7 @@ def test_what_is_certain(text, expected):
         # It bans less than it seems to.
         "Avoid long paragraphs.",
         "No long lists.",
+        'Write a poem that does not rhyme and ends with the phrase "the end".',
         "Avoid lists with more than 5 items.",
         "Never reply with only one word.",
         "Don't always end with a question.",

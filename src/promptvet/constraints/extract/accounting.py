@@ -39,7 +39,8 @@ _PLACED = Matcher(
 )
 # It says more of what is asked for, and takes nothing back.
 _DETAIL = Matcher(
-    "tail=( ( : | , ( one | each | all ) of ( which | them ) | , one | ,? ( covering"
+    "tail=( ( : | , ( one | each | all ) of ( which | them ) | , one | by ( GERUND | VERB )"
+    " | with each | ,? ( covering"
     " | summarizing | listing ) )"
     " ( !( only | for | per | if | or ) _ )+ $ )"
 )
@@ -58,6 +59,7 @@ _LINKING = frozenset(
         "must",
         "should",
         "ensuring",
+        "avoiding",
         "write",
         "include",
         "make",
@@ -295,6 +297,10 @@ class _Accountant:
             "only",
         )
         if is_returned and is_all and noun.first.word == "the":
+            return noun.end
+        # "Your reply should be a poem in French" says what the reply is.
+        is_reply = any(p.role == "subject" and p.scope.whole for p in self.account.places)
+        if is_reply and self.clause.verb == "be" and noun.start == self.clause.rest.start:
             return noun.end
         scope = part_named(noun)
         follows_joint = bool(before) and (before.last.word in _JOINTS or before.last.word == "no")

@@ -14,10 +14,11 @@ from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import Doubt, Scope
-from promptvet.english import Clause, Matcher, Phrase, Token, words
+from promptvet.english import Clause, Matcher, Phrase, Token, negator, words
 
 _HEDGE = Matcher("@hedges | default~ | prefer~")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
+_NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
 _OURS = Matcher("your | turn | @plain_reply_nouns~")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
@@ -82,6 +83,10 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
         yield from account.qualifiers
     if isinstance(requirement, Format) and requirement.is_total:
         yield from (token for sibling in account.siblings for token in sibling)
+    # In "that does not rhyme and ends with a question", the negation may have ended.
+    negation = negator(account.clause, mention.start) if requirement.forbids else None
+    if negation is not None and negation in account.clause.rest:
+        yield from _NEXT_VERB.search(account.clause.rest.cut(negation, mention.start + 1)) or ()
     # In 'write "email" without a hyphen', the rule is for that word alone.
     for earlier in account.mentions:
         link = account.clause.phrase.cut(earlier.end, mention.start)

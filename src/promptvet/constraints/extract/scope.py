@@ -43,10 +43,17 @@ def scope_of(
         scope = section
     if is_product and requirement.is_floor and not scope.which:
         scope = REPLY
-    scope = tasks.resolve(scope)
+    is_yours = any(place.phrase.first.word == "your" for place in attached.places)
+    scope = (
+        REPLY if is_yours and tasks.is_other_name(scope, account.clause) else tasks.resolve(scope)
+    )
     # Where all that is asked for is in one case or language, so is the reply.
     is_all = tasks.is_listed(scope) and requirement.kind in ("case", "language")
     if is_all or (scope == Scope("answer") and not tasks.reasons_first):
+        scope = REPLY
+    # Whichever part of a requested text holds a thing, the reply holds it.
+    is_held = requirement.is_floor and requirement.kind != "length" and tasks.is_request
+    if is_held and not tasks.can_find(scope) and tasks.main and is_known(scope):
         scope = REPLY
     if why or (scope.whole and requirement.is_floor):
         return scope, why
@@ -104,7 +111,7 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     is_length = requirement.kind == "length"
     if is_length and _adds_a_part(mention, account):
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
-    if requirement.is_total and _is_step(clause) and verb_class(clause) != "speaks":
+    if requirement.is_total and _is_step(clause) and (is_length or verb_class(clause) != "speaks"):
         return REPLY, "it is for one step of the reply"
     if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
         return REPLY, "more is to follow"

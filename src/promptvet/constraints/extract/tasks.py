@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.parts import (
@@ -34,10 +35,12 @@ _TRADE = Matcher(
     " | ( tell~ | write~ | make~ | give~ ) ( a | an | ADJ | NOUN"
     " | , ){0,3} noun=@reply_genres~ !NOUN"
 )
+_ASKS = Matcher("why | how | what | about")
 _POINTS = Matcher("this | these | the following | the WORD below")
 _GREETS = Matcher("hi | hello | hey | dear")
 _MAKER = Matcher(
-    "( who | that | shall | will | to ) ( write~ | draft~ | prepare~ | generate~ | produce~ )"
+    "( who | that | shall | will | to | help ( me | us ) ) ( write~ | draft~ | prepare~"
+    " | generate~ | produce~ | create~ ) | ( i | we ) ( need | want | would like ) !!( a | an )"
 )
 _BEFORE_OBJECT = Matcher(
     "( me | us | them | the user | up with? | out | down | only | just | exactly"
@@ -92,7 +95,11 @@ class Tasks:
         sentences = self._document.sentences
         if self.is_conventions or self.is_long:
             return []
-        verbs = words("reply_verbs.makes") | words("reply_verbs.treats") | {"come"}
+        verbs = (
+            words("reply_verbs.makes")
+            | words("reply_verbs.treats")
+            | {"come", "need", "want", "like"}
+        )
         found: list[Task] = []
         for sentence in sentences:
             if verbs.isdisjoint(sentence.terms) or self._discourse.context(sentence).conditions:
@@ -199,6 +206,16 @@ class Tasks:
         if self._is_product(scope) and not scope.within and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
         return scope
+
+    def is_other_name(self, scope: Scope, clause: Clause) -> bool:
+        """After "write a sonnet", "your poem" can only be that, unless a poem was asked for too."""
+        sentence = clause.phrase.source
+        if scope != Scope(scope.part) or scope.part not in words("reply_genres") or not self.main:
+            return False
+        earlier = takewhile(lambda each: each is not sentence, self._document.sentences)
+        return self.is_sole(self.main.clause) and all(
+            scope.part not in each.terms for each in earlier
+        )
 
     def as_field(self, mention: Mention) -> Mention:
         """ "Three tags", where `tags` is a key, counts that field's items."""
@@ -310,7 +327,9 @@ def _is_a_request(task: Task) -> bool:
         return True
     is_first = isinstance(source, Sentence) and source.index == 0
     is_generic = named.first.word in ("all", "any", "every", "each") or (
-        named.first.tag != "DET" and named.last.is_plural
+        named.first.tag != "DET"
+        and named.last.is_plural
+        and not (is_first and named.text[0].isupper())
     )
     return (
         not words("reply_genres").isdisjoint(named.lemmas)
@@ -329,7 +348,8 @@ def task_of(clause: Clause) -> Task | None:
     rest = clause.rest.cut(lead.end if lead else None)
     size = _SIZE.match(rest)
     noun = noun_phrase_at(rest.cut(size.end) if size else rest)
-    if noun and (part_named(noun) == IT or is_reply_noun(noun.last.lemma)):
+    is_counted = noun is not None and noun.first.tag == "NUM" and noun.last.is_plural
+    if noun and not is_counted and (part_named(noun) == IT or is_reply_noun(noun.last.lemma)):
         is_input = sort == "treats" and noun.first.word != "your"
         is_named = noun.last.lemma in ("message", "text") and len(noun) > 1 and sort == "makes"
         if becomes := _BECOMES.search(clause.rest):
@@ -338,7 +358,9 @@ def task_of(clause: Clause) -> Task | None:
             return None
     if sort == "treats":
         return (
-            Task(clause, None) if rest and rest.first.word not in ("in", "with", "using") else None
+            Task(clause, None)
+            if rest and (rest.first.word not in ("in", "with", "using") or _ASKS.search(rest))
+            else None
         )
     if noun and noun.last.tag not in ("QUOTE", "CODE"):
         return Task(clause, noun)

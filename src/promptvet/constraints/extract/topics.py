@@ -20,8 +20,14 @@ def _opens_topic(gap: Phrase, task: Task, claimed: set[int]) -> bool:
     word = gap.first.word
     if gap.cut(gap.start + 1, gap.start + 2).words in (("each",), ("every",)):
         return False
+    if word == ":" and gap.cut(gap.start + 1).words == ("QUOTE",):
+        return True
     if task.noun is None:
-        return word == "for" or claimed.isdisjoint(range(task.clause.rest.start, gap.start))
+        return (
+            word in ("for", "about")
+            or gap.first.tag == "WH"
+            or claimed.isdisjoint(range(task.clause.rest.start, gap.start))
+        )
     # After its length, a product may still be given its topic.
     is_late = word in ("about", "on") or (word == "for" and not task.is_layout)
     is_placed = gap.start == task.noun.end or (gap.start > task.noun.end and is_late)

@@ -40,7 +40,7 @@ _POINTS = Matcher(
 )
 _SETS_SIZE = ("keep", "make", "write", "use", "give", "provide", "produce", "generate", "create")
 _RELATES = ("over", "under", "longer", "shorter", "above", "below", "exceeding", "beyond", ">", "<")
-_HIGHLIGHTS = Matcher("highlight~ | italicize~ | bold~")
+_HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         claims += (text.cut(opening, noun.end + is_compound),)
     if unit == "highlights" and (verb := _HIGHLIGHTS.search(clause.phrase)):
         claims += (verb,)
-    sort = after["sort"] if after and not after["other"] else None
+    sort = after["sort"] if after and not after["other"] and unit != "highlights" else None
     if after and after["length"].words == ("letters",) and len(after) > 1:
         sort = after.cut(end=after.end - 1)
     yield Measure(
@@ -128,13 +128,13 @@ def _unit(clause: Clause, amount: Match, after: Match) -> str | None:
     if after["capitals"]:
         return "capital_words"
     unit = _name(after)
-    leading = clause.phrase.cut(amount.start - 5, amount.start)
+    leading = clause.phrase.cut(amount.start - 5, after.end)
     if _HIGHLIGHTS.search(leading) and unit not in ("sentences", "bullets", "paragraphs"):
         return "highlights"
-    if not after["other"]:
-        return unit
+    if not after["other"] or "json" in after.words:
+        return None if "json" in after.words else unit
     noun = after["other"].first
     is_one = amount.last.value == 1
     is_thing = noun.lemma not in words("uncounted_nouns") and noun.word not in words("format_names")
     agrees = noun.is_plural != is_one and amount.last.tag != "SLOT"
-    return unit if is_thing and agrees and "json" not in after.words else None
+    return unit if is_thing and agrees else None

@@ -9,7 +9,7 @@ from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meanin
 _AMOUNT = Matcher(
     "between low=NUM @length_units? ( and | to | - | – ) high=NUM"
     " | from? low=NUM @length_units? ( to | - | – | — | ~ | or ) high=NUM"
-    ' | low=a !!( @length_units or two ) | high=( NUM | SLOT ) plus="+"?'
+    ' | low=a !!( @length_units or two ) | high=( NUM | SLOT | one !!PARTICIPLE ) plus="+"?'
     " | high=( once | twice | thrice | a couple of? | a pair of )"
 )
 _COMPARATOR = Matcher(

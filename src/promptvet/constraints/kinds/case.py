@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from promptvet.constraints.grammar.mentions import Mention, asked_as
-from promptvet.constraints.model import REPLY, Clash, Family, Requirement, Result
+from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning
@@ -90,10 +90,11 @@ _INITIALS = Matcher(
 _EVERY_LETTER = Matcher(
     "capitalize ( ( every | all | any ) ( single | the )? letter~ | everything | anything"
     " | all your words )"
-    f" | ( all | every | no | not NUM ) letter~ of=( in WORD{{1,4}}? )? {_BE} capitalized"
+    f" | ( all | every | no | not NUM | none of the ) letter~ of=( in WORD{{1,4}}? )? {_BE}"
+    " capitalized"
 )
 _SENTENCES = Matcher(
-    f"( start~ | begin~ ) ( each | every | all ) sentence~ with {_CAPITAL}"
+    f"( start~ | begin~ ) ( ( each | every | all ) sentence~ )? with {_CAPITAL}"
     " | capitalize ( only? the first ( letter | word ) of ( each | every ) sentence"
     " | all? proper nouns )"
 )
@@ -105,12 +106,16 @@ CUES = (Matcher("@case_names | capitalize~ | capital"),)
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if letters := _EVERY_LETTER.search(clause.phrase):
-        is_lower = is_negated(clause, letters.end - 1) or letters.first.word in ("no", "not")
+        is_lower = is_negated(clause, letters.end - 1) or letters.first.word in (
+            "no",
+            "not",
+            "none",
+        )
         yield Mention(Case("lower" if is_lower else "upper"), _around(letters))
     elif initials := _INITIALS.search(clause.phrase):
         yield Mention(Case("initial", is_negated(clause, initials.end - 1)), _around(initials))
     elif (sentences := _SENTENCES.search(clause.phrase)) and not clause.negated:
-        yield Mention(Case("sentence"), (sentences,), REPLY)
+        yield Mention(Case("sentence"), (sentences,))
     elif verb := _AS_A_VERB.match(clause.phrase, clause.verb_at):
         yield Mention(Case(meaning("case_names", verb), clause.negated), (verb,))
     elif (

@@ -130,7 +130,7 @@ _FLOORS = ("highlights", "placeholders", "headings")
 CUES = (
     Matcher("@counted_units _{0,6} NUM"),
     Matcher("NUM _{0,6} @counted_units"),
-    Matcher("@comparators of? ( NUM | SLOT )"),
+    Matcher("@comparators of? ( NUM | SLOT | one )"),
     Matcher(
         "NUM _{0,4} ( or ( more | fewer | less ) | max | maximum | tops | minimum | at ( most"
         " | least ) )"

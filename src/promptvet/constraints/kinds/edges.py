@@ -139,6 +139,7 @@ _QUESTION = Matcher(
     "( a | an | one ) ( @size_adjectives | open | open-ended | engaging )* question"
 )
 _LISTED = Matcher("( ,? followed by WORD{1,3} )? :")
+_NO_MORE = Matcher(",? ( with | and ) ( no | nothing ) WORD{0,3} ( after | before | following ) _*")
 _THEN = Matcher(",? ( followed by | and then | plus ) _*")
 CUES = (
     Matcher(
@@ -191,6 +192,7 @@ def _mention(clause: Clause, match: Match, terms: Terms, claims: tuple[Phrase, .
             kind, scope = "starts_with", Scope("line", 1 if match["start"] else -1)
         elif not match["start"]:
             doubt = Doubt("words", "more is to follow that text")
+    claims += tuple(filter(None, [_NO_MORE.match(clause.phrase, terms.phrase.end)]))
     forbidden = is_negated(clause, min(terms.phrase.start, clause.phrase.end - 1))
     return Mention(Edge(terms.texts, forbidden, kind), (terms.phrase, *claims), scope, doubt)
 

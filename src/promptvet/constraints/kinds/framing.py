@@ -141,7 +141,8 @@ _WRAPS = Matcher(
     f" | marks=( {_QUOTES} around )"
 )
 _SEPARATES = Matcher(
-    "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each )"
+    "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each"
+    " | the? ( paragraphs | sections | parts | stanzas ) )"
 )
 _SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+])\1{2,}(?![\w*])")
 CUES = (_TITLE, _POSTSCRIPT, Matcher("quotation~ | quotes | quote marks"), _SEPARATES)
@@ -171,7 +172,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if separates and symbols and not is_negated(clause, separates.start):
         # What is separated does not matter: the mark must divide the reply somewhere.
         end = max(text.end, source.at(*symbols.span()).end)
-        start = text.start if clause.verb in ("separate", "divide", "use") else separates.start
+        start = (
+            text.start if clause.verb in ("separate", "divide", "use", "put") else separates.start
+        )
         yield Mention(Separator(symbols[0]), (source.whole.cut(start, end),), REPLY)
 
 
