@@ -86,7 +86,7 @@ def test_long_evidence_keeps_its_beginning_and_end():
         ("a.yaml", f"model: x\nprompt: |\n    {CAP}\n\n    {FLOOR}\n"),
         ("a.yaml", f"prompt: >\n  Be kind.\n  {CAP}\n  {FLOOR}\n"),
         ("a.json", json.dumps({"model": "é", "prompt": f'Say "é".\n{CONFLICT}'}, indent=1)),
-        ("a.py", f'SYSTEM_PROMPT = (\n    "é\\t{CAP}\\n"\n    f"{{name}}. {FLOOR}"\n)\n'),
+        ("a.py", f'SYSTEM_PROMPT = (\n    "Café.\\t{CAP}\\n"\n    f"{{name}}. {FLOOR}"\n)\n'),
         ("a.csv", f'id,prompt\n1,"Say ""hi"".\n{CONFLICT}"\n'),
     ],
 )

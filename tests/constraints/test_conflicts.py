@@ -65,6 +65,7 @@ def test_any_run_of_rule_words_is_read_without_error():
         'Never say "foo{n}".\nInclude the word "bar{n}".',
         "Use at most {n}000 words.\nUse at least {n} words.",
         "## Case{n}\nUse {n} bullets.\nWrite in French.",
+        "## Case{n}\nAlways use at most {n} bullets.\nAlways write in French.",
     ],
 )
 def test_comparisons_grow_linearly_with_the_rules(rule, monkeypatch):
@@ -77,4 +78,4 @@ def test_comparisons_grow_linearly_with_the_rules(rule, monkeypatch):
 
     monkeypatch.setattr(pairs, "_candidates", counted)
     rules_broken(rule.format(n=n) for n in range(1, 200))
-    assert len(compared) <= 4 * 200
+    assert len(compared) <= 8 * 200

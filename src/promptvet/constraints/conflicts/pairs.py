@@ -16,11 +16,11 @@ def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
     """For each constraint, the first that it cannot be met together with."""
     rules = distinct(bindings)
     index: dict[Hashable, list[Binding]] = defaultdict(list)
-    for rule in rules:
-        reaches_out = rule.is_certain or rule.allows_no_exception
+    # Those that may hold beyond their heading are also filed, once each, under no heading.
+    wide = distinct((r for r in rules if r.is_certain or r.allows_no_exception), placed=False)
+    for rule, place in [*((r, r.place) for r in rules), *((r, ()) for r in wide if r.place)]:
         requirement = rule.constraint.requirement
         for topic in requirement.topics:
-            place = () if reaches_out else rule.place
             index[topic, requirement.forbids, rule.thing, place, rule.occasion].append(rule)
     for rule in rules:
         for other in _candidates(rule, index):
@@ -36,12 +36,13 @@ def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
                 break
 
 
-def distinct(bindings: Iterable[Binding]) -> list[Binding]:
+def distinct(bindings: Iterable[Binding], *, placed: bool = True) -> list[Binding]:
     """Of rules that bind alike, each requirement once; of limits, only the tightest."""
     groups: dict[tuple[Hashable, Hashable], dict[Requirement, Binding]] = defaultdict(dict)
     for each in (bindings := list(bindings)):
         constraint = each.constraint
-        where = (each.setting, each.mentions, each.request, constraint.scope)
+        place = each.place if placed else bool(each.place)
+        where = (each.thing, place, each.occasion, each.mentions, each.request, constraint.scope)
         standing = (each.is_certain, each.is_order, each.universal)
         unit = constraint.kind in ("length", "count") and constraint.params.get("unit")
         groups[unit, (where, standing)].setdefault(constraint.requirement, each)
