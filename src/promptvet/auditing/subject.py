@@ -103,6 +103,7 @@ class Subject:
         """Those that are ordered, or said of the reply, even if they were not read for certain."""
         stating = {*filter(self.cues.instructions, self.sentences), *self.cues.all("own_reply")}
         stating.update(filter(self._is_ordered_branch, self.prose))
+        stating.update(each.sentence for each in self.spec.typed if each.certain)
         return [each for each in self.spec.constraints if each.sentence in stating]
 
     def _is_ordered_branch(self, sentence: Sentence) -> bool:
@@ -113,9 +114,12 @@ class Subject:
     @cached_property
     def bans(self) -> list[Sentence]:
         forbidding = {each.sentence for each in self.constraints if each.polarity == "forbid"}
+        # "Do not exceed 50 words" is a limit, however it is worded.
+        limiting = {each.sentence for each in self.spec.typed if each.certain} - forbidding
         return [
             sentence
             for sentence in self.sentences
+            if sentence not in limiting
             if any(c.bans or sentence in forbidding for c in self.cues.instructions(sentence))
         ]
 
