@@ -23,7 +23,7 @@ def read(text):
 def test_check_is_quiet_until_the_opposite_is_added(text, meaning):
     assert promptvet.check(text) == []
     found = promptvet.check(f"{text}\n\n{meaning.opposite}")
-    assert {each.category for each in found} == {"conflict"}
+    assert [each.category for each in found] == ["conflict"]
 
 
 @each_phrasing

@@ -92,7 +92,9 @@ def _overflow(cap: _Total, floor: _Total) -> Conflict | None:
     impossible = floor.low * strict > cap.high
     needed = floor.low * strict if impossible else math.ceil(floor.low * real)
     caps, floors = ([each.constraint for each in total.sources] for total in (cap, floor))
-    if needed <= cap.high or set(caps) & set(floors):
+    # Two counts of one thing need no sum: their own kind reports them.
+    is_pair = cap.unit == floor.unit and {each.kind for each in (*caps, *floors)} == {"count"}
+    if needed <= cap.high or set(caps) & set(floors) or (is_pair and len(caps + floors) == 2):
         return None
     labels = {source: source.describe() for source in (*caps, *floors)}
     if len(caps) > 1:
