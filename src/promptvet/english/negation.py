@@ -58,6 +58,8 @@ def _is_closed_aside(part: Phrase, turn: Phrase, at: int) -> bool:
 
 def _reaches(part: Phrase, lacker: Phrase, at: int) -> bool:
     between = part.cut(lacker.end, at + 1)
+    if len(between) > 1 and between.first.word in ("ever", "once", "even"):
+        between = between.cut(between.start + 1)
     opens_phrase = between.first.tag in ("GERUND", "PREP", "VERB") or lacker.last.tag == "GERUND"
     stop = _NEXT_PHRASE.search(between)
     return ")" not in between.words and (opens_phrase or stop is None)

@@ -14,11 +14,17 @@ _MARKS = "\"'`“”„«»‘’"
 
 _OPENING = Matcher('( : | "(" | "[" | - | — )*')
 _QUOTED = Matcher('term=LITERAL ( "(" ( WORD | , | - )+ ")" !!( , | and | or | $ ) )?')
+# Labels that show where they end: [warn], [[A]], **Pass**.
+_MARKED = Matcher(
+    'term=( "["{1,2} WORD{1,2} "]"{1,2} | "["? SLOT "]"? | "*"{2,2} WORD{1,2} "*"{2,2} )'
+)
 _CONTENT = "NOUN | NAME | ADJ | ADV&!@harmless_words.anywhere | VERB | GERUND | PARTICIPLE | NUM"
 _BARE = Matcher(
     f"!( appear~ | @comparators ) term=( {_CONTENT} | SLOT | no | none | maybe | i | a !WORD )"
 )
-_BARE_PHRASE = Matcher(f"term=( WORD&!CONJ&!PREP&!TO ( {_CONTENT} ){{0,2}} ) !!( , | CONJ | $ )")
+_BARE_PHRASE = Matcher(
+    f"term=( WORD&!CONJ&!PREP&!TO&!nothing ( {_CONTENT} ){{0,2}} ) !!( , | CONJ | $ )"
+)
 _JOINT = Matcher(
     '( , | ; | / | "|" )? word=( and/or | and | or | nor )? ( the ( word | keyword ) )?'
 )
@@ -41,9 +47,17 @@ def has_stand_in(text: str) -> bool:
     return _STAND_IN.search(text) is not None
 
 
+def are_patterns(texts: tuple[str, ...]) -> bool:
+    """Whether any has a blank to fill in. Of several options in brackets, each is a label."""
+    are_labels = len(texts) > 1 and all(text[0] + text[-1] == "[]" for text in texts)
+    return not are_labels and any(len(text) > 3 and has_stand_in(text) for text in texts)
+
+
 def terms_at(clause: Clause, at: int, *, bare: bool = False) -> Terms | None:
     """The list that starts at token `at`. With `bare`, its terms need no quotation marks."""
     whole = clause.phrase.source.whole
+    if bare and (labels := _marked_at(whole, at)):
+        return labels
     opening = _OPENING.match(whole, at)
     start = end = at = opening.end if opening else at
     quoted = _QUOTED.match(whole, at) is not None
@@ -62,6 +76,20 @@ def terms_at(clause: Clause, at: int, *, bare: bool = False) -> Terms | None:
         found = [term.rstrip(",") or term for term in found]
     texts = tuple(filter(str.strip, found))
     return Terms(texts, whole.cut(start, end), alternatives, quoted) if texts else None
+
+
+def _marked_at(whole: Phrase, at: int) -> Terms | None:
+    """Alternatives such as "[blocker], [minor] or [nit]", which are no blanks to fill in."""
+    start = at = at + (whole.cut(at, at + 1).words == (":",))
+    found: list[Match] = []
+    while term := _MARKED.match(whole, at):
+        found.append(term)
+        joint = _JOINT.match(whole, term.end)
+        at = joint.end if joint else term.end
+    listed = whole.cut(start, found[-1].end if found else start)
+    if len(found) < 2 or "or" not in listed.words or "{" in listed.text:
+        return None
+    return Terms(tuple(term.text for term in found), listed, alternatives=True)
 
 
 def _term(whole: Phrase, at: int, *, quoted: bool, bare: bool, phrases: bool) -> Match | None:

@@ -9,14 +9,15 @@ from promptvet.constraints.model import Doubt
 from promptvet.english import Clause, Match, Matcher, Phrase, meaning, words
 
 _UNIT = Matcher(
-    "@trailers? ( of the ( most | best | top ) )? -?"
-    " ( capitals=( word~ ( or phrases )? ( that are | written )? <in_capitals>"
+    '@trailers? ( of the ( most | best | top ) | of your favorite? )? -? ( "[" | "*" )?'
+    " ( capitals=( word~ ( or phrases )? <in_capitals>"
     "   | ( fully | all )? ( capitalized | uppercase | all caps | all-caps ) word~ )"
-    " | ( @size_adjectives ,? and? ){0,3} sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE"
-    " | NAME ) ,? ){0,3}?"
+    ' | ( @size_adjectives ( , | "]" )? and? ){0,3}'
+    ' sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE | NAME ) ( , | "*" )? ){0,3}?'
     "   ( !@mark_names | !!hashtag~ )"
-    "   ( length=@length_units !( break~ | space~ ) ( or two )? | counted=@counted_units !PLURAL"
-    "   | other=NOUN !( NOUN | POSS ) ) )"
+    "   ( length=@length_units !( break~ | space~ ) ( or two )?"
+    " | counted=@counted_units !PLURAL&!@trailers"
+    "   | other=NOUN !( NOUN&!@trailers | POSS ) ) )"
 )
 # "At least 3 and at most 5 sentences".
 _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
@@ -26,10 +27,11 @@ _NAMED_BEFORE = Matcher(
     " | ( length=@length_units | counted=@counted_units )"
     "   ( ( count | limit | length | cap | budget | maximum | minimum | range ) WORD{0,4}?"
     " | !!( : | = ) )"
-    " | ( cap | limit | restrict ) ( the | your )? ( counted=@counted_units | other=PLURAL ) )"
+    " | ( cap | limit | restrict ) ( the | your )? ( counted=@counted_units | other=PLURAL )"
+    ' | afterthought=( counted=@counted_units ( , | "(" ) ) )'
     ' ( : | = | MODAL | NOT | be | is | of | to | at | stay | remain | "(" )* ( @comparators of? )?'
 )
-_STANDS_ALONE = Matcher('$ | . | , | ; | ")" | @trailers | and | but | per | in total')
+_STANDS_ALONE = Matcher('$ | . | , | ; | ")" | @trailers | and | but | per | in total | of them')
 # The number picks out or describes what is there already.
 _POINTS = Matcher(
     "the | these | those | this | my | our | following | first | last | next | previous | past"
@@ -40,7 +42,11 @@ _POINTS = Matcher(
 )
 _SETS_SIZE = ("keep", "make", "write", "use", "give", "provide", "produce", "generate", "create")
 _RELATES = ("over", "under", "longer", "shorter", "above", "below", "exceeding", "beyond", ">", "<")
-_HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~")
+_HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~ | emphasized")
+_EMPHASIS = Matcher("<in_emphasis>")
+_BRACKETS = Matcher(",? ( @trailers ,? )? <in_brackets>")
+_OF_THEM = Matcher("of them")
+_SPAN = Matcher("range | limit | mark | cap")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,20 +82,25 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         inherited = previous.unit if previous and is_alone and amount.last.tag == "NUM" else None
         after, unit, end = None, _name(named) if named else inherited, amount.end
     quantity = quantify(clause, amount, end) if unit else None
-    if not unit or not quantity or (quantity.bare and not after and not named):
+    is_named = after or (named and not named["afterthought"])
+    if not unit or not quantity or (quantity.bare and not is_named):
         return
-    is_plain = quantity.phrase.start == amount.start and amount.first.word != "between"
+    span = _SPAN.match(text, end) if amount["low"] else None
+    is_plain = quantity.phrase.start == amount.start and amount.first.word != "between" and not span
     if (is_plain and _POINTS.before(text, amount.start, 3)) or _picks_out(clause, quantity):
         return
-    claims = quantity.claims
+    claims = (*quantity.claims, span) if span else quantity.claims
     if named:
         noun = named["length"] or named["counted"] or named["other"]
         opening = named.start if named.first.word in ("number", "count") else noun.start
         is_compound = noun.last.word == noun.last.lemma
-        claims += (text.cut(opening, noun.end + is_compound),)
-    if unit == "highlights" and (verb := _HIGHLIGHTS.search(clause.phrase)):
-        claims += (verb,)
-    sort = after["sort"] if after and not after["other"] and unit != "highlights" else None
+        claims += (text.cut(opening, noun.end + is_compound), *_OF_THEM.finditer(text))
+    if unit == "highlights":
+        claims += (*_HIGHLIGHTS.finditer(clause.phrase), *_EMPHASIS.finditer(clause.phrase))
+    if unit == "placeholders":
+        claims += tuple(_BRACKETS.finditer(clause.phrase))
+    is_marked = unit in ("highlights", "placeholders")
+    sort = after["sort"] if after and not after["other"] and not is_marked else None
     if after and after["length"].words == ("letters",) and len(after) > 1:
         sort = after.cut(end=after.end - 1)
     yield Measure(
@@ -129,8 +140,11 @@ def _unit(clause: Clause, amount: Match, after: Match) -> str | None:
         return "capital_words"
     unit = _name(after)
     leading = clause.phrase.cut(amount.start - 5, after.end)
-    if _HIGHLIGHTS.search(leading) and unit not in ("sentences", "bullets", "paragraphs"):
+    is_emphasis = _HIGHLIGHTS.search(leading) or _EMPHASIS.match(clause.phrase, after.end)
+    if is_emphasis and unit not in ("sentences", "bullets", "paragraphs", "lines", "headings"):
         return "highlights"
+    if after.last.lemma in words("blank_nouns") and _BRACKETS.match(clause.phrase, after.end):
+        return "placeholders"
     if not after["other"] or "json" in after.words:
         return None if "json" in after.words else unit
     noun = after["other"].first

@@ -9,7 +9,8 @@ from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meanin
 _AMOUNT = Matcher(
     "between low=NUM @length_units? ( and | to | - | – ) high=NUM"
     " | from? low=NUM @length_units? ( to | - | – | — | ~ | or ) high=NUM"
-    ' | low=a !!( @length_units or two ) | high=( NUM | SLOT | one !!PARTICIPLE ) plus="+"?'
+    ' | low=a !!( @length_units or two ) | high=( NUM | SLOT | one !!PARTICIPLE ) plus=( "+"'
+    " | plus !NUM )?"
     " | high=( once | twice | thrice | a couple of? | a pair of )"
 )
 _COMPARATOR = Matcher(
@@ -17,7 +18,7 @@ _COMPARATOR = Matcher(
     " ( length | total | count | limit )? ( of | : )? ( a? total of | about | roughly | just )?"
 )
 _TRAILER = Matcher(
-    '( long | each | total | in total | in length | per NOUN )? ( , | "(" | - )?'
+    '( long | each | of them | total | in total | in length | per NOUN )? ( , | "(" | - )?'
     " word=@trailers !( ( : | of )? NUM )"
 )
 _BOUNDER = Matcher(

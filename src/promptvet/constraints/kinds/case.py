@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.grammar.mentions import Mention, asked_as
+from promptvet.constraints.grammar.mentions import Mention, asked_as, ends_noun, verb_class
 from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
@@ -73,6 +73,8 @@ class Case(Requirement):
         return Clash("case-conflict", message, "choose one case, or say which text takes each")
 
 
+_NONE = ("no", "not", "none", "nothing")
+_OTHER = {"upper": "lower", "lower": "upper"}
 _CASE = Matcher(
     "all=( all | only | entirely )? name=@case_names unit=( letter~ | character~ | word~ | text )?"
 )
@@ -90,8 +92,9 @@ _INITIALS = Matcher(
 _EVERY_LETTER = Matcher(
     "capitalize ( ( every | all | any ) ( single | the )? letter~ | everything | anything"
     " | all your words )"
-    f" | ( all | every | no | not NUM | none of the ) letter~ of=( in WORD{{1,4}}? )? {_BE}"
-    " capitalized"
+    " | ( ( all | every | each | no | not NUM | none of the ) single? letter~ | nothing )"
+    f" of=( in WORD{{1,4}}? )? ( {_BE} | gets ) ( capitalized | in? a? name=@case_names )"
+    f" | {_WORDS} {_BE} ( fully capitalized | in name=@case_names )"
 )
 _SENTENCES = Matcher(
     f"( start~ | begin~ ) ( ( each | every | all ) sentence~ )? with {_CAPITAL}"
@@ -99,6 +102,9 @@ _SENTENCES = Matcher(
     " | all? proper nouns )"
 )
 _SOME_WORDS = Matcher("( word~ | phrase~ | term~ ) ( that are | written )? ( in | with | of )")
+# An item of its own in a list of wishes, or said of the text that is asked for.
+_APART = Matcher("( , | ; | i.e ) ( ADV | all | both )*")
+_OF_THE_TEXT = Matcher("NOUN? ( @reply_genres | @plain_reply_nouns~ ) !NOUN")
 _IN_CAPS = Matcher("in | no | use | without")
 _AS_A_VERB = Matcher("@case_names !!( DET | PLURAL | everything )")
 CUES = (Matcher("@case_names | capitalize~ | capital"),)
@@ -106,12 +112,9 @@ CUES = (Matcher("@case_names | capitalize~ | capital"),)
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if letters := _EVERY_LETTER.search(clause.phrase):
-        is_lower = is_negated(clause, letters.end - 1) or letters.first.word in (
-            "no",
-            "not",
-            "none",
-        )
-        yield Mention(Case("lower" if is_lower else "upper"), _around(letters))
+        is_denied = is_negated(clause, letters.end - 1) or letters.first.word in _NONE
+        named = meaning("case_names", letters["name"]) if letters["name"] else "upper"
+        yield Mention(Case(_OTHER.get(named, named) if is_denied else named), _around(letters))
     elif initials := _INITIALS.search(clause.phrase):
         yield Mention(Case("initial", is_negated(clause, initials.end - 1)), _around(initials))
     elif (sentences := _SENTENCES.search(clause.phrase)) and not clause.negated:
@@ -145,7 +148,12 @@ def _named_cases(clause: Clause) -> Iterator[Mention]:
     for match in _CASE.finditer(clause.phrase):
         forbidden = is_negated(clause, match["name"].start)
         is_some = _SOME_WORDS.before(clause.phrase, match.start, 4) or match.last.lemma == "word"
-        if not asked_as(clause, match) or (is_some and not forbidden):
+        is_said = (
+            _APART.before(clause.phrase, match.start, 3) and ends_noun(clause, match.end)
+        ) or (
+            verb_class(clause) in ("makes", "speaks") and _OF_THE_TEXT.match(clause.rest, match.end)
+        )
+        if not (is_said or asked_as(clause, match)) or (is_some and not forbidden):
             continue
         is_limit = match.words == ("caps",) and not _IN_CAPS.before(clause.phrase, match.start, 1)
         case = meaning("case_names", match["name"])
@@ -153,6 +161,6 @@ def _named_cases(clause: Clause) -> Iterator[Mention]:
             continue
         # "No capital letters" is lower case; "no all caps" only bans shouting.
         of_letters = {"letter", "character", "capital", "capitalization"} & set(match.lemmas)
-        if forbidden and of_letters and "all" not in match.words and case in ("upper", "lower"):
-            case, forbidden = "lower" if case == "upper" else "upper", False
+        if forbidden and of_letters and "all" not in match.words and case in _OTHER:
+            case, forbidden = _OTHER[case], False
         yield Mention(Case(case, forbidden), (match,))

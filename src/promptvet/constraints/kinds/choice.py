@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from promptvet.constraints.grammar.literals import (
     Terms,
-    has_stand_in,
+    are_patterns,
     sentences_after,
     terms_at,
     terms_below,
@@ -87,9 +87,10 @@ _INTRODUCES = Matcher(
     " | responses | classes )? only?"
     " | options are | ( allowed | valid | possible ) ( outputs | answers | labels | responses"
     " | replies ) are?"
-    " | choose between | ( pick | choose | select ) from ( the | these | following | options )* )"
+    " | choose between | ( pick~ | choose~ | select~ ) from ( the | these | following"
+    " | options )* )"
     " | ( answer | respond | reply | output | return | say | MODAL ADV? be )"
-    "   ( to? ( each | every | the ) @request_nouns )?"
+    "   ( to? ( each | every | the ) @request_nouns | only? ( the | your ) NOUN{1,2} ( as | : ) )?"
     "   ( only | just | with | either | exactly | strictly | a | simple | NUM !of | the | word~"
     " | using )*"
     " | sorts=( ( classify | label | categorize | rate ) WORD{1,6}? as either? )"
@@ -107,7 +108,8 @@ _ANSWERING = Matcher(
     " | select | options | say | rate"
 )
 _COMPLETE = Matcher(
-    '$ | ,? ( only | and nothing | nothing | with | without | in | to | depending | based ) | "("'
+    "$ | ,? ( only | and nothing | nothing | with | without | in | to | depending | based"
+    ' | as your ) | "("'
 )
 CUES = (
     Matcher("( answer | respond | reply | output | return | say ) _{0,2} only _{0,3} QUOTE"),
@@ -117,8 +119,8 @@ CUES = (
     ),
     Matcher("one WORD? ( of | from ) _{0,4}? ( : | LITERAL | NUM )"),
     Matcher(
-        "options are | ( allowed | valid | possible ) PLURAL | choose between | ( pick | choose"
-        " | select ) from"
+        "options are | ( allowed | valid | possible ) PLURAL | choose between | ( pick~ | choose~"
+        " | select~ ) from"
     ),
 )
 
@@ -131,7 +133,13 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         else ()
     ):
         options = _options(clause, document, match)
-        if options and not is_negated(clause, min(match.end, clause.phrase.end - 1)):
+        # "Starts with one of these" is about the opening.
+        is_edge = clause.verb in words("opening_verbs") | words("closing_verbs")
+        if (
+            options
+            and not is_edge
+            and not is_negated(clause, min(match.end, clause.phrase.end - 1))
+        ):
             later = sentences_after(sentence, document)
             alone = bool(_ALONE.search(sentence)) or any(map(_LABEL_ALONE.search, later))
             verb = (
@@ -148,7 +156,7 @@ def _options(clause: Clause, document: Document, match: Match) -> Terms | None:
     terms = terms_at(clause, match.end, bare=True)
     if terms is None and match["set"]:
         terms = terms_below(clause, document, longest=6)
-    if not terms or any(map(has_stand_in, terms.texts)):
+    if not terms or are_patterns(terms.texts):
         return None
     if not _COMPLETE.match(whole, terms.phrase.end):
         return None
@@ -160,7 +168,12 @@ def _options(clause: Clause, document: Document, match: Match) -> Terms | None:
         return terms if is_plain or match.last.word in ("are", "from") else None
     if any(term.lower() in words("format_names") | words("language_names") for term in terms.texts):
         return None
+    are_adjectives = all(token.tag in ("ADJ", "CONJ", "PUNCT") for token in terms.phrase)
     is_stock = {text.lower() for text in terms.texts[:2]} in ({"yes", "no"}, {"true", "false"})
     is_marked = terms.quoted or is_stock or all(map(str.isupper, terms.texts))
-    is_cited = match["sorts"] or (is_listed and "word" in match.words)
+    is_cited = (
+        match["sorts"]
+        or (is_listed and "word" in match.words)
+        or (are_adjectives and match.last.word == "only")
+    )
     return terms if terms.alternatives and (is_marked or is_cited) else None

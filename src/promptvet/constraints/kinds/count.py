@@ -112,21 +112,15 @@ _LEVEL = Matcher(
     " | below )?"
     " level level=NUM"
 )
-_CAPITAL_WORDS = Matcher(
-    "words ( that are | written )? <in_capitals> | ( all caps | all-caps | capitalized ) words"
-)
+_CAPITAL_WORDS = Matcher("words <in_capitals> | ( all caps | all-caps | capitalized ) words")
 _APPEARS = Matcher("appear~ | occur~ | show~ up")
 _EACH_TURN = Matcher(
     "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer )"
     " | at a time"
 )
 _QUESTIONS = Matcher("( any | follow-up | clarifying )* questions")
-# How a placeholder or a highlight is written.
-_NOTATION = Matcher(
-    "( ( represented | marked | denoted | indicated )? ( by | with | in"
-    " | using ) ) square? brackets | markdown format? ( using highlighted text )?"
-)
-_FLOORS = ("highlights", "placeholders", "headings")
+_NOTATION = Matcher("markdown format? ( using highlighted text )?")
+_FLOORS = ("highlights", "placeholders", "headings", "capital_words")
 CUES = (
     Matcher("@counted_units _{0,6} NUM"),
     Matcher("NUM _{0,6} @counted_units"),
@@ -140,7 +134,8 @@ CUES = (
         " | contain | need | identify"
         " | highlight | italicize | stick ) _{0,5} NUM"
     ),
-    Matcher("ask~ _{0,3} questions"),
+    Matcher("( ask~ | no ) _{0,3} questions"),
+    Matcher("NUM _{0,3} ( <in_brackets> | <in_emphasis> )"),
     _LEVEL,
     _CAPITAL_WORDS,
 )
@@ -154,7 +149,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     for measure in find_measures(clause):
         if measure.unit not in words("length_units") and _is_asked_for(clause, measure):
             yield _mention(clause, measure)
-    if clause.verb == "ask" and clause.negated and (none := _QUESTIONS.fullmatch(clause.rest)):
+    is_asking = clause.verb == "ask" or clause.phrase.words[0] == "no"
+    if is_asking and clause.negated and (none := _QUESTIONS.fullmatch(clause.rest)):
         yield Mention(Count("questions", NEVER), (clause.phrase.cut(none.start - 1, none.end),))
     capitals = _CAPITAL_WORDS.search(clause.phrase)
     if capitals and (often := find_frequency(clause, clause.phrase.cut(capitals.end))):
@@ -182,7 +178,8 @@ def _mention(clause: Clause, measure: Measure) -> Mention:
         ).words:
             claims, scope = (*claims, turn), Scope("turn", "each")
             # "One question at a time" does not ask for one in every turn.
-            if "exactly" not in clause.phrase.words and bounds.min == bounds.max:
+            is_pace = bounds.max == 1 or turn.last.word == "time"
+            if is_pace and "exactly" not in clause.phrase.words and bounds.min == bounds.max:
                 bounds = replace(bounds, min=None)
         elif bounds.min or bounds.max != 1:
             doubt = Doubt("part", "the questions may be spread over several turns")
@@ -194,7 +191,7 @@ def _mention(clause: Clause, measure: Measure) -> Mention:
 def _is_asked_for(clause: Clause, measure: Measure) -> bool:
     """A bare number of anything but layout counts only as what the verb makes."""
     quantity = measure.quantity
-    if measure.unit in _MARKUP or measure.unit in ("sections", "stanzas", "placeholders"):
+    if measure.unit in (*_MARKUP, "sections", "stanzas", "placeholders", "capital_words"):
         return True
     if not quantity.bare:
         return clause.mood != "fragment" or clause.phrase.end - quantity.phrase.end <= 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from promptvet.constraints.grammar.literals import (
     Terms,
-    has_stand_in,
+    are_patterns,
     shouted_at,
     terms_at,
     terms_below,
@@ -19,6 +19,8 @@ from promptvet.constraints.replies import Passage
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
 
+_SORTS = {"emoji": "an emoji", "punctuation": "punctuation"}
+_STOPS = frozenset(".,;:!?…")
 _DECORATION = "\ufe0f \t\n\"'“”*_#>`"
 
 
@@ -38,7 +40,7 @@ class Edge(Requirement):
 
     @property
     def checkable(self) -> bool:
-        return not any(len(option) > 3 and has_stand_in(option) for option in self.options)
+        return not are_patterns(self.options)
 
     @property
     def literals(self) -> tuple[str, ...]:
@@ -51,9 +53,7 @@ class Edge(Requirement):
         return ("edges",)
 
     def describe(self) -> str:
-        options = " or ".join(
-            f'"{option}"' if option != "emoji" else "an emoji" for option in self.options
-        )
+        options = " or ".join(_SORTS.get(option, f'"{option}"') for option in self.options)
         return f"{'never ' * self.forbidden}{self.kind.replace('_', ' ')} {options}"
 
     def matches(self, text: str) -> bool:
@@ -98,6 +98,8 @@ def _at_edge(option: str, text: str, at_start: bool) -> bool:
         if option == "emoji":
             edge = candidate[:1] if at_start else candidate.rstrip("\ufe0f.!")[-1:]
             found = re.match(EMOJI, edge) is not None
+        elif option == "punctuation":
+            found = candidate[:1] in _STOPS if at_start else candidate[-1:] in _STOPS
         elif at_start:
             wanted = wanted.rstrip(".,") or wanted
             after = candidate[len(wanted) : len(wanted) + 1]
@@ -111,15 +113,18 @@ def _at_edge(option: str, text: str, at_start: bool) -> bool:
     return False
 
 
-_NAMING = "( one of )? <naming> noun=@wording_nouns~? ( of | exactly )?"
+_NAMING = "( one of )? <naming> noun=@wording_nouns~? ( of | exactly | , !!QUOTE )?"
 _BY_VERB = Matcher(
     "verb=( ( start=@opening_verbs~ | @closing_verbs~ ) ( off | out )? ) object=WORD{0,6}?"
-    f" link=( ( with | by ( saying | writing | asking | stating ) | on | in | as ) {_NAMING} )"
+    f" link=( ( with | by ( saying | writing | asking | stating ) | on | in | as | !!QUOTE )"
+    f' ( sort=( a | an ) ( NOUN | ADJ ){{1,3}} ( in bold )? !!( : ( QUOTE | "[" | "*" ) )'
+    f" | a ( last | final ) line"
+    f" ( that ( reads | says ) | reading | saying ) )? {_NAMING} )"
 )
 _BY_POSITION = Matcher(
     "verb=( ( the | your )? very? ( start=( first | opening | beginning ) | last | final"
     " | closing | ending | end )"
-    " unit=( word~ | sentence | line | character~ | punctuation mark? | thing )? )"
+    " unit=( word~ | sentence | phrase | line | character~ | punctuation mark? | thing )? )"
     " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
     f" link=( ( MODAL ( ADV | NOT )* ( be | read | say ) | ( is | are ) ADV? | be ) {_NAMING} )"
 )
@@ -133,14 +138,29 @@ _PLACED = Matcher(
     "( at | to ) the very? ( start=( start | beginning ) | end ) | as ( the | your ) very?"
     " ( start=( first | opening ) | last | final | closing ) ( word~ | line | sentence )"
 )
+# 'Make "Hello" the first word', and 'make the first word "Hello"'.
+_ORDINAL = (
+    "( the | your ) very? ( start=( first | opening ) | last | final | closing )"
+    " ( word~ | line | sentence | phrase | thing ) ( you ( say | write ) )?"
+)
+_MADE = Matcher(f"( make | let ) ( what=QUOTE be? {_ORDINAL} | {_ORDINAL} be? what=QUOTE )")
+_AT_EDGE = Matcher(
+    "( a | an | any )? ( start=leading | trailing | final | closing | ending | terminal | end )"
+    " mark=@mark_names"
+)
+_ITEM = Matcher("no mark=@mark_names")
+_PUTS = {"put", "place", "append"}
 _NAMED = Matcher(_NAMING)
 _MARK = Matcher("( a | an | one | the | NUM )? ( mark=@mark_names | bracket=@bracket_names ) !NOUN")
 _QUESTION = Matcher(
     "( a | an | one ) ( @size_adjectives | open | open-ended | engaging )* question"
 )
-_LISTED = Matcher("( ,? followed by WORD{1,3} )? :")
-_NO_MORE = Matcher(",? ( with | and ) ( no | nothing ) WORD{0,3} ( after | before | following ) _*")
-_THEN = Matcher(",? ( followed by | and then | plus ) _*")
+_LISTED = Matcher("( NUM | NOUN | ADJ ){0,3} ( ,? followed by WORD{1,3} )? :")
+_NO_MORE = Matcher(
+    ",? ( ( with | and )? ( no | nothing ) WORD{0,3} ( after | afterwards | before | following )"
+    " | and then? stop ) _*"
+)
+_THEN = Matcher(",? ( followed by | and then !stop | plus ) _*")
 CUES = (
     Matcher(
         "( @opening_verbs~ | @closing_verbs~ ) _{0,7} ( with | by ( saying | writing | asking"
@@ -151,9 +171,11 @@ CUES = (
         " | @mark_names | question )"
     ),
     Matcher(
-        "( first | last | final | opening | closing | ending ) ( word~ | sentence | line"
+        "( first | last | final | opening | closing | ending ) ( word~ | sentence | line | phrase"
         " | character~ | punctuation | thing )"
     ),
+    Matcher("( @opening_verbs~ | @closing_verbs~ ) ( it | off )* QUOTE"),
+    _AT_EDGE,
     Matcher("( at | to | the ) the? very? ( start | beginning | end )"),
 )
 
@@ -165,6 +187,11 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         claims = (text.cut(terms.phrase.start), line["verb"], line["link"])
         yield Mention(Edge(terms.texts, clause.negated), claims, scope)
         return
+    if (made := _MADE.search(text)) and not clause.negated:
+        yield _mention(clause, made, Terms((made["what"].unquoted,), made), ())
+    for edge in _AT_EDGE.finditer(text):
+        if is_negated(clause, edge.end - 1):
+            yield _mention(clause, edge, Terms((meaning("mark_names", edge["mark"]),), edge), ())
     for match in (*_BY_VERB.finditer(text), *_BY_POSITION.finditer(text)):
         if not match["unit"] and match["verb"].last.word in ("first", "last", "final"):
             continue
@@ -173,15 +200,17 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             terms := _what(clause, document, match)
         ):
             yield _mention(clause, match, terms, (match["verb"], match["link"]))
-    if (placed := _PLACED.search(text)) and clause.verb in words("wording_verbs") | {
-        "put",
-        "place",
-        "append",
-    }:
+    if (placed := _PLACED.search(text)) and clause.verb in words("wording_verbs") | _PUTS:
         naming = _NAMED.match(clause.rest)
         at = naming.end if naming else clause.rest.start
-        if terms := terms_at(clause, at) or _mark(clause, clause.rest.start):
+        if terms := terms_at(clause, at) or _mark(clause, _last_item(clause, placed)):
             yield _mention(clause, placed, terms, (placed, clause.rest.cut(end=at)))
+
+
+def _last_item(clause: Clause, placed: Phrase) -> int:
+    """In "no emoji and no period at the end", only the period is placed."""
+    item = _ITEM.before(clause.rest, placed.start, 4)
+    return item["mark"].start if item else clause.rest.start
 
 
 def _mention(clause: Clause, match: Match, terms: Terms, claims: tuple[Phrase, ...]) -> Mention:
@@ -212,7 +241,9 @@ def _mark(clause: Clause, at: int) -> Terms | None:
 def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
     whole, at, noun = match.source.whole, match.end, match["noun"]
     is_specific = bool(noun or match["object"] or clause.subject)
-    if quoted := terms_at(clause, at):
+    # In 'start with a greeting: "Hi there"', the words may be an example.
+    is_described = bool(match["sort"]) and not noun
+    if (quoted := terms_at(clause, at)) and (quoted.alternatives or not is_described):
         # "Start with `make setup`" is a first step, not a first word.
         return quoted if is_specific or quoted.phrase.first.tag == "QUOTE" else None
     link = match["link"]
@@ -222,12 +253,17 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
         question = _QUESTION.match(clause.phrase, start)
         if question and not match["start"] and ":" not in whole.cut(question.end).words:
             return Terms(("?",), question)
-    if "in" in link.words or "on" in link.words or "as" in link.words:
+    is_signed = match["verb"].lemmas[0] == "sign" and link.words == ("as",)
+    if match["unit"].lemmas == ("word",) or is_signed:
+        name = clause.phrase.cut(at)
+        if 0 < len(name) <= 1 + 2 * is_signed and name.text[0].isupper():
+            return Terms((name.text,), name)
+    if link.words[:1] in (("in",), ("on",), ("as",)):
         return None
     if (
         (names := terms_at(clause, at, bare=True))
         and names.alternatives
-        and all(t[0].isupper() for t in names.texts)
+        and all(t[0].isupper() or t[0] in "[*" for t in names.texts)
     ):
         return names
     if (shouted := shouted_at(clause, at)) and ends_noun(clause, shouted.phrase.end):
@@ -237,6 +273,8 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
     if "one" in link.words and (listed := _LISTED.match(whole, at)):
         terms = terms_at(clause, listed.end - 1, bare=True)
         return terms and replace(terms, phrase=whole.cut(at, terms.phrase.end))
+    if is_described:
+        return None
     rest = whole.cut(at + (whole.cut(at, at + 1).words == (":",)))
     is_cited = rest.start > at and rest and (noun or rest.text[0].isupper())
     if rest and (is_cited or (noun and "exact" in link.words)):

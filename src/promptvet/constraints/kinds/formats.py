@@ -206,6 +206,7 @@ _NO_OTHER_KEYS = Matcher(
 )
 _TEMPLATE = Matcher('( shaped like | like | of the form | matching )? :? "{" _*')
 _LONGEST_TEMPLATE = 2000
+_NARROWS = Matcher("of contents | ADJ than")
 _ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
 CUES = (
@@ -228,7 +229,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         how = asked_as(clause, named) if named.start != clause.verb_at else None
         # In "no bold formatting", only bold is named.
         is_suffix = named.words == ("formatting",) and _NAME.before(clause.phrase, named.start, 3)
-        is_plain_ban = forbidden and named.words != ("paragraphs",) and not is_suffix
+        is_plain_ban = forbidden and not (is_suffix or _is_beside_the_point(clause, named, how))
         if not how or not (is_plain_ban or (not forbidden and _is_layout(clause, named, how))):
             continue
         whole = not forbidden and _is_whole(clause, name, how)
@@ -244,6 +245,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             claims += (template,)
         # Not every reply has something to put in a table or a link.
         is_occasional = not (forbidden or whole) and name in _OCCASIONAL and _is_generic(named)
+        is_gloss = clause.phrase.cut(named.start - 1).words[0] == "(" and name in _LISTS
+        is_occasional = is_occasional or (is_gloss and not forbidden)
         yield Mention(
             Format(
                 name,
@@ -256,6 +259,13 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             claims,
             doubt=Doubt("part", "it does not say where that is needed") if is_occasional else None,
         )
+
+
+def _is_beside_the_point(clause: Clause, named: Phrase, how: str | None) -> bool:
+    """Whether a ban is on something else: "no capitals in URLs", "tables wider than the page"."""
+    is_place = how == "medium" and meaning("format_names", named) in ("links", "headings")
+    is_narrowed = _NARROWS.match(clause.phrase, named.end) is not None
+    return is_place or is_narrowed or named.words == ("paragraphs",) or clause.verb == "invent"
 
 
 def _is_generic(named: Phrase) -> bool:

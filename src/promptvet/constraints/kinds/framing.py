@@ -9,7 +9,7 @@ from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import REPLY, Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
-from promptvet.english import Clause, Matcher, Phrase, is_negated, words
+from promptvet.english import Clause, Matcher, Phrase, is_negated, meaning, words
 
 
 class _Optional(Requirement):
@@ -44,20 +44,30 @@ class _Optional(Requirement):
 
 @dataclass(frozen=True)
 class Title(_Optional):
-    # The marks around it, as "<<>>".
+    # The marks around it, as "<<>>" or "[]".
     brackets: str | None = None
     forbidden: bool = False
     kind: str = "title"
 
     def describe(self) -> str:
-        return "no title" if self.forbidden else "a title" + " in << >>" * bool(self.brackets)
+        if self.brackets:
+            return "a title in {} {}".format(*self._pair)
+        return "no title" if self.forbidden else "a title"
+
+    @property
+    def _pair(self) -> tuple[str, str]:
+        marks = self.brackets or ""
+        return marks[: len(marks) // 2], marks[len(marks) // 2 :]
 
     def check(self, passage: Passage) -> Result:
         if self.brackets:
-            found = re.search(r"<<[^\n<>]*[^\s<>][^\n<>]{0,300}>>", passage.text[:20000])
-            return Result.of(
-                bool(found), f"has the title {found[0]}" if found else "no title in << >>"
+            left, right = self._pair
+            inside = (line.partition(left)[2].rpartition(right)[0] for line in passage.lines)
+            title = next(filter(str.strip, inside), None)
+            detail = (
+                f"has the title {left}{title}{right}" if title else f"no title in {left} {right}"
             )
+            return Result.of(bool(title), detail)
         if passage.title:
             return Result.of(not self.forbidden, f'has the title "{passage.title}"')
         first = passage.lines[0] if passage.lines else ""
@@ -127,36 +137,54 @@ class Separator(Requirement):
         return Result.of(False, f"no parts are separated by {self.text}")
 
 
-_TITLE = Matcher("title | headline")
-_ANGLED = Matcher("double ( angular | angle | angled ) brackets | < < _{0,12}? > >")
-_POSTSCRIPT = Matcher("postscript | post script | post-script | p.s | p.p.s")
+_TITLE = Matcher("title | headline | titled")
+_BRACKETS = Matcher(
+    '( in | inside | within | between | with | using | by ) ( < < | "[" "[" )?'
+    ' double=double? name=@bracket_pairs ( > > | "]" "]" )?'
+    ' | shown=( < < _{0,12}? > > | "[" "[" _{0,6}? "]" "]" | "(" "(" _{0,6}? ")" ")" )'
+)
+_ANOTHER_TITLE = Matcher("NOUN&!@reply_genres | POSS | its | their | each | every")
+_POSTSCRIPT = Matcher(
+    "postscript | post script | post-script | p.s | p.p.s | ( a | an ) ( ps | pps ) !NOUN | ps !!:"
+)
 _MARKER = Matcher(
     "( ( that | which ) ( starts | begins ) | starting | beginning | marked ) ( with | by )"
-    " ( p.s | p.p.s | QUOTE ) .? | at the very? ( end | bottom )"
+    " ( p.s | p.p.s | ps | QUOTE ) .? | at the very? ( end | bottom ) | underneath | marked p.s"
+    " | about WORD{1,3} $"
 )
-_QUOTES = "( a pair of )? double? ( quotation mark~ | quote marks | quotes | quotation~ )"
+_QUOTES = "( a pair of )? double? ( ( quotation | quote | speech ) mark~ | inverted commas | quote~ | quotation~ )"
 _WRAPS = Matcher(
-    "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be ) WORD{0,5}?"
+    "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be~ | sit~ | !!( @whole_modifiers"
+    " @plain_reply_nouns ) ) WORD{0,5}?"
     f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} )"
-    f" | marks=( {_QUOTES} around )"
+    f" | marks=( {_QUOTES} around | ( surrounding | enclosing | wrapping ) {_QUOTES} )"
+    f" | verb=( @opening_verbs~ and @closing_verbs~ ) WORD{{0,4}}? marks=( with a? {_QUOTES} )"
 )
 _SEPARATES = Matcher(
-    "separate~ | divide~ | delimit~ | divider | separator | between ( them | the two | each"
+    "separate~ | divide~ | delimit~ | divider | separator | split~ ( WORD&!into ){0,4} !!( with"
+    " | using ) | apart !!with | in between | between ( them | the two | each"
     " | the? ( paragraphs | sections | parts | stanzas ) )"
 )
-_SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+])\1{2,}(?![\w*])")
-CUES = (_TITLE, _POSTSCRIPT, Matcher("quotation~ | quotes | quote marks"), _SEPARATES)
+_SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+%/])\1{2,}(?![\w*])")
+_SPELLED = Matcher("size=NUM name=@rule_symbols")
+CUES = (
+    _TITLE,
+    _POSTSCRIPT,
+    Matcher("quotation~ | quotes | ( quote | speech ) marks | double quote | inverted commas"),
+    _SEPARATES,
+)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     text, source = clause.phrase, clause.phrase.source
     if title := _TITLE.search(text):
-        if (angled := _ANGLED.search(source.whole.cut(text.start))) and not clause.negated:
-            yield Mention(Title("<<>>"), (source.whole.cut(title.start, angled.end),), REPLY)
+        if (brackets := _brackets(clause, title)) and not clause.negated:
+            claim = source.whole.cut(title.start, brackets[1].end)
+            yield Mention(Title(brackets[0]), (claim,), REPLY)
         elif asked_as(clause, title) == "means" and _asks_for_a_title(clause, title):
             yield Mention(Title(forbidden=is_negated(clause, title.start)), (title,))
     if postscript := _POSTSCRIPT.search(text):
-        marker = "P.P.S" if "p.p.s" in text.text.lower() else "P.S."
+        marker = "P.P.S" if "p.p.s" in text.text.lower() or "pps" in text.words else "P.S."
         ends = (
             text.cut(clause.verb_at, clause.rest.start)
             if clause.verb in words("closing_verbs")
@@ -168,14 +196,47 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         forbidden = is_negated(clause, wraps["marks"].start)
         yield Mention(WrappingQuotes(forbidden), (wraps["marks"], wraps["verb"]))
     separates = _SEPARATES.search(text)
-    symbols = _SYMBOLS.search(source.text, text.first.start) if separates else None
+    symbols = _symbols(text) if separates else None
     if separates and symbols and not is_negated(clause, separates.start):
         # What is separated does not matter: the mark must divide the reply somewhere.
-        end = max(text.end, source.at(*symbols.span()).end)
-        start = (
-            text.start if clause.verb in ("separate", "divide", "use", "put") else separates.start
+        end = max(text.end, symbols[1].end)
+        is_all = (
+            clause.verb in ("separate", "divide", "use", "put") or separates.start == text.start
         )
+        start = text.start if is_all else separates.start
         yield Mention(Separator(symbols[0]), (source.whole.cut(start, end),), REPLY)
+
+
+def _brackets(clause: Clause, title: Phrase) -> tuple[str, Phrase] | None:
+    """The marks that a title is to be in, and the words that name or show them."""
+    found = _BRACKETS.search(title.source.whole.cut(clause.phrase.start))
+    if not found:
+        return None
+    if shown := found["shown"]:
+        return "".join(shown.words[:2] + shown.words[-2:]), found
+    # "The title, with its year in parentheses" wraps something else.
+    between = title.source.whole.cut(title.end, found.start)
+    pair = meaning("bracket_pairs", found["name"])
+    # "Cite the document title in square brackets" is about another text's title.
+    is_ours = found["double"] or not _ANOTHER_TITLE.before(clause.phrase, title.start, 2)
+    if pair != "<>" and (
+        not is_ours or found.start < title.start or any(t.tag == "NOUN" for t in between)
+    ):
+        return None
+    return "".join(mark * (1 + len(found["double"])) for mark in pair), found
+
+
+def _symbols(text: Phrase) -> tuple[str, Phrase] | None:
+    """A run such as ***, shown or spelled out, and the words that give it."""
+    if shown := _SYMBOLS.search(text.source.text, text.first.start):
+        return shown[0], text.source.at(*shown.span())
+    spelled = _SPELLED.search(text)
+    size = spelled["size"].first.value or 0 if spelled else 0
+    return (
+        (meaning("rule_symbols", spelled["name"]) * size, spelled)
+        if spelled and 2 < size < 20
+        else None
+    )
 
 
 def _asks_for_a_title(clause: Clause, title: Phrase) -> bool:

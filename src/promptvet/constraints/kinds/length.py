@@ -70,11 +70,13 @@ class Length(Requirement):
 
 _BREAKS = Matcher("line breaks | newlines")
 _WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) ( WORD&!up ){0,5} ( at | to )")
+_STOPS_AT = Matcher("wrap~ WORD{0,2} up WORD{0,2} ( at | by )")
 _FINE_UNITS = ("words", "characters", "tokens")
 CUES = (
     Matcher("NUM _{0,8} @length_units"),
     Matcher("@length_units _{0,10} NUM"),
     Matcher("SLOT -? @length_units"),
+    Matcher("( a ( couple | pair ) of? ) _? @length_units"),
     _BREAKS,
 )
 
@@ -89,6 +91,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         bounds, scope = measure.quantity.bounds, None
         if _WRAPS_AT.before(clause.phrase, measure.quantity.phrase.start):
             bounds, scope = replace(bounds, min=None), Scope("line", "each")
+        elif _STOPS_AT.before(clause.phrase, measure.quantity.phrase.start):
+            bounds = replace(bounds, min=None)
         # Nobody who asks for "a 200-word post" means exactly 200.
         elif measure.quantity.bare and bounds.min == bounds.max and measure.unit in _FINE_UNITS:
             bounds = replace(bounds, approximate=bounds.min != 1)

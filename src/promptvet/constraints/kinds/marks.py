@@ -12,8 +12,8 @@ from promptvet.english import Clause, Matcher, Phrase, is_negated, meaning
 
 _MARK = Matcher("@mark_names")
 _TAGS = Matcher(
-    "( in | inside | within | between | with | using ) ( a | an | the )?"
-    " tag=( CODE | < WORD > ) ( ( and | ... )? ( CODE | < / WORD > ) )? xml? tag~"
+    "( wrapped | enclosed )? ( in | inside | within | between | with | using ) ( a | an | the )?"
+    " tag=( CODE | < WORD > ) ( ( and | ... )? ( CODE | < / WORD > ) xml? tag~? | xml? tag~ )"
 )
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
 _WRAPS = ("wrap", "put", "enclose", "surround", "place", "write", "output", "return", "give")
@@ -25,7 +25,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if tags and tags["tag"].unquoted.startswith("<") and not is_negated(clause, tags.start):
         tag = tags["tag"].unquoted.partition(">")[0] + ">"
         # Whatever goes inside, the tag must be there.
-        filling = clause.phrase.cut(clause.verb_at, tags.start)
+        is_apart = tags.first.tag == "PARTICIPLE"
+        filling = clause.phrase.cut(tags.start if is_apart else clause.verb_at, tags.start)
         yield Mention(Wording((tag,), AT_ALL, kind="tag"), (tags, filling), REPLY)
     if (named := _MARK.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
         yield Mention(_wording(named, NEVER), (named, denied))
@@ -55,6 +56,8 @@ def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
     elif named.start in clause.phrase and asked_as(clause, named):
         if is_negated(clause, named.start):
             yield Mention(_wording(named, NEVER), (named,))
+        elif named.words == ("punctuation",):
+            return
         elif clause.verb in ("use", "include", "add", "contain", "have") or named.last.is_plural:
             wording = _wording(named, AT_ALL)
             # "Use semicolons" says how to punctuate, not that one must appear.

@@ -50,17 +50,19 @@ class Repetition(Requirement):
 
 
 _REPEATS = Matcher(
-    "verb=( repeat~ | restate~ | echo~ ) back? ( quoted=LITERAL | ( the | my | this | all | of"
+    "verb=( repeat~ | restate~ | echo~ | parrot~ ) back? ( quoted=LITERAL | ( the | my | this"
+    " | that | all | of"
     " | user POSS"
     " | entire | exact | whole | original | above | following | same | first )*"
     " ( request | question | prompt | text | sentence | query | line | it !!word ) )"
-    " ( above | below | itself | exactly | verbatim | word ( for | by ) word"
-    " | without any? change~ | as it is"
+    " ( above | below | itself | exactly | verbatim | word ( for | by ) word | back | unchanged"
+    " | without ( any? change~ | changing a word ) | as it is | letter for letter"
+    " | before ( you answer | answering | you reply | anything else )"
     " | first | at the very? ( beginning | start ) | , )*"
 )
 _VERBATIM = Matcher(
     "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is"
-    " | first | before"
+    " | first | before | unchanged"
 )
 CUES = (_REPEATS,)
 
@@ -73,7 +75,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         if not match["quoted"] and "than" not in clause.phrase.words:
             yield Mention(Repetition(None, forbidden=True), (match,))
         return
-    is_verbatim = _VERBATIM.search(match.source) and clause.verb != "restate"
+    is_loose = clause.verb == "restate" and "without" not in match.words
+    is_verbatim = _VERBATIM.search(match.source) and not is_loose
     request = match["quoted"].unquoted or _request(match, document) if is_verbatim else None
     yield Mention(Repetition(request), (match,))
 

@@ -13,15 +13,15 @@ from promptvet.constraints.grammar.literals import (
     terms_below,
 )
 from promptvet.constraints.grammar.mentions import Mention, verb_class
-from promptvet.constraints.grammar.quantities import extent, find_frequency
+from promptvet.constraints.grammar.quantities import extent, find_amounts, find_frequency, quantify
 from promptvet.constraints.kinds.length import amount_of
-from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result
+from promptvet.constraints.model import REPLY, Clash, Doubt, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, words
 
 EMOJI = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
-_INSTANCES = {"emoji": "🙂", "digit": "1", "contraction": "don't"}
+_INSTANCES = {"emoji": "🙂", "digit": "1", "punctuation": ".", "contraction": "don't"}
 _UNITS = {"emoji": "emoji", "!": "exclamation_marks", "#": "hashtags"}
 _VARIANTS = {
     "'": "['’]",
@@ -29,6 +29,8 @@ _VARIANTS = {
     "...": r"(?:\.\.\.|…)",
     "emoji": EMOJI,
     "digit": r"\d",
+    # The marks in "3.5" and "10:30" are a part of the number.
+    "punctuation": r"[.,;:!?](?!\w)",
     "contraction": r"\w['’](?:t|re|ve|ll|m|d)\b|\b(?:it|that|there|here|what|let|he|she)['’]s\b",
 }
 
@@ -128,8 +130,12 @@ class Wording(Requirement):
 
 
 def _shown(term: str) -> str:
-    return {"emoji": term, "digit": "a digit", "contraction": "a contraction"}.get(
-        term, f'"{term}"'
+    return (
+        f"a {term}"
+        if term in ("digit", "contraction")
+        else term
+        if term in _INSTANCES
+        else f'"{term}"'
     )
 
 
@@ -146,14 +152,31 @@ _LABEL = Matcher(
     " ( to ( avoid | include | use ) | ( not | never ) to use | to never use )?"
 )
 _ANY_OF = Matcher(
-    "( ( any | one | all | each | both | either | at least one | any? mention ) of )?"
+    "( ( any | one | all | each | both | either | at least one | any? ( mention~ | use~"
+    " | instance~ ) ) of )?"
 )
-_APPEARS = Matcher("appear~ | occur~ | ( show~ | turn~ ) up | present")
+_APPEARS = Matcher(
+    "appear~ | occur~ | ( show~ | turn~ | come~ | crop~ | pop~ ) up | present | be ( in there"
+    " | inside )"
+)
 _BRINGS_IN = Matcher(
     "( without | no | ( using | saying | including | mentioning | containing | incorporating"
     " | featuring"
-    " | avoiding | includes | contains | uses | mentions | include | contain ) ) ( any | both )?"
+    " | avoiding | includes | contains | uses | mentions | include | contain | has | says"
+    " | calls it ) | zero"
+    " | shuns=@avoiders~ ) ( any | both | neither )?"
 )
+_REQUIRES = Matcher(
+    "include~ | contain~ | mention~ | work~ | sneak~ | slip~ | weave~ | need~ | has"
+)
+# 'Say "guests", never "customers"'.
+_RATHER = Matcher(
+    "^ ( !( for | when | if ) _ )+? ( ( , | and | — ) ( never | not ) | ,? ( instead of"
+    " | rather than ) )"
+    " ( as | the word~ )?"
+)
+_NAMES_BY = ("refer", "call", "say", "write", "use", "spell", "address")
+_LETTERS = Matcher("letter? letter=WORD 's")
 _NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "vocabulary")
 _NO_TERMS = frozenset("count limit choice order used length list below above".split())
 _LINE = Matcher("@wording_nouns")
@@ -163,7 +186,8 @@ CUES = (
         "( @wording_verbs~ | @wording_nouns~ | @avoiders~ | @lackers"
         " | @reply_verbs.removes ) _{0,5} QUOTE"
     ),
-    Matcher("^ QUOTE"),
+    Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up ) | ( than | of ) QUOTE"),
+    Matcher("NUM letter? _ 's"),
     Matcher(
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
         " | CODE )"
@@ -180,12 +204,35 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             bounds = NEVER if clause.negated else AT_ALL
             yield Mention(_wording(label, terms, bounds), (terms.phrase, label))
         return
+    yield from _rejected(clause)
+    yield from _counted_letters(clause)
     at = clause.phrase.start
     while noun := _NOUN.search(clause.phrase.cut(at)):
         terms = _terms(clause, document, noun)
         at = max(terms.phrase.end if terms else noun.end, noun.start + 1)
         if terms and (mention := _mention(clause, noun, terms)):
             yield mention
+
+
+def _rejected(clause: Clause) -> Iterator[Mention]:
+    """The words that a clause puts others in place of."""
+    is_naming = clause.verb in _NAMES_BY and not clause.negated
+    rather = _RATHER.match(clause.phrase) if is_naming else None
+    terms = rather and (terms_at(clause, rather.end) or shouted_at(clause, rather.end))
+    if rather and terms and terms.phrase.end == clause.phrase.end:
+        banned = Wording(tuple(term.rstrip(".,") or term for term in terms.texts), NEVER)
+        # '"iPhone", not "Iphone"' is about letter case, which a ban ignores.
+        if not any(banned.occurrences(term, rather.text) for term in banned.terms):
+            yield Mention(banned, (terms.phrase, rather), REPLY)
+
+
+def _counted_letters(clause: Clause) -> Iterator[Mention]:
+    """ "At most two q's"."""
+    for amount in find_amounts(clause.phrase):
+        named = _LETTERS.match(clause.phrase, amount.end)
+        letter = named["letter"].text if named else ""
+        if named and len(letter) == 1 and (often := quantify(clause, amount, named.end)):
+            yield Mention(Wording((letter,), often.bounds, kind="letter"), often.claims)
 
 
 def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
@@ -240,16 +287,26 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
     banned = not times and is_negated(
         clause, appears.start if appears else min(terms.phrase.start, clause.phrase.end - 1)
     )
+    shuns = is_brought_in["shuns"] if is_brought_in else None
+    if shuns and shuns.start in clause.rest and not (times or clause.negated):
+        banned = True
     if not banned and noun["like"]:
         return None
     is_preferred = not (banned or times) and (
-        (not noun["noun"] and clause.verb not in ("include", "contain", "mention"))
+        not (
+            noun["noun"]
+            or appears
+            or _REQUIRES.search(clause.phrase.cut(named.start - 3, named.start))
+        )
         or (clause.verb == "use" and _USED_FOR.match(after) is not None)
     )
     wording = _wording(noun, terms, times.bounds if times else NEVER if banned else AT_ALL)
     if any_of and "one" in any_of.words and not banned:
         wording = replace(wording, any=True)
     claims = [named, *(times.claims if times else ()), *([appears] if appears else ())]
+    claims += [is_brought_in] if is_brought_in and is_brought_in.start in clause.rest else []
+    # Whatever sort of words is banned, the examples of it are.
+    claims += [clause.object] if noun["like"] and noun.start in clause.object else []
     claims += [sort] if (sort := _LINE.match(after)) else []
     if is_used and clause.verb_at is not None and verb_class(clause) in ("", "treats"):
         claims.append(whole.cut(clause.verb_at, clause.verb_at + 1))
