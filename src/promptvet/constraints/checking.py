@@ -1,11 +1,9 @@
 """Checking a reply against a prompt's constraints."""
 
-from dataclasses import replace
-
 from promptvet.constraints.extract.fallbacks import is_dictated
-from promptvet.constraints.extract.parts import FINDABLE
 from promptvet.constraints.kinds.framing import Separator
-from promptvet.constraints.model import REPLY, Constraint, Judgement, Result, Scope
+from promptvet.constraints.locating import locate
+from promptvet.constraints.model import Constraint, Judgement, Result, Scope
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.spec import Spec
 
@@ -30,16 +28,21 @@ def check_reply(spec: Spec, reply: str, assume_conditions: bool = False) -> list
 
 
 def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: bool) -> Result:
-    if not constraint.checkable:
+    scopes = locate(constraint, reply) if constraint.requirement.checkable else []
+    if not scopes:
         is_doubted = constraint.requirement.checkable and constraint.doubts
         return Result.unchecked(
             constraint.doubts[0].why if is_doubted else "code cannot decide this"
         )
     if constraint.condition and not assume_conditions:
         return Result.unchecked(f"it applies only under a condition: {constraint.condition}")
-    scope = _findable(constraint.scope)
+    results = [_check_parts(constraint, scope, reply) for scope in scopes]
+    return next((each for each in results if each.outcome != "fail"), results[0])
+
+
+def _check_parts(constraint: Constraint, scope: Scope, reply: Passage) -> Result:
     parts = reply.parts(scope)
-    if not parts and constraint.scope == Scope("title", "each"):
+    if not parts and constraint.scope in (Scope("title", "each"), Scope("subject", "each")):
         parts = [Passage(line) for line in reply.lines if not line.endswith((":", "."))]
     results = [constraint.requirement.check(part) for part in parts]
     if not results:
@@ -59,13 +62,3 @@ def _is_excused(constraint: Constraint, reply: Passage, spec: Spec, *, is_usual:
     """Whether the reply may be one that the prompt asks for on some occasion."""
     is_fallback = any(each.excuses(constraint, reply, is_usual=is_usual) for each in spec.fallbacks)
     return is_fallback or (not constraint.condition and is_dictated(reply, spec.document))
-
-
-def _findable(scope: Scope) -> Scope:
-    """Each turn is a reply, and each of several things that are asked for is an item."""
-    if scope.part == "turn":
-        return REPLY
-    if scope.part == "subject":
-        return Scope("field", name="subject")
-    is_listed = scope.part not in FINDABLE or (scope.part, scope.which) == ("title", "each")
-    return replace(scope, part="item") if is_listed and not scope.whole else scope

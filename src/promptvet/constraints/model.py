@@ -178,6 +178,8 @@ class Doubt:
     why: str
     # Another rule raises it, and may as well contradict this one as make an exception to it.
     inferred: bool = False
+    # It is lifted for a reply that has a part of this name, which the rule then binds.
+    part: Scope | None = None
 
 
 @dataclass(slots=True, eq=False)

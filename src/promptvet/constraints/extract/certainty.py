@@ -9,7 +9,7 @@ from promptvet.constraints.extract.attachment import Attachment, attach
 from promptvet.constraints.extract.circumstances import circumstances_of
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.parts import IT, NAMES_REPLY
-from promptvet.constraints.extract.scope import scope_of
+from promptvet.constraints.extract.scope import UNFOUND, scope_of
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
@@ -22,6 +22,8 @@ _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
 _OURS = Matcher("your | turn | @plain_reply_nouns~")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
+_DESCRIBES = "it may only describe"
+_LABELLED = ("field", "subject", "title")
 _CONVERTS = ("translate", "convert", "rewrite", "extract", "turn")
 
 
@@ -42,16 +44,17 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         leftover = [*unused, *_leftover(mention, account)]
         leftover = [token for token in leftover if token.tag not in ("PUNCT", "DET", "TO")]
         said = " ".join(token.word for token in leftover[:6])
-        why = why or _may_be_for_code(mention, account, context, tasks)
+        for_code = _may_be_for_code(mention, account, context, tasks)
         role = _doubt_of_role(mention, attached, scope, account, tasks)
+        is_named = role == _DESCRIBES and (why == UNFOUND or scope.part in _LABELLED)
         exception = _own_exception(mention, account)
         doubts = (
             mention.doubt,
             attached.doubt,
             *circumstances.doubts,
-            Doubt("part", why) if why else None,
+            _doubt_of_part(why, for_code, scope),
             Doubt("words", f'"{said}" was not understood') if said else None,
-            Doubt("role", role) if role else None,
+            Doubt("role", role, part=scope if is_named else None) if role else None,
             Doubt("exception", exception) if exception else None,
         )
         yield Understanding(
@@ -60,6 +63,12 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
             tuple(filter(None, doubts)),
             frozenset(token.lemma for token in leftover),
         )
+
+
+def _doubt_of_part(why: str | None, for_code: str | None, scope: Scope) -> Doubt | None:
+    if why == UNFOUND:
+        return Doubt("part", f"{why}: {scope}", part=None if for_code else scope)
+    return Doubt("part", said) if (said := why or for_code) else None
 
 
 def _unused_places(account: Account, attachments: list[Attachment], tasks: Tasks) -> list[Token]:
@@ -196,7 +205,7 @@ def _doubt_of_role(
     if clause.mood == "question" or clause.modality == "may":
         return "it allows that, and does not ask for it"
     if clause.mood == "statement" and not _states_a_rule(attached, scope, account, tasks):
-        return "it may only describe"
+        return _DESCRIBES
     is_pasted = not account.names_reply and tasks.may_be_input(clause)
     return "it may be a part of the text to work on" if is_pasted else None
 

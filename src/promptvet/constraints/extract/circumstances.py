@@ -45,7 +45,9 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
         if part := _part_named_by(governor, tasks):
             found.narrow_to(part)
         else:
-            found.doubts.append(Doubt("context", f'it stands under "{governor.text}"'))
+            is_name = governor.effect == "subject" and not account.names_reply
+            named = Scope("section", name=governor.text.split("(")[0]) if is_name else None
+            found.doubts.append(Doubt("context", f'it stands under "{governor.text}"', part=named))
     for condition in clause.restrictions:
         _note(condition, account, tasks, found)
     if follows_a_case(clause) and not covers_every_reply(clause):

@@ -28,6 +28,7 @@ _SEQUENCE = Matcher(
 
 # A scope, and why it is in doubt.
 Scoped = tuple[Scope, str | None]
+UNFOUND = "code cannot find its part of the reply"
 
 
 def scope_of(
@@ -59,7 +60,7 @@ def scope_of(
         return scope, why
     if not scope.whole:
         is_found = tasks.can_find(scope)
-        return scope, None if is_found else f"code cannot find its part of the reply: {scope}"
+        return scope, None if is_found else UNFOUND
     is_implicit = outer is None and attached.scope is None
     if requirement.is_total and tasks.reasons_first and requirement.family != "lexical":
         is_last = "answer" in account.clause.phrase.lemmas or _is_step(account.clause)

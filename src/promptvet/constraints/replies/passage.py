@@ -202,6 +202,11 @@ class Passage:
                 return [*self.paragraphs]
             case "sentence" | "line":
                 return list(getattr(self, f"{scope.part}s"))
+            case "table":
+                return [block for block in self.blocks if read_layout(block).tables]
+            case "body":
+                subject, _, body = self.unfenced.partition("\n")
+                return [body] if labelled(subject, "subject") else []
             case "heading":
                 return [text for _, text in self.layout.headings]
             case "title":
