@@ -42,8 +42,10 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
 
 def _check_parts(constraint: Constraint, scope: Scope, reply: Passage) -> Result:
     parts = reply.parts(scope)
-    if not parts and constraint.scope in (Scope("title", "each"), Scope("subject", "each")):
-        parts = [Passage(line) for line in reply.lines if not line.endswith((":", "."))]
+    is_listed = scope == Scope("item", "each") and scope != constraint.scope
+    is_short = constraint.requirement.restricts or constraint.scope.part == "title"
+    if not parts and is_listed and is_short:
+        parts = [Passage(line) for line in reply.lines if not line.endswith((":", ".", "!"))]
     results = [constraint.requirement.check(part) for part in parts]
     if not results:
         return Result.unchecked(f"could not find its part of the reply: {scope}")

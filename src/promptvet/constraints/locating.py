@@ -16,10 +16,14 @@ def locate(constraint: Constraint, reply: Passage) -> list[Scope]:
     if len(named) < len(constraint.doubts):
         return []
     scope, requirement = constraint.scope, constraint.requirement
+    if set(named) == {REPLY}:
+        return [REPLY]
     for part in reversed(named):
         scope = inside(scope, part)
     # The label is no part of its value, and data has no layout.
-    is_label = any(plain_name(scope.part) in plain_name(text) for text in requirement.literals)
+    is_label = any(
+        plain_name(scope.name or scope.part) in plain_name(text) for text in requirement.literals
+    )
     if is_label or requirement.kind == "section" or (requirement.markup and reply.data is not None):
         return []
     # A value may end with its label's line, or run on to the next label.

@@ -28,6 +28,7 @@ _NO_CONDITION = Matcher(
     "( check~ | see~ | ask~ | determine~ | decide~ | know~ | verify~ | wonder~ | explain~ | as | a"
     " | about | of | on | understand~ | indicate~ | assess~ | confirm~ ) ( them | me | the user )?"
 )
+_MANNER = Matcher("while still? ( keeping | maintaining | staying | remaining | ensuring | being )")
 _NOTHING_ELSE = Matcher("nothing | anything | ( any | no ) NOUN{1,2}")
 _RESUMES = Matcher("( , | : | ; | — | - | -> | => | → ) then? | then")
 _SKIPPED = Matcher("( ADV | CONJ | NOT | do not )*")
@@ -131,6 +132,9 @@ def trailing(phrase: Phrase, after: int) -> list[Adverbial]:
         kind = meaning("subordinators", match) if match["listed"] else _kind(match)
         if kind == "if" and len(match) == 1 and _NO_CONDITION.before(phrase, match.start, 3):
             continue
+        # "While keeping it light" is a manner, and no occasion.
+        if _MANNER.match(phrase.cut(match.start)):
+            kind = "reason"
         if kind == "otherwise" and openers:
             continue
         if kind == "unless" and match.first.word != "unless":

@@ -198,6 +198,7 @@ class _Parser:
             return
         opener = _OPENER.match(clause.phrase)
         has_own_mood = opener is not None and meaning("openers", opener) not in ("neutral", "hedge")
+        has_own_mood = has_own_mood and clause.phrase.first.tag != "MODAL"
         if previous.subject and not has_own_mood and (clause.joint != "," or previous.is_order):
             frame = previous.phrase.cut(previous.subject.end, previous.rest.start)
             takes_bare_verb = any(t.tag == "MODAL" or t.word == previous.verb for t in frame)
@@ -255,7 +256,12 @@ def _is_label(name: Phrase) -> bool:
     if name.first.tag in ("SUB", "NOT") or name.first.word in ("for", "no"):
         return False
     finite = [at for at, token in enumerate(name) if token.tag in FINITE]
-    return all(at and name.words[at - 1] == "to" for at in finite)
+    return all(at and (name.words[at - 1] == "to" or _is_relative(name, at)) for at in finite)
+
+
+def _is_relative(name: Phrase, verb: int) -> bool:
+    """ "Words we avoid"."""
+    return verb > 1 and name.words[verb - 1] in ("we", "i") and name.first.tag == "NOUN"
 
 
 def _share_ending(clause: Clause, following: Clause) -> None:

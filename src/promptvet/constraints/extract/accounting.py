@@ -12,20 +12,14 @@ from promptvet.constraints.extract.parts import (
     noun_phrase_at,
     part_named,
 )
-from promptvet.constraints.extract.tasks import Task, task_of
+from promptvet.constraints.extract.requests import Task
 from promptvet.constraints.extract.topics import topic_at
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import Scope
 from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, words
 
 EXAMPLE = Matcher('<example_opener> ( !")" _ )*')
-_HARMLESS = Matcher(
-    "<manner_phrase> | ( even | including | regardless | no matter ) _*"
-    " | ( to | for | with )? ( the | all | any | every | each"
-    " | their )? @addressee_nouns~ !( POSS | NOUN )"
-    " | ( that? you ( write | send | give | produce | say | generate | output ) )"
-    " | ( for | in ) @purposes | @harmless_words.anywhere"
-)
+_HARMLESS = Matcher("<harmless_phrase>")
 _OTHERS = Matcher("DET? @addressee_nouns~&!you")
 _REQUEST = Matcher(
     "to? DET? ( ( user | customer ) POSS? | following )? @request_nouns~ ( below | above )?"
@@ -34,37 +28,13 @@ _LOCATES = Matcher(
     "in | inside | within | throughout | across | per | for | of | on | from | to | at"
 )
 _HOLDS = Matcher("with | containing | separated by | of")
-_PLACED = Matcher(
-    "at the very? ( end | start | beginning | top | bottom ) ( of DET @plain_reply_nouns | !of )"
+_PLACED = Matcher("<placement>")
+_DETAIL = Matcher("<detail>")
+_SAYS = Matcher(
+    "( that VERB | saying | stating | telling | explaining ) ( !( if | or | then | and ) _ )+ $"
 )
-# It says more of what is asked for, and takes nothing back.
-_DETAIL = Matcher(
-    "tail=( ( : | , ( one | each | all ) of ( which | them ) | , one | by ( GERUND | VERB )"
-    " | with each | ,? ( covering"
-    " | summarizing | listing ) )"
-    " ( !( only | for | per | if | or ) _ )+ $ )"
-)
-_PURPOSE = Matcher(
-    "to ADV? ( VERB | be ) | , ( ensuring | maintaining | making | keeping | allowing | as )"
-)
+_PURPOSE = Matcher("<purpose_opening>")
 _GRAMMATICAL = ("PUNCT", "DET", "PREP", "TO", "AUX", "NOT", "POSS", "SYM", "EMOJI")
-_LINKING = frozenset(
-    {
-        "and",
-        "but",
-        "nor",
-        "&",
-        "that",
-        "which",
-        "must",
-        "should",
-        "ensuring",
-        "avoiding",
-        "write",
-        "include",
-        "make",
-    }
-)
 _ITEM = Matcher(
     "!( PREP&!past | TO | SUB | CONJ | WH | ADV | each | every ) ( !( , | and no ) _ )+"
 )
@@ -121,9 +91,13 @@ class Account:
 
 
 def account_for(
-    clause: Clause, mentions: list[Mention], claimed: set[int], previous: Clause | None
+    clause: Clause,
+    mentions: list[Mention],
+    claimed: set[int],
+    previous: Clause | None,
+    task: Task | None = None,
 ) -> Account:
-    account = Account(clause, mentions, claimed, previous, task_of(clause))
+    account = Account(clause, mentions, claimed, previous, task)
     accountant = _Accountant(account)
     for part in (clause.subject, clause.rest):
         for gap in _gaps(part, claimed):
@@ -192,6 +166,9 @@ class _Accountant:
             at in self.claimed for at in range(part.start, gap.start)
         )
         detail = _PLACED.match(gap) or (_DETAIL.match(gap) if is_last else None)
+        is_all = verb_class(self.clause) == "speaks" or self.clause.verb in ("output", "return")
+        if not detail and is_last and is_all and gap.start - 1 in self.claimed:
+            detail = _SAYS.match(gap)
         self.account.qualifiers += detail or ()
         return detail.end if detail else None
 
@@ -266,11 +243,11 @@ class _Accountant:
     def _links(self, token: Token) -> bool:
         if token.tag in ("VERB", "GERUND", "PARTICIPLE"):
             return (
-                token.word in _LINKING
-                or token.verb in _LINKING
+                token.word in words("linking_words")
+                or token.verb in words("linking_words")
                 or token.verb in words("reply_verbs.shapes")
             )
-        return token.word in _LINKING or (
+        return token.word in words("linking_words") or (
             token.tag in _GRAMMATICAL and token.word not in words("unlinking_prepositions")
         )
 

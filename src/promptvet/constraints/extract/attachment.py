@@ -11,6 +11,8 @@ from promptvet.constraints.model import Doubt, Scope
 from promptvet.english import Clause, Matcher
 from promptvet.english.lemmas import singular
 
+# "One bullet per change, beginning with ..." is not how the reply begins.
+_OF_UNIT = Matcher("per WORD{1,2} ,? ( starting | beginning | ending )")
 _IN_ALL = Matcher("total | in all | overall | altogether | combined")
 
 
@@ -55,6 +57,9 @@ def attach(mention: Mention, account: Account) -> Attachment:
     ):
         used = [p for p in (*before, after) if p and p.scope == EACH]
         return each._replace(places=(*used, *outer.places))
+    if counted and _OF_UNIT.fullmatch(clause.phrase.cut(counted.end, mention.start + 1)):
+        unit = singular(counted.requirement.params()["unit"])
+        return Attachment(Scope(unit, "each"), doubt=Doubt("part", "it may be for one passage"))
     if after is None:
         return outer
     scope = after.scope
@@ -79,7 +84,9 @@ def _reaches_back(mention: Mention, place: Place, others: list[Mention]) -> bool
     is_taken = any(0 <= m.claims[0].start - place.phrase.end <= 2 for m in others)
     # "Title-case every heading".
     is_its_object = place.phrase.start == mention.claims[0].end and place.phrase.first.tag != "NUM"
-    is_free = (place.scope == EACH or is_its_object) and not is_taken
+    # In "4 columns, each with a heading", "each" opens something new.
+    is_apart = place.phrase.source.token_words[place.phrase.start - 1] in (",", "and")
+    is_free = ((place.scope == EACH and not is_apart) or is_its_object) and not is_taken
     return place.role in ("located", "modified") or is_free
 
 

@@ -9,20 +9,22 @@ from promptvet.constraints.extract.attachment import Attachment, attach
 from promptvet.constraints.extract.circumstances import circumstances_of
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.parts import IT, NAMES_REPLY
-from promptvet.constraints.extract.scope import UNFOUND, scope_of
+from promptvet.constraints.extract.scope import HOLDS_MORE, UNFOUND, scope_of
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
-from promptvet.constraints.model import Doubt, Scope
+from promptvet.constraints.model import REPLY, Doubt, Scope
 from promptvet.english import Clause, Matcher, Phrase, Token, negator, words
 
 _HEDGE = Matcher("@hedges | default~ | prefer~")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
 _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
+_CONTENTS = Matcher("<format_contents>")
 _OURS = Matcher("your | turn | @plain_reply_nouns~")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
 _DESCRIBES = "it may only describe"
+_SHOWN = ("table", "bullets", "numbered_list")
 _LABELLED = ("field", "subject", "title")
 _CONVERTS = ("translate", "convert", "rewrite", "extract", "turn")
 
@@ -42,7 +44,10 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
     for mention, attached in zip(account.mentions, attachments, strict=True):
         scope, why = scope_of(mention, attached, circumstances.part, account, tasks)
         leftover = [*unused, *_leftover(mention, account)]
-        leftover = [token for token in leftover if token.tag not in ("PUNCT", "DET", "TO")]
+        contents = _contents(mention, account)
+        leftover = [
+            t for t in leftover if t.tag not in ("PUNCT", "DET", "TO") and t not in contents
+        ]
         said = " ".join(token.word for token in leftover[:6])
         for_code = _may_be_for_code(mention, account, context, tasks)
         role = _doubt_of_role(mention, attached, scope, account, tasks)
@@ -52,7 +57,8 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
             mention.doubt,
             attached.doubt,
             *circumstances.doubts,
-            _doubt_of_part(why, for_code, scope),
+            _doubt_of_part(why, mention, scope, tasks),
+            Doubt("part", for_code) if for_code and not (why and why != UNFOUND) else None,
             Doubt("words", f'"{said}" was not understood') if said else None,
             Doubt("role", role, part=scope if is_named else None) if role else None,
             Doubt("exception", exception) if exception else None,
@@ -65,10 +71,16 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         )
 
 
-def _doubt_of_part(why: str | None, for_code: str | None, scope: Scope) -> Doubt | None:
+def _doubt_of_part(why: str | None, mention: Mention, scope: Scope, tasks: Tasks) -> Doubt | None:
+    """Some doubts matter to comparing two rules, and a reply settles them."""
+    is_shown = mention.requirement.markup in _SHOWN and mention.requirement.kind == "format"
     if why == UNFOUND:
-        return Doubt("part", f"{why}: {scope}", part=None if for_code else scope)
-    return Doubt("part", said) if (said := why or for_code) else None
+        # Whatever else it holds, the reply has the table that "the comparison" is to be.
+        is_held = is_shown and not scope.within and tasks.is_expected(scope)
+        return Doubt("part", f"{why}: {scope}", part=REPLY if is_held else scope)
+    return (
+        Doubt("part", why, part=REPLY if is_shown and why == HOLDS_MORE else None) if why else None
+    )
 
 
 def _unused_places(account: Account, attachments: list[Attachment], tasks: Tasks) -> list[Token]:
@@ -83,13 +95,24 @@ def _unused_places(account: Account, attachments: list[Attachment], tasks: Tasks
     ]
 
 
+def _contents(mention: Mention, account: Account) -> Phrase | tuple[()]:
+    """What a format is to hold takes nothing from it: "JSON with the date and the total"."""
+    requirement = mention.requirement
+    is_holder = isinstance(requirement, Format) and requirement.holds_several
+    found = _CONTENTS.match(account.clause.phrase.cut(mention.claims[0].end)) if is_holder else None
+    return found or ()
+
+
 def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
     requirement = mention.requirement
     yield from account.leftover
     # "Use bold to warn" asks for it only where there is a warning.
     is_element = isinstance(requirement, Format) and not requirement.whole
     if requirement.forbids or is_element or requirement.kind in ("emoji", "punctuation"):
-        yield from account.qualifiers
+        # In "plain prose with no lists", "plain" says nothing of the lists.
+        own = negator(account.clause, mention.start) if requirement.forbids else None
+        ahead = account.clause.rest.cut(end=own) if own is not None else ()
+        yield from (token for token in account.qualifiers if token not in ahead)
     if isinstance(requirement, Format) and requirement.is_total:
         yield from (token for sibling in account.siblings for token in sibling)
     # In "that does not rhyme and ends with a question", the negation may have ended.
@@ -117,7 +140,12 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
         )
         if is_spent or (is_tied and mention in (first, second)):
             yield from (second if mention is first else first).claims[0]
+    # "10 words that rhyme" are things to list, and no length.
+    is_few = requirement.kind == "length" and requirement.params()["unit"] == "words"
+    is_few = is_few and "list" in account.clause.phrase.lemmas
     for topic in account.topics:
+        if is_few and topic.start == mention.end and topic.first.tag == "WH":
+            yield from topic
         if topic.start < mention.start and _may_absorb(account.clause, topic, mention):
             yield from topic
 
@@ -213,7 +241,7 @@ def _doubt_of_role(
 def _shapes_the_reply(mention: Mention, account: Account) -> bool:
     """Whether the clause's verb is one by which a reply is made."""
     clause, requirement = account.clause, mention.requirement
-    if not clause.verb or clause.verb_at in account.claimed:
+    if not clause.verb or clause.verb_at in account.claimed or account.task:
         return True
     if clause.verb in words("closing_verbs") | words("opening_verbs"):
         # Hashtags stand together, so "end with 3 hashtags" counts them all.
@@ -229,5 +257,7 @@ def _states_a_rule(attached: Attachment, scope: Scope, account: Account, tasks: 
     if _OURS.search(subject) or (subject.words == ("there",) and account.names_reply):
         return True
     is_product = attached.scope is not None and attached.scope != tasks.resolve(attached.scope)
+    if tasks.is_listed(scope):
+        return True
     is_one_part = subject.words[:1] in (("each",), ("every",)) or isinstance(scope.which, int)
     return is_product or (is_one_part and not scope.whole)

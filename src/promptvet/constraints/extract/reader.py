@@ -87,9 +87,8 @@ class Reader:
                 continue
             if mentions := self._mentions(clause, kinds, taken):
                 previous = clauses[number - 1] if number else self._clause_before(sentence)
-                account = account_for(
-                    clause, [*map(self._tasks.as_field, mentions)], taken, previous
-                )
+                mentions = [*map(self._tasks.as_field, mentions)]
+                account = account_for(clause, mentions, taken, previous, self._tasks.set_by(clause))
                 for constraint in self._constraints(sentence, account):
                     # Words that give no order, and are not understood either, state nothing.
                     is_meant = clause.is_order or len(constraint.leftover) <= 1

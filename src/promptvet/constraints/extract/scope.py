@@ -1,6 +1,8 @@
 """Which part of the reply a mention binds, given its clause, what governs it, and the task."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from promptvet.constraints.extract.accounting import Account
 from promptvet.constraints.extract.attachment import Attachment
@@ -14,6 +16,7 @@ from promptvet.constraints.extract.parts import (
 )
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
+from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.sections import Sections
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Clause, Matcher, words
@@ -22,12 +25,17 @@ _BROUGHT_IN = Matcher(
     "noun=( ( a | an ) ( ADJ | NOUN ){0,2} ( @reply_genres | @artifact_nouns ) ) $"
 )
 _ADDS = Matcher("followed by | plus | then | another | also | a further")
+_LIST = Matcher("NUM WORD{1,4} ( as | in ) a? ( numbered | bulleted | bullet ) ( list | points )")
 _SEQUENCE = Matcher(
     "( and | , )* ( first | then | next | finally | lastly | afterward | after that )"
 )
 
+# Fewer characters than this are people.
+_CAST = 13
+
 # A scope, and why it is in doubt.
 Scoped = tuple[Scope, str | None]
+HOLDS_MORE = "the reply may hold more than this"
 UNFOUND = "code cannot find its part of the reply"
 
 
@@ -45,17 +53,24 @@ def scope_of(
     if is_product and requirement.is_floor and not scope.which:
         scope = REPLY
     is_yours = any(place.phrase.first.word == "your" for place in attached.places)
-    scope = (
-        REPLY if is_yours and tasks.is_other_name(scope, account.clause) else tasks.resolve(scope)
-    )
+    is_named = tasks.is_other_name(scope, account.clause, is_yours=is_yours)
+    is_sole = is_product and not scope.within and task is not None and task.is_one_off
+    is_sole = is_sole and tasks.is_sole(account.clause)
+    scope = REPLY if is_named or is_sole else tasks.resolve(scope)
     # Where all that is asked for is in one case or language, so is the reply.
     is_all = tasks.is_listed(scope) and requirement.kind in ("case", "language")
     if is_all or (scope == Scope("answer") and not tasks.reasons_first):
         scope = REPLY
     # Whichever part of a requested text holds a thing, the reply holds it.
     is_held = requirement.is_floor and requirement.kind != "length" and tasks.is_request
-    if is_held and not tasks.can_find(scope) and tasks.main and is_known(scope):
+    if is_held and not tasks.can_find(scope) and is_known(scope):
         scope = REPLY
+    # A list holds the things that are listed, and only a table has rows.
+    is_layout = isinstance(requirement, Format) and requirement.holds_several
+    if is_layout and (tasks.is_listed(scope) or scope == Scope("line", "each")):
+        scope = scope if requirement.markup in words("data_formats") else REPLY
+    if scope.part == "table" and requirement.params().get("unit") in ("rows", "columns"):
+        scope = scope.within or REPLY
     if why or (scope.whole and requirement.is_floor):
         return scope, why
     if not scope.whole:
@@ -91,7 +106,10 @@ def _stated(mention: Mention, own: Scope | None, outer: Scope | None, account: A
     if own == EACH:
         referent = _antecedent(account.previous, of_pronoun=True)
         if referent.whole:
-            return Scope("item", "each"), "it does not say each of what"
+            is_listed = account.previous is not None and _LIST.search(account.previous.rest)
+            is_own = any(p.scope == EACH and p.role != "located" for p in account.places)
+            why = None if is_listed and is_own else "it does not say each of what"
+            return Scope("item", "each"), why
         return replace(referent, which="each"), None
     if own == IT:
         is_conditional = clause.restrictions and clause.verb not in ("keep", "make")
@@ -110,6 +128,8 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     """A rule that names no part binds the reply, unless its clause asks for only some of that."""
     clause, task, requirement = account.clause, account.task, mention.requirement
     is_length = requirement.kind == "length"
+    if is_length and task and _is_cast(requirement.params()):
+        return REPLY, "it may count the characters of a story"
     if is_length and _adds_a_part(mention, account):
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
     if requirement.is_total and _is_step(clause) and (is_length or verb_class(clause) != "speaks"):
@@ -122,10 +142,14 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     is_counted = requirement.kind == "count" and has_topic
     if task and (has_topic or not task.is_layout) and (requirement.is_total or is_counted):
         is_named = not task.noun and clause.object and tasks.main is None
-        return part_named(clause.object) if is_named else REPLY, "the reply may hold more than this"
+        return part_named(clause.object) if is_named else REPLY, HOLDS_MORE
     if is_length and tasks.is_several and not account.names_reply:
         return REPLY, "it may be for each, or for all together"
     return REPLY, None
+
+
+def _is_cast(params: Mapping[str, Any]) -> bool:
+    return bool(params["unit"] == "characters" and (params["max"] or params["min"] or 0) < _CAST)
 
 
 def _is_step(clause: Clause) -> bool:
@@ -150,6 +174,7 @@ def _adds_a_part(mention: Mention, account: Account) -> bool:
     lead = clause.phrase.cut(end=mention.start)
     is_added = verb_class(clause) == "adds" and (is_bare or clause.verb != "include")
     is_beside = any(sibling.first.tag in ("DET", "NUM") for sibling in account.siblings)
+    is_added = is_added or clause.verb in ("follow", "precede")
     return is_edge or is_added or is_beside or _ADDS.before(lead, lead.end, 3) is not None
 
 

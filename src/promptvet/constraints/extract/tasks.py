@@ -1,16 +1,20 @@
 """What a prompt asks to be made, and so whether "the email" is the whole reply."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.parts import (
     FINDABLE,
-    IT,
-    is_reply_noun,
-    noun_phrase_at,
     part_named,
+)
+from promptvet.constraints.extract.requests import (
+    BECOMES,
+    Task,
+    is_a_request,
+    opening_task,
+    task_of,
 )
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.count import Count
@@ -24,60 +28,19 @@ _CONVENTIONS = ("skill", "rules", "agent", "instructions", "mdc", "command")
 # A longer prompt is not taken to ask for just one thing.
 _MOST_SENTENCES = 80
 _OPENING_SENTENCES = 3
+_STEM = 6
 
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
 _DATA = ("json", "json array", "json object", "array", "yaml")
-_BECOMES = Matcher(
-    "( ( as | for ) ( a | an ) | into DET? ) ( ADJ | NOUN ){0,2} noun=@reply_genres~"
-)
-_TRADE = Matcher(
-    "noun=@reply_genres ( generator | writer | teller | bot )"
-    " | ( tell~ | write~ | make~ | give~ ) ( a | an | ADJ | NOUN"
-    " | , ){0,3} noun=@reply_genres~ !NOUN"
-)
-_ASKS = Matcher("why | how | what | about")
+_OCCASIONAL = ("give", "provide", "offer", "tell", "explain", "list")
+_TELLS = ("explain", "describe", "summarize", "rewrite", "reword", "rephrase", "discuss")
+_TRADE = Matcher("<trade>")
 _POINTS = Matcher("this | these | the following | the WORD below")
 _GREETS = Matcher("hi | hello | hey | dear")
-_MAKER = Matcher(
-    "( who | that | shall | will | to | help ( me | us ) ) ( write~ | draft~ | prepare~"
-    " | generate~ | produce~ | create~ ) | ( i | we ) ( need | want | would like ) !!( a | an )"
-)
-_BEFORE_OBJECT = Matcher(
-    "( me | us | them | the user | up with? | out | down | only | just | exactly"
-    " | @comparators !!NUM )*"
-)
-_SIZE = Matcher(
-    '( WORD | , ){0,3}? NUM ( ( - | – | to ) NUM )? "+"? @length_units long? ,? !!( NOUN | ADJ )'
-)
-_ANOTHER = Matcher(
-    "( and | plus | followed by | along with | then ) ( a | an | NUM ) ( ADJ | NUM"
-    " | NOUN ){0,2} ( @reply_genres~ | @reply_parts~ )"
-)
-_REASONS = Matcher(
-    "( think~ | reason~ ) WORD{0,5} ( step by step | step-by-step | aloud | out loud | inside"
-    " | first | before )"
-    " | ( explain | show | give | write | provide | include ) WORD{0,2} ( reasoning | thinking"
-    " | your work | thought process )"
-    " | < @reasoning_tags >"
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    clause: Clause
-    # What is made. Nothing where the verb's object is a topic: "explain the tides".
-    noun: Phrase | None
-
-    @property
-    def is_layout(self) -> bool:
-        """ "Write 3 paragraphs" shapes the reply, and may add nothing to it."""
-        noun = self.noun.last.word if self.noun else ""
-        return noun in words("length_units") | words("counted_units") | words("format_names")
-
-    @property
-    def is_counted(self) -> bool:
-        noun = self.noun
-        return bool(noun and noun.last.is_plural and any(t.tag == "NUM" for t in noun))
+_ANOTHER = Matcher("<another_product>")
+_ALL_OF_IT = Matcher("<sole_output>")
+_ADDS = Matcher("<added_part>")
+_REASONS = Matcher("<reasoning_request>")
 
 
 class Tasks:
@@ -95,22 +58,26 @@ class Tasks:
         sentences = self._document.sentences
         if self.is_conventions or self.is_long:
             return []
-        verbs = (
-            words("reply_verbs.makes")
-            | words("reply_verbs.treats")
-            | {"come", "need", "want", "like"}
-        )
+        verbs = words("reply_verbs.makes") | words("reply_verbs.treats") | {"come"}
         found: list[Task] = []
         for sentence in sentences:
-            if verbs.isdisjoint(sentence.terms) or self._discourse.context(sentence).conditions:
+            is_opening = not found and sentence.index < _OPENING_SENTENCES
+            is_cued = is_opening or not verbs.isdisjoint(sentence.terms)
+            if not is_cued or self._discourse.context(sentence).conditions:
                 continue
             own = [task for c in self._discourse.orders(sentence) if (task := task_of(c))]
-            is_opening = not found and sentence.index < _OPENING_SENTENCES
-            if is_opening and not own and (maker := _MAKER.search(sentence)):
-                noun = noun_phrase_at(sentence.whole.cut(maker.end))
-                own = [Task(sentence.clauses[0], noun)] if noun else []
+            for clause in self._discourse.clauses(sentence)[:1] if is_opening else ():
+                is_read = any(task.clause is clause for task in own)
+                task = None if is_read else opening_task(clause, is_request=self.is_request)
+                own = [task, *own] if task else own
             found += (task for task in own if not self._is_conditional(task.clause))
         return found
+
+    def set_by(self, clause: Clause) -> Task | None:
+        main = self.main
+        if main and main.clause is clause:
+            return replace(main, is_one_off=self.is_request and not main.is_counted)
+        return task_of(clause)
 
     def _is_conditional(self, clause: Clause) -> bool:
         """In a request, a "when" after the task is a part of its topic."""
@@ -126,17 +93,9 @@ class Tasks:
         if first.noun and first.noun.last.lemma in words("artifact_nouns"):
             return None
         if self.is_request:
-            return first if _is_a_request(first) else None
+            return first if is_a_request(first) else None
         # A standing "give instructions as steps" is for when there are instructions to give.
-        is_product = first.clause.verb not in (
-            "give",
-            "provide",
-            "offer",
-            "tell",
-            "explain",
-            "list",
-        )
-        is_product = is_product or (
+        is_product = first.clause.verb not in _OCCASIONAL or (
             first.clause.subject.words == ("you",) and first.noun is not None
         )
         return first if is_product and first.clause.phrase.source in opening else None
@@ -177,14 +136,15 @@ class Tasks:
     def is_sole(self, clause: Clause) -> bool:
         """Whether the clause asks for all that the reply is to hold."""
         main = self.main
-        others = (task for task in self._substantial if task.clause is not clause)
-        goes_on = "then" in clause.phrase.source.whole.cut(clause.rest.start).words
-        return (
-            main is not None
-            and main.clause is clause
-            and not goes_on
-            and all(map(self._restates, others))
-        )
+        others = [task for task in self._substantial if task.clause is not clause]
+        if "then" in clause.phrase.source.whole.cut(clause.rest.start).words:
+            return False
+        if main and main.clause is clause:
+            return all(map(self._restates, others))
+        # "You write alt text. Describe the image in one sentence." says one thing twice.
+        is_persona = len(others) == 1 and others[0] is main and bool(main.clause.subject)
+        is_how = is_persona and verb_class(clause) == "treats" and len(self._substantial) == 2
+        return is_how and not any(map(_ADDS.search, self._document.sentences))
 
     def _restates(self, task: Task) -> bool:
         return task.noun is not None and self._is_product(part_named(task.noun))
@@ -203,18 +163,26 @@ class Tasks:
             return replace(scope, part="field", name=f"{scope.part}s")
         if scope.part == "subject" and self.main and "commit" in self.main.clause.rest.words:
             return Scope("line", 1)
-        if self._is_product(scope) and not scope.within and not self._has_rival:
+        if scope.within or self.is_listed(scope):
+            return scope
+        if self._is_product(scope) and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
+        if scope.part in self._sole_outputs:
+            return REPLY
         return scope
 
-    def is_other_name(self, scope: Scope, clause: Clause) -> bool:
+    def is_other_name(self, scope: Scope, clause: Clause, *, is_yours: bool) -> bool:
         """After "write a sonnet", "your poem" can only be that, unless a poem was asked for too."""
         sentence = clause.phrase.source
         if scope != Scope(scope.part) or scope.part not in words("reply_genres") or not self.main:
             return False
         earlier = takewhile(lambda each: each is not sentence, self._document.sentences)
-        return self.is_sole(self.main.clause) and all(
-            scope.part not in each.terms for each in earlier
+        # After "write a listing", "the description" may be a part of it.
+        is_named = is_yours or (self.is_request and self.main.clause.verb in _TELLS)
+        return (
+            is_named
+            and self.is_sole(self.main.clause)
+            and all(scope.part not in each.terms for each in earlier)
         )
 
     def as_field(self, mention: Mention) -> Mention:
@@ -236,7 +204,31 @@ class Tasks:
 
     def is_listed(self, scope: Scope) -> bool:
         """Whether it names each of the several things that are asked for."""
-        return scope.which == "each" and self.is_several and self._is_product(scope)
+        if scope.which != "each":
+            return False
+        counted = [task.noun for task in self._substantial if task.noun and task.is_counted]
+        is_counted = len(counted) == 1 and counted[0].last.lemma == scope.part
+        return is_counted or (self.is_several and self._is_product(scope))
+
+    def is_expected(self, scope: Scope) -> bool:
+        """Whether the opening words call for it, as "you compare offers" does "the comparison"."""
+        if scope.part in words("reply_contents"):
+            return True
+        stem = scope.part.rpartition(" ")[2][:_STEM]
+        opening = self._document.sentences[:_OPENING_SENTENCES]
+        return sum(any(term[:_STEM] == stem for term in each.terms) for each in opening) > 1
+
+    @cached_property
+    def _sole_outputs(self) -> set[str]:
+        """ "Print only the command" makes "the command" a name for the reply."""
+        return {
+            part_named(named["noun"]).part
+            for sentence in (() if self.is_conventions else self._document.sentences)
+            if (named := _ALL_OF_IT.search(sentence))
+            and (clause := sentence.clause_at(named.start))
+            and not (clause.negated or any(each.kind == "if" for each in clause.conditions))
+            and not self._discourse.context(sentence).conditions
+        }
 
     @property
     def is_several(self) -> bool:
@@ -270,7 +262,7 @@ class Tasks:
         if not (main := self.main):
             return scope.part == self._trade
         *modifiers, noun = scope.part.split()
-        if any(each["noun"].lemmas == (noun,) for each in _BECOMES.finditer(main.clause.rest)):
+        if any(each["noun"].lemmas == (noun,) for each in BECOMES.finditer(main.clause.rest)):
             return True
         if not main.noun:
             return table("task_products").get(scope.part) == main.clause.verb
@@ -316,54 +308,3 @@ class Tasks:
         return frozenset(quoted for line in lines for quoted in line.split('"')[1::2]).union(
             *listed
         )
-
-
-def _is_a_request(task: Task) -> bool:
-    """ "Write a poem" and "explain this" are; "write all dates in full" is a rule for some task."""
-    clause = task.clause
-    named = task.noun or clause.object
-    source = clause.phrase.source
-    if not named or named.first.tag == "NUM" or named.first.word in ("a", "an", "this", "these"):
-        return True
-    is_first = isinstance(source, Sentence) and source.index == 0
-    is_generic = named.first.word in ("all", "any", "every", "each") or (
-        named.first.tag != "DET"
-        and named.last.is_plural
-        and not (is_first and named.text[0].isupper())
-    )
-    return (
-        not words("reply_genres").isdisjoint(named.lemmas)
-        or task.is_layout
-        or (not is_generic and (is_first or not task.noun))
-    )
-
-
-def task_of(clause: Clause) -> Task | None:
-    """The task that a clause sets, if it asks for more than a manner of replying."""
-    sort = "makes" if clause.rest.words[:2] == ("up", "with") else verb_class(clause)
-    is_addressed = not clause.subject or clause.subject.words == ("you",)
-    if sort not in ("makes", "treats") or clause.negated or not is_addressed or not clause.rest:
-        return None
-    lead = _BEFORE_OBJECT.match(clause.rest)
-    rest = clause.rest.cut(lead.end if lead else None)
-    size = _SIZE.match(rest)
-    noun = noun_phrase_at(rest.cut(size.end) if size else rest)
-    is_counted = noun is not None and noun.first.tag == "NUM" and noun.last.is_plural
-    if noun and not is_counted and (part_named(noun) == IT or is_reply_noun(noun.last.lemma)):
-        is_input = sort == "treats" and noun.first.word != "your"
-        is_named = noun.last.lemma in ("message", "text") and len(noun) > 1 and sort == "makes"
-        if becomes := _BECOMES.search(clause.rest):
-            return Task(clause, becomes["noun"])
-        if not (is_input or (is_named and noun.first.word not in ("your", "the", "each", "every"))):
-            return None
-    if sort == "treats":
-        return (
-            Task(clause, None)
-            if rest and (rest.first.word not in ("in", "with", "using") or _ASKS.search(rest))
-            else None
-        )
-    if noun and noun.last.tag not in ("QUOTE", "CODE"):
-        return Task(clause, noun)
-    return (
-        Task(clause, None) if rest and rest.first.word in ("about", "how", "why", "what") else None
-    )

@@ -1,10 +1,12 @@
 """What a task is about: "tides" in "write a 200-word post about tides"."""
 
 from promptvet.constraints.extract.parts import is_known, noun_phrase_at, part_named
-from promptvet.constraints.extract.tasks import Task
+from promptvet.constraints.extract.requests import Task
 from promptvet.english import Matcher, Phrase
 
 _TOPIC = Matcher("PREP | TO | WH | GERUND | PARTICIPLE | LITERAL | SLOT | : | , ( GERUND | about )")
+_NARROWS = Matcher("<narrowing_words>")
+_PART = Matcher("<part_opening>")
 _DISTRIBUTES = ("each", "every", "per")
 
 
@@ -12,7 +14,11 @@ def topic_at(gap: Phrase, task: Task, claimed: set[int]) -> Phrase | None:
     """The topic that these unclaimed words open with. It ends where they name a part."""
     if gap.start not in task.clause.rest or not _opens_topic(gap, task, claimed):
         return None
-    ends = (at for at in range(gap.start, gap.end) if _names_a_part(gap.cut(at), claimed))
+    ends = (
+        at
+        for at in range(gap.start, gap.end)
+        if _names_a_part(gap.cut(at), claimed) or _is_measured_part(gap.cut(at), claimed)
+    )
     return gap.cut(end=next(ends, None))
 
 
@@ -22,6 +28,10 @@ def _opens_topic(gap: Phrase, task: Task, claimed: set[int]) -> bool:
         return False
     if word == ":" and gap.cut(gap.start + 1).words == ("QUOTE",):
         return True
+    if task.is_one_off and gap.start >= (task.noun.end if task.noun else 0):
+        # A noun after a mention is what that measures: "for a 500-word essay".
+        is_measured = gap.start - 1 in claimed and gap.first.tag in ("NOUN", "ADJ", "NAME", "QUOTE")
+        return not is_measured and not _NARROWS.search(gap)
     if task.noun is None:
         return (
             word in ("for", "about")
@@ -32,6 +42,16 @@ def _opens_topic(gap: Phrase, task: Task, claimed: set[int]) -> bool:
     is_late = word in ("about", "on") or (word == "for" and not task.is_layout)
     is_placed = gap.start == task.noun.end or (gap.start > task.noun.end and is_late)
     return is_placed and _TOPIC.match(gap) is not None
+
+
+def _is_measured_part(rest: Phrase, claimed: set[int]) -> bool:
+    """ "That has a refrain of 2 lines", "whose title is in French"."""
+    opening = _PART.match(rest) if rest.end in claimed else None
+    noun = noun_phrase_at(rest.cut(opening.end)) if opening else None
+    if not noun or rest.end - noun.end > 3:
+        return False
+    is_new = noun.first.word in ("a", "an", "one") or rest.first.word == "whose"
+    return is_new or is_known(part_named(noun))
 
 
 def _names_a_part(rest: Phrase, claimed: set[int]) -> bool:
