@@ -30,9 +30,7 @@ _LOCATES = Matcher(
 _HOLDS = Matcher("with | containing | separated by | of")
 _PLACED = Matcher("<placement>")
 _DETAIL = Matcher("<detail>")
-_SAYS = Matcher(
-    "( that VERB | saying | stating | telling | explaining ) ( !( if | or | then | and ) _ )+ $"
-)
+_SAYS = Matcher("<wording_detail>")
 _PURPOSE = Matcher("<purpose_opening>")
 _GRAMMATICAL = ("PUNCT", "DET", "PREP", "TO", "AUX", "NOT", "POSS", "SYM", "EMOJI")
 _ITEM = Matcher(

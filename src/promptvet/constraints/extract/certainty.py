@@ -95,12 +95,12 @@ def _unused_places(account: Account, attachments: list[Attachment], tasks: Tasks
     ]
 
 
-def _contents(mention: Mention, account: Account) -> Phrase | tuple[()]:
+def _contents(mention: Mention, account: Account) -> list[Token]:
     """What a format is to hold takes nothing from it: "JSON with the date and the total"."""
     requirement = mention.requirement
     is_holder = isinstance(requirement, Format) and requirement.holds_several
     found = _CONTENTS.match(account.clause.phrase.cut(mention.claims[0].end)) if is_holder else None
-    return found or ()
+    return [*(found or ())]
 
 
 def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
@@ -111,7 +111,7 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
     if requirement.forbids or is_element or requirement.kind in ("emoji", "punctuation"):
         # In "plain prose with no lists", "plain" says nothing of the lists.
         own = negator(account.clause, mention.start) if requirement.forbids else None
-        ahead = account.clause.rest.cut(end=own) if own is not None else ()
+        ahead = [*account.clause.rest.cut(end=own)] if own is not None else []
         yield from (token for token in account.qualifiers if token not in ahead)
     if isinstance(requirement, Format) and requirement.is_total:
         yield from (token for sibling in account.siblings for token in sibling)
@@ -141,8 +141,7 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
         if is_spent or (is_tied and mention in (first, second)):
             yield from (second if mention is first else first).claims[0]
     # "10 words that rhyme" are things to list, and no length.
-    is_few = requirement.kind == "length" and requirement.params()["unit"] == "words"
-    is_few = is_few and "list" in account.clause.phrase.lemmas
+    is_few = getattr(requirement, "unit", "") == "words" and "list" in account.clause.phrase.lemmas
     for topic in account.topics:
         if is_few and topic.start == mention.end and topic.first.tag == "WH":
             yield from topic
@@ -163,7 +162,8 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
         return False
     has_verb = any(token.tag in ("VERB", "GERUND", "AUX", "WH", "QUOTE") for token in topic)
     if requirement.kind in ("length", "count"):
-        return has_verb and bool(link) and not link & {"in", "using", "with", "that"}
+        is_object = bool(link) or topic.last.tag in ("VERB", "GERUND")
+        return has_verb and is_object and not link & {"in", "using", "with", "that"}
     if clause.verb in _CONVERTS:
         return False
     if isinstance(requirement, Format):

@@ -47,11 +47,11 @@ class Exceptions:
         excepted = [
             (rule, " ".join(said.split()))
             for rule, clause, is_rule in stated
-            if is_rule and rule.certain
+            if is_rule and all(doubt.part for doubt in rule.doubts)
             if (said := self._exception(rule, clause, by_quantity[_quantity(rule.requirement)]))
         ]
         for rule, said in excepted:
-            rule.doubts = (Doubt("exception", f'it may give way to "{said}"', inferred=True),)
+            rule.doubts += (Doubt("exception", f'it may give way to "{said}"', inferred=True),)
 
     def _exception(
         self, constraint: Constraint, clause: Clause, others: list[Stated]

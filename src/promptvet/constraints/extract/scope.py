@@ -1,8 +1,6 @@
 """Which part of the reply a mention binds, given its clause, what governs it, and the task."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from promptvet.constraints.extract.accounting import Account
 from promptvet.constraints.extract.attachment import Attachment
@@ -17,6 +15,7 @@ from promptvet.constraints.extract.parts import (
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
+from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.kinds.sections import Sections
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Clause, Matcher, words
@@ -53,8 +52,9 @@ def scope_of(
     if is_product and requirement.is_floor and not scope.which:
         scope = REPLY
     is_yours = any(place.phrase.first.word == "your" for place in attached.places)
-    is_named = tasks.is_other_name(scope, account.clause, is_yours=is_yours)
-    is_sole = is_product and not scope.within and task is not None and task.is_one_off
+    is_named = is_yours or any(place.phrase.first.word == "the" for place in attached.places)
+    is_named = is_named and tasks.is_other_name(scope, account.clause, is_yours=is_yours)
+    is_sole = is_product and not (scope.within or section) and task is not None and task.is_one_off
     is_sole = is_sole and tasks.is_sole(account.clause)
     scope = REPLY if is_named or is_sole else tasks.resolve(scope)
     # Where all that is asked for is in one case or language, so is the reply.
@@ -76,6 +76,14 @@ def scope_of(
     if not scope.whole:
         is_found = tasks.can_find(scope)
         return scope, None if is_found else UNFOUND
+    if (
+        isinstance(requirement, Length)
+        and requirement.unit == "characters"
+        and tasks.is_request
+        and tasks.main
+        and requirement.bounds.high < _CAST
+    ):
+        return REPLY, "it may count the characters of a story"
     is_implicit = outer is None and attached.scope is None
     if requirement.is_total and tasks.reasons_first and requirement.family != "lexical":
         is_last = "answer" in account.clause.phrase.lemmas or _is_step(account.clause)
@@ -128,8 +136,6 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     """A rule that names no part binds the reply, unless its clause asks for only some of that."""
     clause, task, requirement = account.clause, account.task, mention.requirement
     is_length = requirement.kind == "length"
-    if is_length and task and _is_cast(requirement.params()):
-        return REPLY, "it may count the characters of a story"
     if is_length and _adds_a_part(mention, account):
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
     if requirement.is_total and _is_step(clause) and (is_length or verb_class(clause) != "speaks"):
@@ -146,10 +152,6 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     if is_length and tasks.is_several and not account.names_reply:
         return REPLY, "it may be for each, or for all together"
     return REPLY, None
-
-
-def _is_cast(params: Mapping[str, Any]) -> bool:
-    return bool(params["unit"] == "characters" and (params["max"] or params["min"] or 0) < _CAST)
 
 
 def _is_step(clause: Clause) -> bool:

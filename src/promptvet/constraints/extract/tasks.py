@@ -40,7 +40,7 @@ _GREETS = Matcher("hi | hello | hey | dear")
 _ANOTHER = Matcher("<another_product>")
 _ALL_OF_IT = Matcher("<sole_output>")
 _ADDS = Matcher("<added_part>")
-_REASONS = Matcher("<reasoning_request>")
+_REASONS = Matcher("<shown_reasoning>")
 
 
 class Tasks:
@@ -76,7 +76,9 @@ class Tasks:
     def set_by(self, clause: Clause) -> Task | None:
         main = self.main
         if main and main.clause is clause:
-            return replace(main, is_one_off=self.is_request and not main.is_counted)
+            is_many = main.is_counted and not main.is_layout
+            is_many |= bool(main.noun and main.noun.last.lemma in words("collections"))
+            return replace(main, is_one_off=self.is_request and not is_many)
         return task_of(clause)
 
     def _is_conditional(self, clause: Clause) -> bool:

@@ -28,10 +28,14 @@ def _opens_topic(gap: Phrase, task: Task, claimed: set[int]) -> bool:
         return False
     if word == ":" and gap.cut(gap.start + 1).words == ("QUOTE",):
         return True
-    if task.is_one_off and gap.start >= (task.noun.end if task.noun else 0):
+    if (
+        task.is_one_off
+        and gap.start >= (task.noun.end if task.noun else 0)
+        and not _NARROWS.search(gap)
+    ):
         # A noun after a mention is what that measures: "for a 500-word essay".
         is_measured = gap.start - 1 in claimed and gap.first.tag in ("NOUN", "ADJ", "NAME", "QUOTE")
-        return not is_measured and not _NARROWS.search(gap)
+        return not is_measured
     if task.noun is None:
         return (
             word in ("for", "about")
