@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from promptvet.constraints.extract.parts import FINDABLE, inside
+from promptvet.constraints.extract.parts import FINDABLE, IT, inside
 from promptvet.constraints.model import REPLY, Constraint, Scope
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.replies.labels import plain_name
@@ -19,7 +19,10 @@ def locate(constraint: Constraint, reply: Passage) -> list[Scope]:
     if set(named) == {REPLY}:
         return [REPLY]
     for part in reversed(named):
-        scope = inside(scope, part)
+        scope = scope if part == IT else inside(scope, part)
+    # "Summary: one line" under "Use this format" needs no more than its own label.
+    if scope.whole:
+        return []
     # The label is no part of its value, and data has no layout.
     is_label = any(
         plain_name(scope.name or scope.part) in plain_name(text) for text in requirement.literals

@@ -51,7 +51,9 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         said = " ".join(token.word for token in leftover[:6])
         for_code = _may_be_for_code(mention, account, context, tasks)
         role = _doubt_of_role(mention, attached, scope, account, tasks)
-        is_named = role == _DESCRIBES and (why == UNFOUND or scope.part in _LABELLED)
+        is_named = role == _DESCRIBES and (
+            why == UNFOUND or (scope.part in _LABELLED and not scope.which)
+        )
         exception = _own_exception(mention, account)
         doubts = (
             mention.doubt,

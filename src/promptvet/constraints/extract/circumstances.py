@@ -6,7 +6,7 @@ from promptvet.constraints.extract.accounting import Account, account_for, as_cl
 from promptvet.constraints.extract.context import Context, Governor
 from promptvet.constraints.extract.discourse import covers_every_reply
 from promptvet.constraints.extract.fallbacks import follows_a_case
-from promptvet.constraints.extract.parts import inside, is_known, noun_phrase_at, part_named
+from promptvet.constraints.extract.parts import IT, inside, is_known, noun_phrase_at, part_named
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.model import REPLY, Doubt, Scope
 from promptvet.english import Condition, Matcher, Phrase, words
@@ -45,8 +45,7 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
         if part := _part_named_by(governor, tasks):
             found.narrow_to(part)
         else:
-            is_name = governor.effect == "subject" and not account.names_reply
-            named = Scope("section", name=governor.text.split("(")[0]) if is_name else None
+            named = None if account.names_reply else _name_in_reply(governor)
             found.doubts.append(Doubt("context", f'it stands under "{governor.text}"', part=named))
     for condition in clause.restrictions:
         _note(condition, account, tasks, found)
@@ -57,6 +56,14 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
     if reason and reason.start < clause.phrase.start and not _WHY.match(reason):
         found.doubts.append(Doubt("context", f'"{reason.text}" may narrow it'))
     return found
+
+
+def _name_in_reply(governor: Governor) -> Scope | None:
+    """The part that it may name. A lead-in to a template leaves that to each of its lines."""
+    if governor.effect != "subject":
+        return None
+    is_name = governor.form != "lead-in" or len(governor.text.split()) <= 2
+    return Scope("section", name=governor.text.split("(")[0].strip()) if is_name else IT
 
 
 def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumstances) -> None:

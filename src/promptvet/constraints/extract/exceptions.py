@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.fallbacks import is_occasional
+from promptvet.constraints.extract.parts import IT
 from promptvet.constraints.kinds.length import Length
-from promptvet.constraints.model import Constraint, Doubt, Requirement, Scope
+from promptvet.constraints.model import REPLY, Constraint, Doubt, Requirement, Scope
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, words
@@ -104,6 +105,9 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     theirs, ours = other.constraint.requirement, rule.requirement
     is_at_odds = bool(theirs.clash(ours) or ours.clash(theirs))
     is_beside = other.constraint.sentence is rule.sentence
+    named = [{doubt.part for doubt in each.doubts} - {IT} for each in (rule, other.constraint)]
+    if named[0] - {REPLY} and other.is_rule and named[1] - {None} and named[0] != named[1]:
+        return False
     if is_beside and other.constraint.condition == rule.condition and is_at_odds:
         # "In English and French" is no contradiction, and is not two whole languages.
         return not (theirs.forbids or ours.forbids or isinstance(ours, Length))

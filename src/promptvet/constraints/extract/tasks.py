@@ -228,7 +228,7 @@ class Tasks:
             for sentence in (() if self.is_conventions else self._document.sentences)
             if (named := _ALL_OF_IT.search(sentence))
             and (clause := sentence.clause_at(named.start))
-            and not (clause.negated or any(each.kind == "if" for each in clause.conditions))
+            and not (clause.negated or clause.restrictions)
             and not self._discourse.context(sentence).conditions
         }
 

@@ -47,6 +47,7 @@ def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
         end = amount.end if amount else 0
     else:
         near = find_amounts(clause.phrase.cut(named.start - 5, named.start))
+        near = (each for each in near if "," not in clause.phrase.cut(each.end, named.start).words)
         amount = next((each for each in near if named.start - each.end <= 1), None)
         end = named.end
     if amount and (quantity := quantify(clause, amount, end)):
