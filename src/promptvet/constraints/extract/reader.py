@@ -12,12 +12,17 @@ from promptvet.constraints.extract.certainty import understand
 from promptvet.constraints.extract.discourse import Discourse, Role
 from promptvet.constraints.extract.exceptions import Exceptions, Stated
 from promptvet.constraints.extract.parts import noun_phrase_at
+from promptvet.constraints.extract.schema import read_schema
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds import (
+    bare_answer,
     case,
     choice,
+    citation,
+    code,
     count,
+    dates,
     edges,
     formats,
     framing,
@@ -48,6 +53,8 @@ _KINDS = (
     marks,
     wording,
 )
+# These take part in no conflict, so they are read only for a full list of the constraints.
+_REPLY_KINDS = (bare_answer, citation, code, dates)
 # A clause with more is a list of something else. The limit also keeps the time linear.
 _MOST_MENTIONS = 30
 _LONGEST_CLAUSE = 400
@@ -68,12 +75,26 @@ class Reader:
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        stated = [each for sentence in self._document.sentences for each in self._read(sentence)]
+        stated = [each for s in self._document.sentences for each in self._read(s, _cued(s))]
         Exceptions(self._document, self._discourse).add_doubts(stated)
         return [each.constraint for each in stated if each.is_rule]
 
-    def _read(self, sentence: Sentence) -> Iterator[Stated]:
-        kinds = _cued(sentence)
+    @cached_property
+    def reply_constraints(self) -> list[Constraint]:
+        """Those that serve only to check a reply."""
+        stated = [
+            each
+            for sentence in self._document.sentences
+            for kind in _REPLY_KINDS
+            if any(cue.search(sentence) for cue in kind.CUES)
+            for each in self._read(sentence, [kind])
+        ]
+        schema = [] if self._tasks.is_conventions else read_schema(self._document, self._discourse)
+        stated += [Stated(each, each.sentence.clauses[0], True) for each in schema]
+        Exceptions(self._document, self._discourse).add_doubts(stated)
+        return [each.constraint for each in stated if each.is_rule]
+
+    def _read(self, sentence: Sentence, kinds: list[ModuleType]) -> Iterator[Stated]:
         if not kinds or not self._may_state(sentence, kinds):
             return
         role = self._discourse.role(sentence)
@@ -154,6 +175,14 @@ class Reader:
 
 
 def _removal_as_ban(clause: Clause) -> Clause:
+    if clause.verb in words("banning_verbs") and clause.subject.words[:1] in (("our",), ("we",)):
+        nothing = clause.subject.cut(end=0)
+        is_ban = not (clause.negated or clause.passive)
+        return (
+            replace(clause, mood="command", verb="use", negated=True, subject=nothing)
+            if is_ban
+            else clause
+        )
     is_removal = verb_class(clause) == "removes" and clause.is_order and not clause.negated
     return replace(clause, negated=True) if is_removal else clause
 

@@ -23,13 +23,15 @@ _BARE = Matcher(
     f"!( appear~ | @comparators ) term=( {_CONTENT} | SLOT | no | none | maybe | i | a !WORD )"
 )
 _BARE_PHRASE = Matcher(
-    f"term=( WORD&!CONJ&!PREP&!TO&!nothing ( {_CONTENT} ){{0,2}} ) !!( , | CONJ | $ )"
+    f'term=( WORD&!CONJ&!PREP&!TO&!nothing ( {_CONTENT} ){{0,2}} ) !!( , | CONJ | $ | ")" | > )'
 )
 _JOINT = Matcher(
-    '( , | ; | / | "|" )? word=( and/or | and | or | nor )? ( the ( word | keyword ) )?'
+    '( : !!( , | or | and ) )? ( , | ; | / | "|" )? word=( and/or | and | or'
+    " | nor )? ( the ( word | keyword ) )?"
 )
 _SHOUTED = re.compile(
     r"[A-Z][A-Z_]+(?: [A-Z][A-Z_]+){0,3}\b:?|</?\w+>|\[[A-Z_]+\]|\[\]|[][{}]|#\w+"
+    r"|\w+(?:,\w+){2,}"
 )
 
 
@@ -53,7 +55,7 @@ def are_patterns(texts: tuple[str, ...]) -> bool:
     return not are_labels and any(len(text) > 3 and has_stand_in(text) for text in texts)
 
 
-def terms_at(clause: Clause, at: int, *, bare: bool = False) -> Terms | None:
+def terms_at(clause: Clause, at: int, *, bare: bool = False, phrases: bool = False) -> Terms | None:
     """The list that starts at token `at`. With `bare`, its terms need no quotation marks."""
     whole = clause.phrase.source.whole
     if bare and (labels := _marked_at(whole, at)):
@@ -61,7 +63,7 @@ def terms_at(clause: Clause, at: int, *, bare: bool = False) -> Terms | None:
     opening = _OPENING.match(whole, at)
     start = end = at = opening.end if opening else at
     quoted = _QUOTED.match(whole, at) is not None
-    listed = opening is not None and ":" in opening.words
+    listed = phrases or (opening is not None and ":" in opening.words)
     found: list[str] = []
     alternatives = False
     while term := _term(whole, at, quoted=quoted, bare=bare, phrases=listed or bool(found)):

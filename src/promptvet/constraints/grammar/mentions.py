@@ -27,6 +27,7 @@ _POINTERS = (
     "her",
 )
 _SUFFIX = Matcher("format | formatting | form | syntax | style | output | use | usage")
+_SORTS = frozenset({"language", "format", "sign", "symbol", "character"})
 _LONGEST_LIST = 40
 
 
@@ -94,7 +95,7 @@ def _after(clause: Clause, at: int) -> Literal["medium"] | None:
 def _is_only(clause: Clause, name: Phrase) -> bool:
     """ "Return only the JSON", "in the Thai language"."""
     around = clause.phrase.cut(name.end - 1, name.end + 1).words
-    return clause.verb in ("return", "output") or "language" in around or "format" in around
+    return clause.verb in ("return", "output") or not _SORTS.isdisjoint(around)
 
 
 def ends_noun(clause: Clause, at: int) -> bool:

@@ -16,6 +16,7 @@ from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.wording import EMOJI
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage
+from promptvet.constraints.replies.labels import unlisted
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
 
@@ -94,7 +95,8 @@ class Edge(Requirement):
 
 def _at_edge(option: str, text: str, at_start: bool) -> bool:
     wanted, text = (" ".join(part.replace("’", "'").lower().split()) for part in (option, text))
-    for candidate in (text, text.strip(_DECORATION), re.sub(EMOJI, "", text).strip(_DECORATION)):
+    bare = unlisted(text).strip(_DECORATION)
+    for candidate in (text, bare, re.sub(EMOJI, "", text).strip(_DECORATION)):
         if option == "emoji":
             edge = candidate[:1] if at_start else candidate.rstrip("\ufe0f.!")[-1:]
             found = re.match(EMOJI, edge) is not None

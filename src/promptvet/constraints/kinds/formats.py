@@ -1,12 +1,13 @@
 """The reply's format, and elements of layout that it must or must not use."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from promptvet.constraints.grammar.literals import Terms, sentences_after, terms_at, terms_below
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
-from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result
+from promptvet.constraints.grammar.quantities import extent
+from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage, syntax_fault
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
@@ -43,6 +44,8 @@ class Format(Requirement):
     closed: bool = False
     # The JSON is to be a list.
     array: bool = False
+    # It is to be one object, and no list of them.
+    single: bool = field(default=False, compare=False)
     kind: str = "format"
     family: Family = "structural"
 
@@ -88,7 +91,11 @@ class Format(Requirement):
         return not self.forbidden and self.format in _STRICT_DATA | _LISTS | {"table"}
 
     def params(self) -> Mapping[str, Any]:
-        return {name: value for name, value in super().params().items() if name != "array" or value}
+        return {
+            name: value
+            for name, value in super().params().items()
+            if value or name not in ("array", "single")
+        }
 
     def describe(self) -> str:
         if self.forbidden:
@@ -100,6 +107,9 @@ class Format(Requirement):
         if self.format in _STRICT_DATA:
             fault = syntax_fault(self.format, passage.unfenced, self.keys, closed=self.closed)
             fault = fault or ("not an array" if self.array and passage.unfenced[0] != "[" else None)
+            fault = fault or (
+                "not an object" if self.single and passage.unfenced[0] != "{" else None
+            )
             return Result.of((fault is None) != self.forbidden, fault or f"valid {self.name}")
         elements = _elements(passage)
         if self.format in _RULES_OUT_WHEN_WHOLE:
@@ -207,11 +217,22 @@ _NO_OTHER_KEYS = Matcher(
 _TEMPLATE = Matcher('( shaped like | like | of the form | matching )? :? "{" _*')
 _LONGEST_TEMPLATE = 2000
 _NARROWS = Matcher("of contents | ADJ than")
+_SHOWN_ON = Matcher(
+    "( our | the | my ) ( NOUN&!@plain_reply_nouns~ ){1,2} ( MODAL | AUX ) NOT"
+    " ( render | display | show | support )"
+)
+# Whatever is to be in bold, the first line has some.
+_OPENS = Matcher(
+    "( ( start | begin | open ) with | the? first line ( :"
+    " | is ) ) ( WORD&!CONJ ){1,4} in WORD ( $ | : )"
+    " | ( put | write | give ) ( WORD&!CONJ ){1,4} in WORD on the first line $"
+)
 _ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
 CUES = (
     Matcher(
-        "( ^ | : | , | in | as | into | to | with | using | @lackers | @avoiders~ | @reply_verbs~ )"
+        "( ^ | : | , | in | as | into | to | with | using | @lackers | @avoiders~ | @reply_verbs~"
+        " | @banning_verbs~ )"
         " _{0,4} @format_names"
     ),
     Matcher("italicize"),
@@ -231,6 +252,13 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         is_suffix = named.words == ("formatting",) and _NAME.before(clause.phrase, named.start, 3)
         is_plain_ban = forbidden and not (is_suffix or _is_beside_the_point(clause, named, how))
         if not how or not (is_plain_ban or (not forbidden and _is_layout(clause, named, how))):
+            continue
+        if forbidden and _SHOWN_ON.match(clause.phrase):
+            doubt = Doubt("role", "it says what cannot be shown, and gives no order")
+            yield Mention(Format(name, forbidden=True), (named, clause.subject), doubt=doubt)
+            continue
+        if name in ("bold", "italics") and not forbidden and _OPENS.match(extent(clause)):
+            yield Mention(Format(name), (named, extent(clause)), Scope("line", 1))
             continue
         whole = not forbidden and _is_whole(clause, name, how)
         keys = _keys(clause, document, named) if name in ("json", "yaml") and whole else None
@@ -255,6 +283,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
                 names,
                 closed,
                 whole and named.words[1:] in (("array",), ("list",)) and name == "json",
+                whole
+                and named.words == ("json", "object")
+                and not _may_be_several(named, document),
             ),
             claims,
             doubt=Doubt("part", "it does not say where that is needed") if is_occasional else None,
@@ -266,6 +297,15 @@ def _is_beside_the_point(clause: Clause, named: Phrase, how: str | None) -> bool
     is_place = how == "medium" and meaning("format_names", named) in ("links", "headings")
     is_narrowed = _NARROWS.match(clause.phrase, named.end) is not None
     return is_place or is_narrowed or named.words == ("paragraphs",) or clause.verb == "invent"
+
+
+def _may_be_several(named: Phrase, document: Document) -> bool:
+    text = document.prompt.messages[0].text
+    return (
+        "array" in text
+        or "[]" in text
+        or not named.source.terms.isdisjoint(("each", "per", "list", "every"))
+    )
 
 
 def _is_generic(named: Phrase) -> bool:

@@ -152,7 +152,10 @@ _MARKER = Matcher(
     " ( p.s | p.p.s | ps | QUOTE ) .? | at the very? ( end | bottom ) | underneath | marked p.s"
     " | about WORD{1,3} $"
 )
-_QUOTES = "( a pair of )? double? ( ( quotation | quote | speech ) mark~ | inverted commas | quote~ | quotation~ )"
+_QUOTES = (
+    "( a pair of )? double?"
+    " ( ( quotation | quote | speech ) mark~ | inverted commas | quote~ | quotation~ )"
+)
 _WRAPS = Matcher(
     "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be~ | sit~ | !!( @whole_modifiers"
     " @plain_reply_nouns ) ) WORD{0,5}?"

@@ -21,7 +21,13 @@ from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, words
 
 EMOJI = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
-_INSTANCES = {"emoji": "🙂", "digit": "1", "punctuation": ".", "contraction": "don't"}
+_INSTANCES = {
+    "emoji": "🙂",
+    "digit": "1",
+    "ticket": "AB-12",
+    "punctuation": ".",
+    "contraction": "don't",
+}
 _UNITS = {"emoji": "emoji", "!": "exclamation_marks", "#": "hashtags"}
 _VARIANTS = {
     "'": "['’]",
@@ -29,6 +35,7 @@ _VARIANTS = {
     "...": r"(?:\.\.\.|…)",
     "emoji": EMOJI,
     "digit": r"\d",
+    "ticket": r"(?-i:\b(?!AES|COVID|CVE|GPT|ISO|RFC|SHA|UTF)[A-Z]{2,6}-\d{2,}\b)",
     # The marks in "3.5" and "10:30" are a part of the number.
     "punctuation": r"[.,;:!?](?!\w)",
     "contraction": r"\w['’](?:t|re|ve|ll|m|d)\b|\b(?:it|that|there|here|what|let|he|she)['’]s\b",
@@ -70,7 +77,9 @@ class Wording(Requirement):
         return tuple(f"word {w[0]}" if w and self._words else "literal" for w in firsts)
 
     def describe(self) -> str:
-        terms = (" or " if self.any or self.forbids else " and ").join(map(_shown, self.terms))
+        terms = (" or " if self.any or self.forbids else " and ").join(
+            _shown(term, self.kind) for term in self.terms
+        )
         if self.bounds in (NEVER, AT_ALL):
             return f"{'never' if self.forbids else 'includes'} {terms}"
         return f"{terms} {amount_of(self.bounds, 'times')}"
@@ -100,7 +109,7 @@ class Wording(Requirement):
         wrong = [term for term, count in counts.items() if count not in self.bounds]
         holds = len(wrong) < len(counts) if self.any else not wrong
         shown = counts if holds else wrong
-        found = ", ".join(f"{_shown(term)} {_times(counts[term])}" for term in shown)
+        found = ", ".join(f"{_shown(term, self.kind)} {_times(counts[term])}" for term in shown)
         short_only_of_inflections = self.kind == "word" and all(
             counts[term] < self.bounds.low <= self.occurrences(term, passage.text, inflected=True)
             for term in wrong
@@ -118,7 +127,7 @@ class Wording(Requirement):
             if isinstance(other, Wording):
                 needed *= other.bounds.low
             if needed > self.bounds.high:
-                shown = _shown(term)
+                shown = _shown(term, self.kind)
                 how = (
                     "both required and banned"
                     if self.forbids
@@ -129,10 +138,12 @@ class Wording(Requirement):
         return None
 
 
-def _shown(term: str) -> str:
+def _shown(term: str, kind: str = "") -> str:
+    if kind == "word":
+        return f'"{term}"'
     return (
         f"a {term}"
-        if term in ("digit", "contraction")
+        if term in ("digit", "contraction", "ticket")
         else term
         if term in _INSTANCES
         else f'"{term}"'
@@ -159,6 +170,7 @@ _APPEARS = Matcher(
     "appear~ | occur~ | ( show~ | turn~ | come~ | crop~ | pop~ ) up | present | be ( in there"
     " | inside )"
 )
+_OTHER_SUBJECT = Matcher("for | WH | SUB")
 _BRINGS_IN = Matcher(
     "( without | no | ( using | saying | including | mentioning | containing | incorporating"
     " | featuring"
@@ -187,6 +199,7 @@ CUES = (
         " | @reply_verbs.removes ) _{0,5} QUOTE"
     ),
     Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up ) | ( than | of ) QUOTE"),
+    Matcher(", ( never | not ) WORD $"),
     Matcher("NUM letter? _ 's"),
     Matcher(
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
@@ -268,7 +281,8 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
     any_of = _ANY_OF.before(clause.phrase, noun.start, 4)
     named = whole.cut(any_of.start if any_of else noun.start, terms.phrase.end)
     after = clause.phrase.cut(named.end)
-    appears = _APPEARS.search(after)
+    other = _OTHER_SUBJECT.search(after)
+    appears = _APPEARS.search(after.cut(end=other.start if other else None))
     is_subject = named.start in clause.subject
     is_used = (
         clause.verb in words("wording_verbs")
