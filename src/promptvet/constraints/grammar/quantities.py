@@ -64,7 +64,9 @@ def quantify(clause: Clause, amount: Match, end: int) -> Quantity | None:
     words, start = extent(clause), amount.start
     low, high = _values(amount)
     relation = "at_least" if amount["plus"] else None
-    if lead := _COMPARATOR.before(words, start):
+    lead = _COMPARATOR.before(words, start)
+    # The mark that opens "<one sentence>" is no comparator.
+    if lead and not (lead.words == ("<",) and ">" in words.source.whole.cut(end, end + 6).words):
         relation, start = relation or meaning("comparators", lead["word"]), lead.start
         # "Only 10 words" is a ceiling; "only one question" is a count.
         if lead["word"].words in (("only",), ("just",)) and (high or 0) >= 10:

@@ -21,7 +21,7 @@ _OPTIONS = Matcher(
     " set=( one of ( the | these | following | NUM | values | labels | options )* )?"
 )
 _NUMBER = Matcher(
-    "( < | a | an | always | single | bare | plain | decimal )*"
+    '( < | "(" | a | an | always | single | bare | plain | decimal )*'
     " ( whole=( integer | int | whole number ) | real=( number | float | decimal ) | score"
     " | rating )?"
     ' ( ( , | "(" )? ( from | between | in the range of? )? low=NUM ( to | and | -'
@@ -37,8 +37,6 @@ _PER_ITEM = Matcher("each | per | or | unless | if | when | but | @hedges")
 
 def describe(name: str, phrase: Phrase, *, is_set: bool = False) -> Described | None:
     """What the words that open the phrase say of the field. `is_set` says that they list values."""
-    # The mark that opens "<12 words>" is no comparator.
-    phrase = phrase.cut(phrase.start + (phrase.words[:1] == ("<",) and ">" in phrase.words))
     nothing = phrase.cut(end=phrase.start)
     clause = Clause(phrase, nothing, phrase, nothing, nothing, nothing)
     if not phrase:

@@ -71,13 +71,13 @@ _TAGS = Matcher(
     " ( the | these | those ) WORD{0,2} tag~"
 )
 _ONE = Matcher(
-    "( with | only | just | exactly )* ( a | an | the | one | a single )? ( final | whole"
+    "( with | only | just | exactly )* ( a | an | the | NUM )? ( final | whole"
     " | single )?"
-    " ( letter=letter | number | integer | digit | numeral )"
+    " noun=( letter=letter | number | integer | digit | numeral )"
     ' ( "("? ( from | between )? NUM ( to | and | - | – ) NUM ")"? )? ( only | alone )?'
     " ( $ | !!( , | : | and nothing | with no | without ) )"
 )
-_ALONE = Matcher("only | just | alone | exactly | a single | nothing else")
+_ALONE = Matcher("only | just | alone | exactly | nothing else")
 CUES = (_PREAMBLE, _TAGS, Matcher("( letter | number | integer | digit | numeral )"))
 
 
@@ -93,5 +93,6 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         )
     is_answer = verb_class(clause) == "speaks" or clause.verb in ("output", "return", "be")
     one = _ONE.match(clause.rest) if is_answer and not clause.negated else None
-    if one and _ALONE.search(clause.phrase):
+    is_one = one and all(t.value in (None, 1) for t in one.cut(end=one["noun"].start))
+    if one and is_one and (_ALONE.search(clause.phrase) or "single" in one.text):
         yield Mention(BareAnswer("letter" if one["letter"] else "number"), (one, clause.rest))

@@ -80,7 +80,7 @@ _CASE = Matcher(
 )
 _CAPITAL = "( a | an )? ( capital | uppercase | upper case | capitalized ) letter~?"
 _WORDS = "( each | every | all ) single? of? ( your | the )? word~"
-_BE = "( MODAL | AUX | ADV | NOT )*"
+_BE = "( MODAL | AUX | ADV | NOT | needs | TO )*"
 # `of` may name a part, and is left to the rest of the clause.
 _INITIALS = Matcher(
     f"( capitalize~ ( the? ( first | initial )? letter~ ( of | for | in ) )? {_WORDS}"

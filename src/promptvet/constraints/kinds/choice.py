@@ -89,7 +89,7 @@ _INTRODUCES = Matcher(
     " | replies ) are?"
     " | choose between | ( pick~ | choose~ | select~ ) from ( the | these | following"
     " | options )* )"
-    " | ( answer | respond | reply | output | return | say | MODAL ADV? be )"
+    " | ( answer | respond | reply | output | return | say | ( MODAL | has to ) ADV? be )"
     "   ( to? ( each | every | the ) @request_nouns | only? ( the | your ) NOUN{1,2} ( as | : ) )?"
     "   ( only | just | with | either | exactly | strictly | a | simple | NUM !of | the | word~"
     " | using )*"
@@ -115,7 +115,7 @@ CUES = (
     Matcher("( answer | respond | reply | output | return | say ) _{0,2} only _{0,3} QUOTE"),
     Matcher(
         "( answer | respond | reply | output | return | classify | label | categorize | rate"
-        " | say | must | should ) _{1,20}? or"
+        " | say | must | should | has ) _{1,20}? or"
     ),
     Matcher("one WORD? ( of | from ) _{0,4}? ( : | LITERAL | NUM )"),
     Matcher(

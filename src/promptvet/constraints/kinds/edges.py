@@ -21,6 +21,7 @@ from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
 
 _SORTS = {"emoji": "an emoji", "punctuation": "punctuation"}
+_STRAIGHT = str.maketrans("’“”", '\'""')
 _STOPS = frozenset(".,;:!?…")
 _DECORATION = "\ufe0f \t\n\"'“”*_#>`"
 
@@ -94,7 +95,7 @@ class Edge(Requirement):
 
 
 def _at_edge(option: str, text: str, at_start: bool) -> bool:
-    wanted, text = (" ".join(part.replace("’", "'").lower().split()) for part in (option, text))
+    wanted, text = (" ".join(part.translate(_STRAIGHT).lower().split()) for part in (option, text))
     bare = unlisted(text).strip(_DECORATION)
     for candidate in (text, bare, re.sub(EMOJI, "", text).strip(_DECORATION)):
         if option == "emoji":
@@ -128,7 +129,8 @@ _BY_POSITION = Matcher(
     " | closing | ending | end )"
     " unit=( word~ | sentence | phrase | line | character~ | punctuation mark? | thing )? )"
     " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
-    f" link=( ( MODAL ( ADV | NOT )* ( be | read | say ) | ( is | are ) ADV? | be ) {_NAMING} )"
+    f" link=( ( ( MODAL | ( have~ | need~ ) to ) ( ADV | NOT )* ( be | read | say ) | ( is"
+    f" | are ) ADV? | be ) {_NAMING} )"
 )
 # 'Finish with a line starting "Source:"'.
 _BY_LINE = Matcher(
@@ -176,7 +178,7 @@ CUES = (
         "( first | last | final | opening | closing | ending ) ( word~ | sentence | line | phrase"
         " | character~ | punctuation | thing )"
     ),
-    Matcher("( @opening_verbs~ | @closing_verbs~ ) ( it | off )* QUOTE"),
+    Matcher("( @opening_verbs~ | @closing_verbs~ ) ( it | off )* QUOTE | sign~ off? as"),
     _AT_EDGE,
     Matcher("( at | to | the ) the? very? ( start | beginning | end )"),
 )

@@ -294,7 +294,12 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
     if is_subject:
         if not (appears or (clause.passive and is_used)):
             return None
-    elif not (appears or is_brought_in or is_carried or (is_used and _is_object(clause, named))):
+    elif not (
+        appears
+        or is_brought_in
+        or is_carried
+        or (is_used and (noun.start in clause.object or _is_object(clause, named)))
+    ):
         return None
     following = _NOUN.search(after)
     times = find_frequency(clause, after.cut(end=following.start if following else None))
