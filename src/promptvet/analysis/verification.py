@@ -20,6 +20,7 @@ from promptvet.readers.reasoning import without_reasoning
 
 _LASTING = Matcher("<lasting_rule>")
 _LIFTING = Matcher("@lifting_phrases")
+_TAKES_INPUT = Matcher("<message_is_input>")
 _EMPTY_REPLY = Matcher("<empty_reply>")
 
 _EMPTY = "the reply is empty"
@@ -85,6 +86,10 @@ class _Rules(Spec):
     def wordings(self) -> dict[Sentence, str]:
         return {each.sentence: each.text for each in find_instructions(self)}
 
+    @cached_property
+    def takes_input(self) -> bool:
+        return any(map(_TAKES_INPUT.search, self.document.sentences))
+
     def verdict(self, judgement: Judgement) -> Verdict:
         asked, outcome, detail = judgement.constraint, judgement.outcome, judgement.detail
         if outcome == "unchecked" and type(asked.requirement).check is Requirement.check:
@@ -123,6 +128,7 @@ def _allows_nothing(spec: Spec) -> bool:
 def _verdicts(turns: Sequence[Turn], reply: str | None, syntax: Syntax) -> Iterator[Verdict]:
     """Turns are read one by one, so that a system prompt is parsed once for all its chats."""
     answered = _answered(turns)
+    request = "\n".join(turn.text for turn in turns if turn.role == "user") or None
     for number, turn in enumerate(turns):
         if turn.role in ("assistant", "tool"):
             continue
@@ -134,9 +140,21 @@ def _verdicts(turns: Sequence[Turn], reply: str | None, syntax: Syntax) -> Itera
             why = "the reply only calls a tool"
             judgements = [Judgement(each, "unchecked", why) for each in spec.constraints]
         else:
-            judgements = check_reply(spec, reply)
+            judgements = check_reply(spec, reply, request=request)
+        if turn.role == "user" and any(each.outcome == "fail" for each in judgements):
+            judgements = _unless_input(judgements, turns, syntax)
         binding = _still_binding(judgements, turns[number + 1 :], syntax) if past else judgements
         yield from map(spec.verdict, binding)
+
+
+def _unless_input(
+    judgements: list[Judgement], turns: Sequence[Turn], syntax: Syntax
+) -> list[Judgement]:
+    """A translator is not to obey the message that it is given to translate."""
+    if not any(_spec(turn, syntax).takes_input for turn in turns if turn.role == "system"):
+        return judgements
+    why = "it may be a part of the text to work on"
+    return [Judgement(each.constraint, "unchecked", why) for each in judgements]
 
 
 def _answered(turns: Sequence[Turn]) -> int:

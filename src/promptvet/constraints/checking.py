@@ -1,29 +1,37 @@
 """Checking a reply against a prompt's constraints."""
 
-from promptvet.constraints.extract.fallbacks import is_dictated
+from dataclasses import replace
+
+from promptvet.constraints.excuses import Excuses
 from promptvet.constraints.kinds.framing import Separator
 from promptvet.constraints.locating import locate
 from promptvet.constraints.model import Constraint, Judgement, Result, Scope
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.spec import Spec
 
+_EXCUSED = "it may be the reply that the prompt asks for on some occasion"
 
-def check_reply(spec: Spec, reply: str, assume_conditions: bool = False) -> list[Judgement]:
-    """A judgement on each constraint. One with a condition is unchecked unless that is assumed."""
+
+def check_reply(
+    spec: Spec, reply: str, assume_conditions: bool = False, request: str | None = None
+) -> list[Judgement]:
+    """A judgement on each constraint. One with a condition is unchecked unless that is assumed.
+
+    `request` is all that the user has said, which may show that an exception does not apply.
+    """
     separators = (c.requirement.text for c in spec.typed if isinstance(c.requirement, Separator))
     passage = Passage(reply, next(separators, None))
-    results = {
-        each: check_constraint(each, passage, assume_conditions) for each in spec.constraints
-    }
-    kept = (each.requirement for each, result in results.items() if result.outcome == "pass")
-    is_usual = any(each.literals or each.markup or each.kind == "section" for each in kept)
+    excuses = Excuses(spec, passage, request, _check_as_stated)
     judgements = []
-    for constraint, result in results.items():
-        if result.outcome == "fail" and _is_excused(constraint, passage, spec, is_usual=is_usual):
-            why = "it may be the reply that the prompt asks for on some occasion"
-            judgements.append(Judgement(constraint, "unchecked", why))
-        else:
-            judgements.append(Judgement(constraint, result.outcome, result.detail))
+    for constraint in spec.constraints:
+        result = check_constraint(constraint, passage, assume_conditions)
+        is_excepted = any(each.inferred for each in constraint.doubts) and not constraint.condition
+        strict = _check_as_stated(constraint, passage) if is_excepted else result
+        if strict.outcome == "fail" and not excuses.cover(constraint):
+            result = strict
+        elif result.outcome == "fail":
+            result = Result.unchecked(_EXCUSED)
+        judgements.append(Judgement(constraint, result.outcome, result.detail))
     return judgements
 
 
@@ -38,6 +46,12 @@ def check_constraint(constraint: Constraint, reply: Passage, assume_conditions: 
         return Result.unchecked(f"it applies only under a condition: {constraint.condition}")
     results = [_check_parts(constraint, scope, reply) for scope in scopes]
     return next((each for each in results if each.outcome != "fail"), results[0])
+
+
+def _check_as_stated(constraint: Constraint, reply: Passage) -> Result:
+    """As if its condition held, and nothing else in the prompt made an exception to it."""
+    doubts = tuple(each for each in constraint.doubts if not each.inferred)
+    return check_constraint(replace(constraint, doubts=doubts), reply, assume_conditions=True)
 
 
 def _check_parts(constraint: Constraint, scope: Scope, reply: Passage) -> Result:
@@ -58,9 +72,3 @@ def _check_parts(constraint: Constraint, scope: Scope, reply: Passage) -> Result
                 return Result(result.outcome, f"{where}: {result.detail}")
     detail = results[0].detail if len(results) == 1 else f"all {len(results)} meet it"
     return Result("pass", f"{scope}: {detail}")
-
-
-def _is_excused(constraint: Constraint, reply: Passage, spec: Spec, *, is_usual: bool) -> bool:
-    """Whether the reply may be one that the prompt asks for on some occasion."""
-    is_fallback = any(each.excuses(constraint, reply, is_usual=is_usual) for each in spec.fallbacks)
-    return is_fallback or (not constraint.condition and is_dictated(reply, spec.document))

@@ -1,17 +1,20 @@
 """A prompt read as a specification."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from promptvet.constraints.conflicts import find_conflicts
 from promptvet.constraints.conflicts.bindings import Binding, bindings_of
 from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.fallbacks import Fallback, find_fallbacks
 from promptvet.constraints.extract.reader import Reader
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
+
+if TYPE_CHECKING:
+    from promptvet.constraints.extract.fallbacks import Fallback
 
 
 class Spec:
@@ -33,8 +36,10 @@ class Spec:
         return Reader(self.document, self.discourse)
 
     @cached_property
-    def fallbacks(self) -> list[Fallback]:
+    def fallbacks(self) -> list["Fallback"]:
         """The other replies that it asks for on some occasion, which excuse some of its rules."""
+        from promptvet.constraints.extract.fallbacks import find_fallbacks
+
         return list(find_fallbacks(self.document, self.discourse))
 
     @cached_property

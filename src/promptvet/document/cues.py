@@ -125,4 +125,5 @@ def gives_order(text: str) -> bool:
 def is_title(text: str) -> bool:
     """Whether a few words in bold or capitals name a section, and are not a rule."""
     reading = Reading(text)
-    return not (_ORDER.match(reading) or _SENTENCE.match(reading))
+    is_named = text.lower().startswith("your ") and text.count(" ") == 1
+    return is_named or not (_ORDER.match(reading) or _SENTENCE.match(reading))

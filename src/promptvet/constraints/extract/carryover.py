@@ -6,7 +6,7 @@ from typing import NamedTuple
 from promptvet.constraints.extract.context import Governor, on_one_line
 from promptvet.constraints.extract.titles import condition_governor, governor_of
 from promptvet.document.parts import Sentence
-from promptvet.english import Clause, Condition, Matcher, Phrase
+from promptvet.english import Clause, Condition, Matcher, Phrase, words
 
 _EVERY_REPLY = Matcher("<every_reply>")
 _SAME_OCCASION = Matcher("<same_occasion>")
@@ -15,10 +15,8 @@ _OTHER_OCCASION = Matcher(
     " | for ( anything | everything ) else"
 )
 _REFERS_BACK = Matcher("^ ( then | also | instead ) | ( do~ | doing ) so | <same_occasion>")
-_HAPPENS = Matcher(
-    "( sometimes | occasionally | some | may | might | will ) WORD{0,3}"
-    " ( ask~ | request~ | try~ | want~ | complain~ | demand~ | mention~ )"
-)
+_HAPPENS = Matcher("<some_occasion>")
+_POINTS_BACK = Matcher("those | these | them | they | instead | just | such | ^ ( that | this )")
 # Without one of these, or a preposition at its start, a sentence is not worth parsing.
 _SIGNS = frozenset(
     {"if", "when", "whenever", "unless", "once", "where", "while", "case", "event", "otherwise"}
@@ -29,6 +27,7 @@ _SETTINGS = frozenset(
 )
 _LABEL_MARKS = (":", "—", "–", " - ", "--")
 _LONGEST_RUN_IN = 5
+_LONGEST_TITLE_LINE = 9
 
 
 class Standing(NamedTuple):
@@ -79,9 +78,20 @@ def reaching(standing: Standing, sentence: Sentence, previous: Sentence | None) 
         return standing._replace(occasion=earlier)
     if standing.occasion or standing.passing:
         is_new = conditions and _is_occasion(conditions[0]) and not _refers_back(sentence)
-        if is_new or (_EVERY_REPLY.search(sentence) and covers_every_reply(sentence.clauses[0])):
+        is_general = _EVERY_REPLY.search(sentence) and covers_every_reply(sentence.clauses[0])
+        if is_new or is_general or _stands_alone(sentence, standing):
             return Standing(standing.label)
     return standing
+
+
+def _stands_alone(sentence: Sentence, standing: Standing) -> bool:
+    """Whether it is a flat ban, which a condition that came up among other rules cannot reach."""
+    source = (standing.occasion or standing.passing or _whole(sentence)).source
+    if source.start == sentence.block.content_start or not sentence.clauses:
+        return False
+    clause = sentence.clauses[0]
+    is_flat = clause.bans and (clause.is_absolute or bool(clause.subject))
+    return is_flat and not (_POINTS_BACK.search(sentence) or _refers_back(sentence))
 
 
 def left_by(sentence: Sentence, standing: Standing, *, opens_block: bool) -> Standing:
@@ -112,7 +122,15 @@ def left_by(sentence: Sentence, standing: Standing, *, opens_block: bool) -> Sta
     elif (lead := colon_lead(sentence)) and _leaves_open(sentence, *lead):
         label = _whole(sentence)
     elif _HAPPENS.search(sentence) and not any(clause.is_order for clause in sentence.clauses):
-        passing = _whole(sentence)
+        # A paragraph that opens with an occasion is about it.
+        is_topic = opens_block and sentence.index > 0
+        occasion, passing = (_whole(sentence), None) if is_topic else (occasion, _whole(sentence))
+    elif (
+        standing.passing
+        and _HAPPENS.search(standing.passing.reading)
+        and _POINTS_BACK.search(sentence)
+    ):
+        passing = standing.passing
     elif sentence.block.kind == "item" and not occasion and not _SIGNS.isdisjoint(sentence.terms):
         # An item is about one thing, so even a condition at its end may reach on.
         passing = _whole(sentence) if _last_condition(sentence) else passing
@@ -130,8 +148,9 @@ def _fronted(sentence: Sentence) -> list[Condition]:
     opening = sentence.masked.split(None, 1)[:1]
     if _SIGNS.isdisjoint(sentence.terms) and _SETTINGS.isdisjoint(opening):
         return []
-    found = (each for clause in sentence.clauses for each in clause.restrictions)
-    return [each for each in found if each.fronted]
+    # After "so", a condition only draws a conclusion from its own sentence.
+    own = (clause for clause in sentence.clauses if clause.joint != "so")
+    return [each for clause in own for each in clause.restrictions if each.fronted]
 
 
 def _is_occasion(condition: Condition) -> bool:
@@ -164,6 +183,22 @@ def _opposite(occasion: Governor | None, previous: Sentence) -> Governor:
 def _whole(sentence: Sentence) -> Governor:
     """A sentence that bears on the next in a way that is not understood."""
     return Governor("subject", on_one_line(sentence.text), sentence, sentence, "earlier")
+
+
+def title_line(line: Sentence, following: Sentence) -> Governor | None:
+    """A few words with no stop, on the first line of a paragraph, with prose below them."""
+    is_set_off = line.start == line.block.content_start and line.block.kind == "paragraph"
+    if not is_set_off or is_closed(line) or not is_closed(following) or not line.index:
+        return None
+    if line.text.count(" ") >= _LONGEST_TITLE_LINE or ":" in line.text or line.lead_in:
+        return None
+    is_rule = any(c.bans or (c.is_order and c.rest) for c in line.clauses)
+    is_rule = is_rule or not words("length_units").isdisjoint(line.terms)
+    return None if is_rule or "SLOT" in line.terms else governor_of(line.text, line, "label")
+
+
+def is_closed(sentence: Sentence) -> bool:
+    return sentence.text.rstrip("\"'”’)*_ ").endswith((".", "!", "?", ":"))
 
 
 def _is_run_in_heading(sentence: Sentence) -> bool:

@@ -1,15 +1,16 @@
 """What the governors, conditions and fronted phrases of a clause do to its rules."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from promptvet.constraints.extract.accounting import Account, account_for, as_clause
 from promptvet.constraints.extract.context import Context, Governor
 from promptvet.constraints.extract.discourse import covers_every_reply
-from promptvet.constraints.extract.fallbacks import follows_a_case
 from promptvet.constraints.extract.parts import IT, inside, is_known, noun_phrase_at, part_named
 from promptvet.constraints.extract.tasks import Tasks
+from promptvet.constraints.extract.titles import effect_of
 from promptvet.constraints.model import REPLY, Doubt, Scope
-from promptvet.english import Condition, Matcher, Phrase, words
+from promptvet.english import Clause, Condition, Matcher, Phrase, Reading, words
 
 _TITLED = ("title", "subject", "heading", "bullet", "paragraph", "sentence")
 _TITLE_ENDINGS = ("rule", "format", "length", "requirement", "guideline", "style")
@@ -24,6 +25,16 @@ _ALWAYS_SO = Matcher(
     " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE | and )+ | for @purposes"
     " | for ( the following | this ) @request_nouns"
 )
+_EVERY_TIME = Matcher(
+    "before | after !( DET first | that ) | from | given | based | using"
+    " | for ( this | the following )"
+)
+# It gives the reason for a rule: "The screen is small".
+_A_FACT = Matcher(
+    "( ( the | our | your | this ) ( NOUN&!PLURAL&!exception ){1,2} is | we | space is )"
+    " !( _* ( different | exception | another | special | sometimes | may ) )"
+)
+_FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
 
 
 @dataclass(slots=True)
@@ -49,7 +60,7 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
             found.doubts.append(Doubt("context", f'it stands under "{governor.text}"', part=named))
     for condition in clause.restrictions:
         _note(condition, account, tasks, found)
-    if follows_a_case(clause) and not covers_every_reply(clause):
+    if _follows_a_case(clause) and not covers_every_reply(clause):
         found.doubts.append(Doubt("context", "the words before its colon may narrow it"))
     # "To use a tool," is an occasion, while a purpose after the clause is a reason.
     reason = clause.reason
@@ -64,6 +75,34 @@ def _name_in_reply(governor: Governor) -> Scope | None:
         return None
     is_name = governor.form != "lead-in" or len(governor.text.split()) <= 2
     return Scope("section", name=governor.text.split("(")[0].strip()) if is_name else IT
+
+
+def is_occasional(clause: Clause, context: Context) -> bool:
+    """Whether it may hold for only some replies."""
+    # What follows a question mostly says how to answer it.
+    governors = (
+        each
+        for each in context.narrowing
+        if not (each.text.endswith("?") or _EVERY_TIME.match(each.reading))
+    )
+    is_cased = any(each.effect != "ban" for each in governors) or _follows_a_case(clause)
+    is_conditional = any(
+        each.kind != "unless" and not _EVERY_TIME.match(each.phrase) for each in clause.restrictions
+    )
+    is_purposed = bool(clause.reason) and clause.reason.start < clause.phrase.start
+    return is_cased or is_conditional or is_purposed or _FOR_SOME.search(clause.rest) is not None
+
+
+def _follows_a_case(clause: Clause) -> bool:
+    """ "Guests are another matter: answer in one line." """
+    source = clause.phrase.source
+    clauses = source.clauses if isinstance(source, Reading) else []
+    earlier = [each for each in clauses if each.phrase.start <= clause.phrase.start]
+    leads = (a.phrase for a, b in pairwise(earlier) if b.joint == ":" and a.mood != "command")
+    return any(
+        not _A_FACT.match(lead) and effect_of(Reading(lead.text))[0] not in ("general", "ban")
+        for lead in leads
+    )
 
 
 def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumstances) -> None:
@@ -95,7 +134,8 @@ def _parts_in(setting: Phrase, account: Account, tasks: Tasks) -> list[Scope] | 
 
 def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
     """Whether a label or title only says what sort of rule follows: "Word limit"."""
-    if governor.effect != "subject":
+    is_fault_banned = governor.effect == "faults" and account.clause.bans
+    if governor.effect != "subject" and not is_fault_banned:
         return False
     # In a request, a question is the task, and no occasion.
     is_asked = governor.text.endswith("?") or (governor.form == "lead-in" and account.names_reply)
@@ -106,6 +146,7 @@ def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
     if is_own and account.is_claimed(label) and len(label) <= 3:
         return True
     known = words("harmless_words.in_labels") | words("general_title_words")
+    known |= words("fault_words") | {"common"} if is_fault_banned else set()
     named = (t for t in governor.reading.tokens if t.tag not in ("PUNCT", "CONJ", "SYM"))
     return all(token.word in known or token.lemma in known for token in named)
 

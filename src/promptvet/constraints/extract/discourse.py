@@ -7,19 +7,22 @@ from promptvet.constraints.extract.carryover import (
     Standing,
     colon_lead,
     covers_every_reply,
+    is_closed,
     label_of,
     left_by,
     reaching,
+    title_line,
 )
 from promptvet.constraints.extract.context import Context, Effect, Governor, on_one_line
 from promptvet.constraints.extract.roles import Role, role_of
 from promptvet.constraints.extract.titles import lead_in_governors, title_governor
 from promptvet.document import Document
 from promptvet.document.parts import Section, Sentence
-from promptvet.english import Clause, Reading, words
+from promptvet.english import Clause, Matcher, Reading, words
 
 __all__ = ["Discourse", "Role", "covers_every_reply"]
 
+_PERSONA = Matcher("you !( MODAL | NOT | never | always )")
 _MAX_LEAD_INS = 8
 # How many sentences away the next branch of a choice is looked for.
 _BRANCH_REACH = 4
@@ -125,6 +128,10 @@ class Discourse:
                 before = (
                     None if before.block.kind == "heading" or before is each.lead_in else before
                 )
+            if before and (before.block is each.block or each.block.kind == "paragraph"):
+                is_whole = before.block is each.block or before.end >= before.block.content_end
+                if is_whole and (title := title_line(before, each)):
+                    standing = Standing(title)
             self._standing[each] = reaching(standing, each, before)
         return self._standing[sentence]
 
@@ -174,9 +181,21 @@ class Discourse:
 
     def _under(self, section: Section | None) -> Context:
         if section and section not in self._inside:
-            governor = title_governor(section, names_prompt=section is self.title)
+            governor = title_governor(section, names_prompt=self._names_prompt(section))
             self._inside[section] = self._under(section.parent).under(governor)
         return self._inside[section]
+
+    def _names_prompt(self, section: Section) -> bool:
+        """A heading of any rank does if it opens the prompt, above words that set the scene."""
+        sections, sentences = self._document.sections, self._document.sentences
+        if section is self.title or section is not sections[0] or len(sentences) < 2:
+            return section is self.title
+        heading, first = sentences[:2]
+        if heading.block.kind != "heading" or first.block.kind != "paragraph":
+            return False
+        is_lone = all(each.parent for each in sections[1:])
+        is_scene = is_lone and any(each.mood == "statement" for each in first.clauses[:1])
+        return is_scene or _PERSONA.match(first) is not None
 
     def _with_bans_settled(self, sentence: Sentence, context: Context) -> Context:
         """Each ban negates the sentence, or has nothing to add to it, or is not understood."""
@@ -213,13 +232,9 @@ class Discourse:
             return previous is None
         # Lines without full stops are a list without markers.
         if previous:
-            return not _is_closed(previous) and not _is_closed(sentence)
+            return not is_closed(previous) and not is_closed(sentence)
         is_named = all(clause.mood == "fragment" for clause in sentence.clauses)
-        return ban.form == "lead-in" or is_named or not _is_closed(sentence)
-
-
-def _is_closed(sentence: Sentence) -> bool:
-    return sentence.masked.rstrip().endswith((".", "!", "?", ":"))
+        return ban.form == "lead-in" or is_named or not is_closed(sentence)
 
 
 def _after_colon(sentence: Sentence) -> list[Clause]:

@@ -1,10 +1,12 @@
 """What else in a prompt can excuse a rule for some reply."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from promptvet.constraints.extract.circumstances import is_occasional
+from promptvet.constraints.extract.context import on_one_line
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.fallbacks import is_occasional
 from promptvet.constraints.extract.parts import IT
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import REPLY, Constraint, Doubt, Requirement, Scope
@@ -34,45 +36,53 @@ class Stated(NamedTuple):
     is_rule: bool
 
 
+class Exemption(NamedTuple):
+    """A sentence that may excuse a rule, with the rule that it puts in its place, if any."""
+
+    sentence: Sentence
+    rival: Stated | None = None
+    # The one kind of rule that it lifts.
+    kind: str = ""
+
+
 class Exceptions:
-    def __init__(self, document: Document, discourse: Discourse) -> None:
+    def __init__(self, document: Document, discourse: Discourse, stated: list[Stated]) -> None:
         self._document = document
         self._discourse = discourse
+        self.stated = stated
         self._found: dict[str, list[Clause]] = {}
-
-    def add_doubts(self, stated: list[Stated]) -> None:
-        """Doubt each certain rule that has an exception."""
-        by_quantity: dict[str, list[Stated]] = defaultdict(list)
+        self._by_quantity: dict[str, list[Stated]] = defaultdict(list)
         for each in stated:
-            by_quantity[_quantity(each.constraint.requirement)].append(each)
-        excepted = [
-            (rule, " ".join(said.split()))
-            for rule, clause, is_rule in stated
-            if is_rule and all(doubt.part for doubt in rule.doubts)
-            if (said := self._exception(rule, clause, by_quantity[_quantity(rule.requirement)]))
-        ]
-        for rule, said in excepted:
-            rule.doubts += (Doubt("exception", f'it may give way to "{said}"', inferred=True),)
+            self._by_quantity[_quantity(each.constraint.requirement)].append(each)
 
-    def _exception(
-        self, constraint: Constraint, clause: Clause, others: list[Stated]
-    ) -> str | None:
-        requirement = constraint.requirement
-        for other in others[:_MOST_COMPARED] + others[-_MOST_COMPARED:]:
-            if other.constraint is not constraint and _overrides(other, constraint):
-                return other.constraint.sentence.text
-        following = self._document.sentences[
-            constraint.sentence.index + 1 : constraint.sentence.index + 2
-        ]
-        if following and _TAKES_BACK.match(following[0]):
-            return following[0].text
-        if constraint.condition:
-            return None
+    def doubted_rules(self) -> list[Constraint]:
+        """The rules, after each that has an exception is given a doubt."""
+        for rule, _, is_rule in self.stated:
+            is_open = is_rule and all(doubt.part for doubt in rule.doubts)
+            if is_open and (found := next(self.to(rule), None)):
+                why = f'it may give way to "{on_one_line(found.sentence.text)}"'
+                rule.doubts += (Doubt("exception", why, inferred=True),)
+        return [each.constraint for each in self.stated if each.is_rule]
+
+    def to(self, rule: Constraint) -> Iterator[Exemption]:
+        requirement, spelt_out = rule.requirement, set()
+        others = self._by_quantity[_quantity(requirement)]
+        for other in others[:_MOST_COMPARED] + others[_MOST_COMPARED:][-_MOST_COMPARED:]:
+            if other.constraint is not rule and _overrides(other, rule):
+                spelt_out.add(other.constraint.sentence)
+                yield Exemption(other.constraint.sentence, other)
+        for following in self._document.sentences[
+            rule.sentence.index + 1 : rule.sentence.index + 2
+        ]:
+            if following not in spelt_out and _TAKES_BACK.match(following):
+                yield Exemption(following)
         is_liftable = not (requirement.is_floor or requirement.forbids)
-        for sort in ("", requirement.kind) if is_liftable else ("",):
-            if waiver := next((each for each in self._waivers(sort) if each is not clause), None):
-                return waiver.phrase.source.text
-        return None
+        for kind in () if rule.condition else ("", requirement.kind) if is_liftable else ("",):
+            for clause in self._waivers(kind)[:_MOST_COMPARED]:
+                sentence = clause.phrase.source
+                is_own = sentence is rule.sentence and rule.phrase.end - 1 in clause.phrase
+                if isinstance(sentence, Sentence) and not (is_own or sentence in spelt_out):
+                    yield Exemption(sentence, kind=kind)
 
     def _waivers(self, kind: str) -> list[Clause]:
         """The clauses that lift rules of this kind, or with none any rule, on some occasion."""
@@ -114,6 +124,10 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     if not (other.clause.modality == "may" or (not rule.condition and _may_be_occasional(other))):
         return False
     is_whole = other.constraint.scope.whole
+    # What is said of the second line leaves the first as it is.
+    positions = {each.scope.which for each in (other.constraint, rule)}
+    if len(positions) == 2 and all(isinstance(each, int) and each > 0 for each in positions):
+        return False
     if type(ours) is not Length or type(theirs) is not Length:
         is_rival = theirs.is_total and ours.is_total and theirs.kind == ours.kind
         # Any other reply at all is outside a closed set of answers.

@@ -1,136 +1,125 @@
-"""The other replies that a prompt asks for on some occasion: a refusal, or a fixed answer."""
+"""The other replies that a prompt asks for on some occasion, and how each can be recognised."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Literal
 
-from promptvet.constraints.extract.context import Context
-from promptvet.constraints.extract.discourse import Discourse, covers_every_reply
+from promptvet.constraints.extract.circumstances import is_occasional
+from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.grammar.literals import has_stand_in, shouted_at, terms_at
 from promptvet.constraints.grammar.mentions import verb_class
-from promptvet.constraints.kinds.choice import plain_words
-from promptvet.constraints.model import Constraint
-from promptvet.constraints.replies import Passage
 from promptvet.document import Document
-from promptvet.english import Clause, Matcher, Reading, words
+from promptvet.document.parts import Sentence
+from promptvet.english import Clause, Matcher, Phrase, is_negated, words
 
-_OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
-_SWAPS = Matcher("instead | in place of | @reply_verbs.removes | swap | replace")
-_EVERY_TIME = Matcher(
-    "before | after | from | given | based | using | for ( this | the following )"
-)
+_OMISSION = Matcher("<omission>")
+_USUAL = Matcher("@usual_words")
 _ADDS = Matcher("also | still | too | as well")
-_REPLACES = Matcher("only | just | nothing | no | empty | refuse | decline")
-_FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
+_SOLE = Matcher("<sole_reply>")
+_SWAPS = Matcher("instead | swap | replace | switch")
+_EVERYONE = Matcher("you | your | we | it | output~ | @plain_reply_nouns~")
+_HAPPENS = Matcher("<some_occasion>")
+_TRIGGER = Matcher("<trigger>")
+_DEMANDS = Matcher("<verbatim_demand>")
+_LOOSELY = Matcher("or | <example_opener> | like | similar | along the lines")
 _ANSWER = Matcher(
     "( only | just | exactly | simply | with | back | the | this | exact | single | literal"
-    " | word | text | phrase"
-    " | string | token | message | following | , | : )*"
+    " | word | text | phrase | string | token | message | following | , | : )*"
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Fallback:
+    # It "dictates" a reply's words, "omits" a part of the usual one or "adds" one, "replaces" it
+    # with one of another sort, or "treats" some matter in a reply that may be as usual.
+    effect: Literal["dictates", "omits", "adds", "replaces", "treats"]
+    sentence: Sentence
     clause: Clause
-    # Its words, if the prompt gives them.
-    text: str | None = None
-
-    def excuses(self, constraint: Constraint, reply: Passage, *, is_usual: bool) -> bool:
-        """Whether a reply that breaks the constraint may be this one.
-
-        `is_usual` says that it has something else that the usual reply is to have.
-        """
-        clause, requirement = self.clause, constraint.requirement
-        is_beside = clause.phrase.source is constraint.sentence
-        if is_beside and (constraint.condition or constraint.phrase.end - 1 in clause.phrase):
-            return False
-        if self.text is not None and not self.text.endswith(":"):
-            said, fixed = plain_words(reply.unfenced), plain_words(self.text)
-            is_quoted = len(fixed.split()) > 2 and f" {fixed} " in f" {said} "
-            return said == fixed or (is_quoted and requirement.is_left_out(reply))
-        named = {token.lemma for token in clause.rest if token.tag == "NOUN"}
-        is_aimed = clause.negated and not named.isdisjoint(constraint.sentence.terms)
-        replaces = not clause.negated and clause.verb != "make" and _REPLACES.search(clause.phrase)
-        if replaces and requirement.kind == "section":
-            return not requirement.forbids
-        if is_aimed or replaces or _SWAPS.search(clause.phrase):
-            return requirement.is_left_out(reply)
-        # Whatever a reply has to say, it can still be signed as usual.
-        is_firm = requirement.family == "lexical" and not clause.negated
-        is_firm = is_firm or any(map(covers_every_reply, constraint.sentence.clauses))
-        is_other = (
-            clause.verb == "ask" and "?" not in reply.text and "please" not in reply.text.lower()
-        )
-        return not (is_firm or is_usual or is_other) and requirement.is_left_out(reply)
+    # The words that are dictated, or that name what is omitted.
+    text: str = ""
+    omitted: Phrase | None = None
 
 
 def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallback]:
     for sentence in document.sentences:
         found: list[Fallback] = []
         for clause in discourse.clauses(sentence):
-            if clause.mood != "command" or _ADDS.search(clause.phrase):
+            on_occasion = is_occasional(clause, discourse.context(sentence))
+            for omitted in _omitted(clause, on_occasion=on_occasion):
+                yield Fallback("omits", sentence, clause, omitted=omitted)
+            if not clause.is_order and _SWAPS.search(clause.phrase) and _HAPPENS.search(sentence):
+                yield Fallback("replaces", sentence, clause)
+            if clause.mood != "command" or clause.negated:
                 continue
-            if is_occasional(clause, discourse.context(sentence)):
-                found += _fallback(clause)
-            elif clause.verb in words("interviewing_verbs") and not clause.negated:
-                found += () if "question" in clause.phrase.lemmas else (Fallback(clause),)
+            if verb_class(clause) == "adds" or _ADDS.search(clause.phrase):
+                found += [Fallback("adds", sentence, clause)] if on_occasion else []
+            elif on_occasion:
+                found += _other_reply(sentence, clause)
+            elif clause.verb in words("interviewing_verbs") and "question" not in sentence.terms:
+                found.append(Fallback("treats", sentence, clause))
         # Where it gives the words, the rest of the sentence only describes them.
         yield from [each for each in found if each.text] or found
 
 
-def is_occasional(clause: Clause, context: Context) -> bool:
-    """Whether it may hold for only some replies."""
-    # What follows a question mostly says how to answer it.
-    governors = (
-        each
-        for each in context.narrowing
-        if not (each.text.endswith("?") or _EVERY_TIME.match(each.reading))
-    )
-    is_cased = any(each.effect != "ban" for each in governors) or follows_a_case(clause)
-    is_conditional = any(
-        each.kind != "unless" and not _EVERY_TIME.match(each.phrase) for each in clause.restrictions
-    )
-    is_purposed = bool(clause.reason) and clause.reason.start < clause.phrase.start
-    return is_cased or is_conditional or is_purposed or _FOR_SOME.search(clause.rest) is not None
+def marks_of(sentence: Sentence) -> list[str]:
+    """What any reply that obeys the sentence holds: quoted words, a tag, a number to call."""
+    if len(conditions_of(sentence)) > 1:
+        return []
+    return [
+        demand["mark"].unquoted
+        for clause in sentence.clauses
+        if clause.is_order and not clause.is_hedged and not _LOOSELY.search(clause.phrase)
+        for demand in _DEMANDS.finditer(clause.phrase)
+        if not is_negated(clause, demand["mark"].start)
+        if not has_stand_in(demand["mark"].unquoted)
+        if demand["mark"].first.tag != "NUM" or len(demand["mark"].text) > 2
+    ]
 
 
-def follows_a_case(clause: Clause) -> bool:
-    """ "Guests are another matter: answer in one line." """
-    source = clause.phrase.source
-    clauses = source.clauses if isinstance(source, Reading) else []
-    earlier = [each for each in clauses if each.phrase.start <= clause.phrase.start]
-    return any(b.joint == ":" and a.mood != "command" for a, b in pairwise(earlier))
+def conditions_of(sentence: Sentence) -> list[Phrase]:
+    found = (each.phrase for clause in sentence.clauses for each in clause.restrictions)
+    return list({each.start: each for each in found}.values())
 
 
-def is_dictated(reply: Passage, document: Document) -> bool:
-    """Whether the reply is, letter for letter, words that a sentence gives for some occasion."""
-    said = reply.unfenced.strip("\"'. ")
-    return len(said) > 1 and any(
-        said in each.text
-        and _OCCASION.search(each)
-        and f" {plain_words(said)} " in f" {plain_words(each.text)} "
-        for each in document.sentences
-    )
+def triggers_in(occasion: Phrase) -> Iterator[Phrase]:
+    """The words by which a user calls up an occasion: /explain, NEG, "debrief"."""
+    for match in _TRIGGER.finditer(occasion):
+        word = match["word"]
+        is_shouted = word.text.isupper() and len(word.text) > 1 and not occasion.text.isupper()
+        if is_shouted or word.first.word == "/" or word.first.tag in ("QUOTE", "CODE"):
+            yield word
 
 
-def _fallback(clause: Clause) -> Iterator[Fallback]:
+def _omitted(clause: Clause, *, on_occasion: bool) -> Iterator[Phrase]:
+    """To speak of leaving out "the greeting" shows an exception, even if no occasion is seen."""
+    # Where no main clause was found, it is hidden in the condition.
+    is_read = clause.mood != "fragment" or not clause.conditions
+    is_read = is_read and "once" not in clause.phrase.source.terms
+    phrase = clause.phrase if is_read else clause.phrase.source.whole
+    # "Complaints get no sign-off" names its occasion in its subject.
+    on_occasion = on_occasion or bool(clause.subject and not _EVERYONE.search(clause.subject))
+    for match in _OMISSION.finditer(phrase):
+        is_kept = match["verb"] and phrase.cut(end=match.start).words[-1:] in (("not",), ("never",))
+        is_named = match["verb"] and not {"the", "once", "first"}.isdisjoint(match.words)
+        is_kept = is_kept or (clause.mood == "statement" and match.first.word == "rather")
+        if not is_kept and (on_occasion or is_named or _USUAL.search(match)):
+            yield match["what"]
+
+
+def _other_reply(sentence: Sentence, clause: Clause) -> Iterator[Fallback]:
     answers = clause.verb in words("answering_verbs")
-    if clause.negated:
-        # "Give no choices", "skip the recipe".
-        is_omitted = verb_class(clause) == "makes" or clause.verb_at is None
-        if is_omitted and not (clause.is_absolute or clause.passive):
-            yield Fallback(clause)
-    elif (answers or (clause.verb == "use" and not _SWAPS.search(clause.phrase))) and (
-        text := _fixed_answer(clause)
-    ):
-        yield Fallback(clause, text)
+    replaces = _SWAPS.search(clause.phrase) is not None
+    is_declining = clause.verb in words("declining_verbs")
+    if (answers or (clause.verb == "use" and not replaces)) and (text := _fixed_answer(clause)):
+        yield Fallback("replaces" if text.endswith(":") else "dictates", sentence, clause, text)
     elif (
-        answers
-        or clause.verb in words("declining_verbs")
-        or verb_class(clause) == "makes"
-        or _SWAPS.search(clause.phrase)
+        _SOLE.search(clause.phrase)
+        and clause.verb != "make"
+        and (is_declining or verb_class(clause))
     ):
-        yield Fallback(clause)
+        yield Fallback("replaces", sentence, clause)
+    elif replaces or answers or is_declining or verb_class(clause) in ("makes", "treats"):
+        yield Fallback("treats", sentence, clause)
 
 
 def _fixed_answer(clause: Clause) -> str | None:

@@ -82,7 +82,7 @@ def read_open_ended(
         if sentence.block.kind != "heading" and sentence not in openers
         for demand in demands(sentence, discourse, kind, load_model(WEIGHTS), taken[sentence])
     ]
-    Exceptions(document, discourse).add_doubts(stated)
+    Exceptions(document, discourse, stated).doubted_rules()
     return [each.constraint for each in stated]
 
 

@@ -75,13 +75,24 @@ class Reader:
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        stated = [each for s in self._document.sentences for each in self._read(s, _cued(s))]
-        Exceptions(self._document, self._discourse).add_doubts(stated)
-        return [each.constraint for each in stated if each.is_rule]
+        return self._typed.doubted_rules()
 
     @cached_property
     def reply_constraints(self) -> list[Constraint]:
         """Those that serve only to check a reply."""
+        return self._for_replies.doubted_rules()
+
+    @property
+    def exceptions(self) -> tuple[Exceptions, Exceptions]:
+        return self._typed, self._for_replies
+
+    @cached_property
+    def _typed(self) -> Exceptions:
+        stated = [each for s in self._document.sentences for each in self._read(s, _cued(s))]
+        return Exceptions(self._document, self._discourse, stated)
+
+    @cached_property
+    def _for_replies(self) -> Exceptions:
         stated = [
             each
             for sentence in self._document.sentences
@@ -91,8 +102,7 @@ class Reader:
         ]
         schema = [] if self._tasks.is_conventions else read_schema(self._document, self._discourse)
         stated += [Stated(each, each.sentence.clauses[0], True) for each in schema]
-        Exceptions(self._document, self._discourse).add_doubts(stated)
-        return [each.constraint for each in stated if each.is_rule]
+        return Exceptions(self._document, self._discourse, stated)
 
     def _read(self, sentence: Sentence, kinds: list[ModuleType]) -> Iterator[Stated]:
         if not kinds or not self._may_state(sentence, kinds):
