@@ -5,11 +5,13 @@ indented ones as code, and knows neither bare labels nor `•` bullets, so lines
 """
 
 import re
+from functools import cached_property
 
 from promptvet.document import cues, lines
 from promptvet.document.lexical import placed_lines
 from promptvet.document.parts import Block, BlockKind, Fence, Section, Use
 from promptvet.document.prompt import Message
+from promptvet.document.templating import Branches
 from promptvet.document.uses import Uses
 from promptvet.document.wrapping import Break
 from promptvet.english.sentences import is_full
@@ -67,8 +69,13 @@ class _Scanner:
         if block and self._plainly_continues(block, stripped):
             block.end = block.content_end = end
             return None
-        if ("```" in line or "~~~" in line) and (fence := lines.FENCE.match(line)):
+        fence = lines.FENCE.match(line) if "```" in line or "~~~" in line else None
+        if fence and not (block and lines.mentions_fence(self.text, start, line)):
             return self._read_fence(fence[1], fence[2], start + fence.start(1))
+        if sign in "⏺●⎿" and (turn_end := lines.session_turn_end(self.text, first)):
+            self._add("code", first, turn_end)
+            self.position, self.open = turn_end, None
+            return None
         if self.example_ends and lines.closes_example(line):
             self._add("tag", first, end)
             return self._close_through(None, end)
@@ -153,9 +160,11 @@ class _Scanner:
             self.position = text.find("\n", found) + 1 or len(text) + 1
             line = text[line_start : self.position - 1].rstrip()
             other = lines.FENCE.match(line)
-            if not other or not other[1].startswith(marker):
+            if not (other[1].startswith(marker) if other else lines.ends_in_fence(line, marker)):
                 continue
-            if other[2]:
+            if other and other[2]:
+                if self._branches.exclude(start, found):
+                    continue
                 # The author means an inner block; read it as meant, and let a rule say so.
                 inner += 1
                 fence.nested_at = fence.nested_at or line_start + other.start(1)
@@ -163,12 +172,16 @@ class _Scanner:
                 inner -= 1
             else:
                 fence.closed = True
-                content_end, end = line_start, line_start + len(line)
+                content_end, end = line_start if other else found, line_start + len(line)
                 break
         self.position = self.position if fence.closed else len(text)
         block = self._add("code", start, end, content_start)
         block.content_end, block.fence = content_end, fence
         self.open = None
+
+    @cached_property
+    def _branches(self) -> Branches:
+        return Branches(self.text)
 
     def _read_markup(self, stripped: str, first: int) -> bool:
         """Read a comment, a triple-quoted passage, or a line that opens or closes a tag."""

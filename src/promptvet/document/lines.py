@@ -5,7 +5,11 @@ import re
 from promptvet.document import cues
 from promptvet.document.parts import Block
 
-FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,3}[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})[ \t]*(\S*)")
+# `~~~END~~~` is a banner, and a template's statement after a fence names no language.
+FENCE = re.compile(
+    r"[ \t>]*(?:(?:[-*+]|\d{1,3}[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,}+(?!.*~~))[ \t]*+"
+    r"((?!\{%|\{\{~?(?:[#/]|else\b))\S*|)"
+)
 ITEM = re.compile(
     r"([ \t]*)([-*+•◦▪●–]|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}\.)[ \t]+(?:\[[ xX]\][ \t]+)?(?=\S)"
 )
@@ -21,6 +25,8 @@ _CODE = re.compile(
     """,
     re.VERBOSE,
 )
+# A plain bullet marks a turn only if a tool's result follows within this many characters.
+_NEAR = 2_000
 _DEEPEST_HEADING = 6
 _MOST_LABEL_WORDS = 6
 _IN_CAPITAL_LABEL = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 &/-'’"
@@ -47,6 +53,29 @@ def is_statement(line: str) -> bool:
     inside = line[2:-2].lstrip("~ ")
     is_tag = line.startswith("{{") and line.endswith("}}") and not {"{", "}"} & set(inside)
     return is_tag and (inside[:1] in ("#", "/", "^") or inside.split()[:1] in (["else"], ["role"]))
+
+
+def mentions_fence(text: str, at: int, line: str) -> bool:
+    """Whether the fence that opens the line at `at` is a word of a sentence that wraps there."""
+    said = line.split()
+    before = text[max(0, at - 3) : at].removesuffix("\n").rstrip(" \r")[-1:]
+    return (before.isalpha() or before == ",") and sum(map(str.isalpha, said[1:])) >= 3
+
+
+def ends_in_fence(line: str, marker: str) -> bool:
+    """Whether a last line of code has the closing fence stuck to it."""
+    code = line.removesuffix(marker)
+    return code != line and marker[0] not in code and bool(code[-1:].strip())
+
+
+def session_turn_end(text: str, at: int) -> int | None:
+    """The end of the agent's turn that starts at `at`, in a session copied from a terminal."""
+    if text[at] == "●" and text.find("⎿", at, at + _NEAR) < 0:
+        return None
+    end = text.find("\n", at)
+    while end >= 0 and text[end + 1 : end + 2] in (" ", "\t", "\r", "\n"):
+        end = text.find("\n", end + 1)
+    return at + len(text[at : end if end >= 0 else None].rstrip())
 
 
 def closes_example(line: str) -> bool:

@@ -99,3 +99,8 @@ class Branches:
 
     def at(self, offset: int) -> tuple[Branch, ...]:
         return self._arms[bisect_right(self._starts, offset) - 1]
+
+    def exclude(self, one: int, other: int) -> bool:
+        """Whether the two offsets are in different arms of one `if`, and so never both sent."""
+        pairs = zip(self.at(one), self.at(other), strict=False)
+        return any(a.fork == b.fork and a.arm != b.arm for a, b in pairs)

@@ -1,4 +1,7 @@
 pass:
+  banners: "~~~START~~~\nBe kind.\n~~~END~~~\n"
+  a statement after the closing fence: "{% if a %}\n```\n{{ a }}\n```{% endif %}\nGo."
+  one opening in each arm: "{% if a %}\n```json\n{% else %}\n```yaml\n{% endif %}\n{{ b }}\n```\n"
   a longer outer fence: "````markdown\n```sh\nmake\n```\n````"
   another marker: "~~~markdown\n```sh\nmake\n```\n~~~"
   one after another: "```sh\nmake\n```\n```py\nrun()\n```"

@@ -1,4 +1,8 @@
 pass:
+  a banner: "~~~START_OF_RULES~~~\nBe kind to the user.\n"
+  closed on a line of code, twice: "A:\n```\n{{ a }}```\nB:\n```\n{{ b }}\n```\nCompare them."
+  a sentence wraps at it: "Return the result as a fenced\n```json block in your reply.\nWrite no files."
+  in a pasted session: "> draw it\n\n⏺ Write(a.md)\n  ⎿  Wrote 9 lines\n     ```mermaid\n     graph TD\n"
   closed: "Run:\n```sh\nmake\n```\nThen stop."
   under a list item: "1. Run:\n   ```sh\n   build \"<output dir>\"\n   ```\n2. Stop."
   the start of the reply: "Give the JSON.\n```json\n"
