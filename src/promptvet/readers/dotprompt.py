@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import Prompt, Reading
 from promptvet.errors import InputError
+from promptvet.readers import plain
 from promptvet.readers.declarations import dig, mapping, mappings, with_request
 from promptvet.readers.front_matter import FrontMatter, read_front_matter
 from promptvet.readers.picoschema import json_schema
-from promptvet.readers.plain import prompt_from_turns
 from promptvet.readers.turns import split_turns
 
 _HEADER = re.compile(r"(?:[ \t]*+\n|#.*+\n)++(?=---[ \t]*+\n)")
@@ -23,9 +23,12 @@ _PARTS = {"input": ("schema", "default"), "output": ("schema", "format")}
 
 def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator[Prompt]:
     front, refusals = _front_matter(text)
+    if not front.end and _is_jinja(text):
+        yield from plain.read(text, path, "jinja", reading)
+        return
     data = front.data
     prompt = replace(
-        prompt_from_turns(list(split_turns(text, format, front.end)), 1, format),
+        plain.prompt_from_turns(list(split_turns(text, format, front.end)), 1, format),
         syntax="handlebars",
         front_matter=data,
         front_matter_fault=front.fault,
@@ -53,6 +56,13 @@ def input_schema(prompt: Prompt, named: list[str] | None = None) -> dict[str, An
 
 def partial_names(template: str) -> list[str]:
     return _PARTIAL.findall(template)
+
+
+def _is_jinja(text: str) -> bool:
+    """Other programs call their files `.prompt` too. This has Jinja's tags, and no Handlebars."""
+    tags = (each.lstrip("~ ") for each in text.split("{{")[1:])
+    is_handlebars = any(tag.startswith(("#", "/", ">", "role ", "media ")) for tag in tags)
+    return "%}" in text.partition("{%")[2] and not is_handlebars
 
 
 def _front_matter(text: str) -> tuple[FrontMatter, list[str]]:

@@ -1,4 +1,5 @@
 pass:
+  in the front matter: {path: a.md, text: "---\ntitle: A\nprompt: Plan my week.\n---\n"}
   one word: Hello
   one placeholder: {path: a.prompty, text: "system:\nuser:\n{{q}}"}
 fail:

@@ -1,4 +1,6 @@
 pass:
+  Jinja under another's extension: {path: a.prompt, text: "{% if a %}Use {{ a }}.{% endif %}"}
+  no sign of Dotprompt: {path: a.prompt, text: "Answer this: {question}"}
   no engine is known: "Use {a}, {{b}} and ${c}."
   a slot for the model: {path: a.prompty, text: "Read {{text}}. Reply as\nScore: {score}"}
   children in JSX:
@@ -22,6 +24,6 @@ fail:
     path: a.yaml
     text: "input_variables: [word]\ntemplate: Define {{word}}.\n"
     fixed: Define {word}.
-  Jinja in Handlebars: {path: a.prompt, text: "{% if a %}Be brief.{% endif %}", message: Jinja}
+  Jinja in Handlebars: {path: a.hbs, text: "{% if a %}Be brief.{% endif %}", message: Jinja}
   editor variables in a skill: {path: a/SKILL.md, text: "Review ${selection} in ${file}."}
   arguments in a rules file: {path: a.mdc, text: "Review $ARGUMENTS."}

@@ -1,4 +1,7 @@
 pass:
+  Claude Code takes the folder's: {path: plugins/p/skills/a/SKILL.md, text: "---\ndescription: Goes.\n---\nGo."}
+  in a folder for any skill: {path: skill/SKILL.md, text: "---\nname: pdf\n---\nGo."}
+  a form to fill in: {path: templates/new/SKILL.md, text: "---\nname: <skill name>\n---\nGo."}
   equal to the folder: {path: pdf-2/SKILL.md, text: "---\nname: pdf-2\n---\nGo."}
   free text in an agent: {path: a.agent.md, text: "---\nname: My Agent\n---\nGo."}
   no front matter is another fault: {path: a/SKILL.md, text: Go.}
@@ -6,6 +9,7 @@ pass:
     path: .claude/SKILL.md
     text: "---\nname: pdf\ndescription: Merges PDFs.\n---\nMerge.\n"
 fail:
+  Claude Code still loads it: {path: .claude/skills/a/SKILL.md, text: "---\nname: My A\n---\nGo.", severity: medium}
   capitals and a space:
     path: pdf-forms/SKILL.md
     text: "---\nname: PDF Forms\n---\nGo."

@@ -1,10 +1,14 @@
 pass:
+  to be written: {path: a/SKILL.md, text: "Save the list to [it](list.md).\n\nThen read [the list](list.md)."}
+  nothing says to read it: {path: a/SKILL.md, text: "Hand over:\n\n- [index.md](index.md)"}
   present: {path: a/SKILL.md, text: "See [this](SKILL.md#top) and [that](../a/)."}
   not files beside it: {path: a/SKILL.md, text: "[a](https://x.test/a.md) [b](#b) [c](url) [d]({dir}/d.md)"}
   in code: {path: a/SKILL.md, text: "`[a](a.md)`\n```md\n[b](b.md)\n```\nCall fns[0](x.y)."}
   in an example: {path: a/SKILL.md, text: "## Example output\n\nSee [the guide](docs/guide.md)."}
   not a skill: {path: CLAUDE.md, text: "See [this](gone.md)."}
 fail:
+  listed as reading: {path: a/SKILL.md, text: "## Resources\n\n- [Forms](forms.md)"}
+  about making something: {path: a/SKILL.md, text: "To create a form, see [Creating forms](forms.md)."}
   once a file:
     path: a/SKILL.md
     text: "Read [this](references/gone.md), and [again](references/gone.md#top)."

@@ -1,4 +1,5 @@
 pass:
+  in mid-conversation: {path: prompts/again.md, text: You have sent that reply twice. Do something!}
   a condition: If something fails, print the error code.
   narrowed by a clause: Name something that is red and edible.
   someone else's choice: Reply in whatever language the user writes in.

@@ -1,4 +1,8 @@
 pass:
+  a title: Comprehensive Risk Assessment Expert
+  a page's blurb: "# Plan\n\n> Write a short plan\n\n## Prompt\n\nPlan the move to Leeds."
+  a partial: {path: prompts/partials/end.md, text: Write a short summary.}
+  a demo's line: {path: examples/chat.py, text: "prompt = 'Write a short poem about rain.'"}
   measured in the same sentence: Write a short email to the landlord, under 80 words.
   measured in the next sentence: I need a concise summary of the match. Three sentences, no more.
   measured by a placeholder: Keep it short, at most {{limit}} words.

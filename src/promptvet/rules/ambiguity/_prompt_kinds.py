@@ -13,21 +13,39 @@ _GUIDES = ("skill", "agent", "command", "instructions", "rules", "mdc")
 _MOST_SENTENCES = 30
 # A program sends these, and adds to them as it runs.
 _PROGRAMS = ("python", "yaml")
-_SETS_A_JOB = Matcher("^ ( you ( VERB | are ( a | an | the ) ) | your ( job | role ) | act as )")
+_SETS_A_JOB = Matcher(
+    "^ ( you ( VERB | are ( a | an | the ) ) | your ( job | role ) | act as ) | you are given"
+)
 _TEST_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "eval", "evals"})
+_DEMO_FOLDERS = frozenset({"example", "examples", "demo", "demos", "samples", "cookbook"})
+_PART_FOLDERS = frozenset({"partials", "fragments", "snippets", "includes", "sections"})
+_REACTS = Matcher("<reaction_to_a_turn>")
 
 
 def is_within(spec: Spec, limit: int) -> bool:
     limit = min(limit, TERSE) if spec.prompt.format in _GUIDES else limit
     sentences = spec.document.sentences
     is_short = len(sentences) <= _MOST_SENTENCES and sum(len(it.text) for it in sentences) <= limit
-    return is_short and not _is_test_input(spec.prompt)
+    return is_short and not _is_sample_input(spec.prompt) and not _is_part(spec)
 
 
-def _is_test_input(prompt: Prompt) -> bool:
-    """Whether it is a row of a test's data, which is as vague as users are on purpose."""
-    folders = PurePath(prompt.source.path or "").parts[-4:-1] if prompt.format == "json" else ()
-    return not _TEST_FOLDERS.isdisjoint(folders)
+def _is_sample_input(prompt: Prompt) -> bool:
+    """Whether it is a test's row or a demo's line, which is as vague as users are on purpose."""
+    if prompt.format in _PROGRAMS and len(prompt.text) <= TERSE:
+        return not (_DEMO_FOLDERS | _TEST_FOLDERS).isdisjoint(_folders(prompt))
+    return prompt.format == "json" and not _TEST_FOLDERS.isdisjoint(_folders(prompt)[-3:])
+
+
+def _is_part(spec: Spec) -> bool:
+    """Whether a program joins it to other text, or sends it in the middle of a conversation."""
+    folders = _folders(spec.prompt)[-3:]
+    is_a_programs = "prompts" in folders or spec.prompt.format in _PROGRAMS
+    reacts = is_a_programs and any(map(_REACTS.search, spec.document.sentences[:1]))
+    return reacts or not _PART_FOLDERS.isdisjoint(folders)
+
+
+def _folders(prompt: Prompt) -> tuple[str, ...]:
+    return PurePath(prompt.source.path or "").parts[-6:-1]
 
 
 def is_reused(spec: Spec) -> bool:
@@ -39,7 +57,10 @@ def is_reused(spec: Spec) -> bool:
 
 def is_request(spec: Spec, limit: int = REQUEST) -> bool:
     """Whether it asks for one job. A reused prompt leaves room on purpose, unless it is terse."""
-    return is_within(spec, limit) and (is_within(spec, TERSE) or not is_reused(spec))
+    if not is_within(spec, limit):
+        return False
+    is_titled = any(block.kind == "heading" for block in spec.document.blocks)
+    return (is_within(spec, TERSE) and not is_titled) or not is_reused(spec)
 
 
 def is_passing_request(spec: Spec) -> bool:

@@ -109,12 +109,21 @@ class Wording:
 def wordings(
     spec: Spec, matcher: Matcher, sentences: Iterable[Sentence] | None = None
 ) -> Iterator[Wording]:
-    """The matches outside headings and names, in these sentences or in all."""
+    """The matches outside titles, blurbs and names, in these sentences or in all."""
     for sentence in spec.document.sentences if sentences is None else sentences:
         for match in matcher.finditer(sentence) if sentence.block.kind != "heading" else ():
             wording = Wording(spec, sentence, match)
-            if not _is_name(wording):
+            if not _is_name(wording) and not _is_caption(spec, sentence):
                 yield wording
+
+
+def _is_caption(spec: Spec, sentence: Sentence) -> bool:
+    """Whether it is a title with no verb, or the quoted line between a page's title and parts."""
+    text, opening = sentence.text, spec.document.blocks[:3]
+    if text.istitle() and text[-1].isalpha() and len(text.split()) > 2:
+        return not any(clause.verb for clause in sentence.clauses)
+    kinds = [block.kind for block in opening]
+    return kinds == ["heading", "quote", "heading"] and sentence.block is opening[1]
 
 
 def _is_name(wording: Wording) -> bool:

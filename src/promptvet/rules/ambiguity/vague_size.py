@@ -194,7 +194,7 @@ def _matters(spec: Spec, size: _Size, main: str) -> bool:
         return False
     if size.head and (size.head.last.is_plural or size.noun == _REPLY):
         return False
-    return is_terse or size.noun == main
+    return is_terse or (size.noun == main and size.use != "adverb")
 
 
 def _is_measured(spec: Spec, size: _Size, *, is_whole: bool) -> bool:

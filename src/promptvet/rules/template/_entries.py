@@ -1,6 +1,9 @@
-"""Quoting front matter."""
+"""Quoting front matter, and telling what will load it."""
+
+from pathlib import PurePath
 
 from promptvet.constraints import Spec
+from promptvet.document.prompt import Prompt
 from promptvet.readers.front_matter import entry_span
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Evidence
@@ -23,4 +26,24 @@ def is_loadable_skill(spec: Spec) -> bool:
     """Whether this is a skill with front matter at all; without it, one finding is enough."""
     prompt = spec.prompt
     broken = prompt.front_matter_fault and prompt.front_matter_fault.kind != "colon"
-    return prompt.format == "skill" and prompt.messages[0].body_start > 0 and not broken
+    has_entries = prompt.format == "skill" and prompt.messages[0].body_start > 0
+    return has_entries and not broken and not is_blank_form(prompt)
+
+
+def is_blank_form(prompt: Prompt) -> bool:
+    """Whether skills or agents are made from it, so that it is filled in before it is loaded."""
+    name = str(prompt.front_matter.get("name", ""))
+    if prompt.format in ("prompty", "dotprompt") or not name:
+        return False
+    is_kept_as_one = any("template" in part for part in _parts(prompt)[-4:])
+    return "{{" in name or (is_kept_as_one and not set(name).isdisjoint("{[<$"))
+
+
+def is_claude_codes(prompt: Prompt) -> bool:
+    """Whether a skill lies where Claude Code loads it, which asks less than Agent Skills does."""
+    *above, holder = _parts(prompt)[:-2] or ("",)
+    return holder == "skills" and (above[-1:] == [".claude"] or "plugins" in above[-3:-1])
+
+
+def _parts(prompt: Prompt) -> tuple[str, ...]:
+    return PurePath((prompt.source.path or "").lower()).parts

@@ -2,7 +2,8 @@
 
 ## What it does
 
-Reports a prompt that has nothing but front matter, role markers, comments or blank space.
+Reports a prompt that has nothing but front matter, role markers, comments or blank space. A
+file whose front matter holds the prompt, under a key such as `prompt`, is left alone.
 
 ## Why is this bad?
 
@@ -28,6 +29,7 @@ import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
+from promptvet.readers.names import names_a_prompt
 from promptvet.rules.finding import Fault
 from promptvet.rules.template._entries import cite_first_line
 
@@ -37,6 +39,8 @@ _NOTHING = re.compile(r"(?:[\s\ufeff]++|<!--(?:[^-]++|-(?!->))*+-->)*+")
 def check(spec: Spec) -> Iterator[Fault]:
     prompt = spec.prompt
     if prompt.front_matter_fault or not all(_NOTHING.fullmatch(m.body) for m in prompt.messages):
+        return
+    if any(names_a_prompt(key) and value for key, value in prompt.front_matter.items()):
         return
     if prompt.messages[0].body_start:
         message = "nothing follows the front matter"

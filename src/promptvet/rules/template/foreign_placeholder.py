@@ -125,6 +125,8 @@ def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
     leads = (text[max(0, match.start() - 20) : match.start()] for match in matches if match[1])
     # A text that takes its input in single braces writes all of its slots so.
     all_single = not used and not declared and any(map(_ends_label_or_line, leads))
+    # With no front matter either, only its extension says that this is Dotprompt.
+    all_single &= spec.prompt.format != "dotprompt" or bool(spec.prompt.front_matter)
     for match in matches:
         name = match[1] or match[2]
         if name in declared or name in used or (match[1] and all_single):

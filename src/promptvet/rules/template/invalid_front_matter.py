@@ -5,8 +5,10 @@
 Reads the YAML between the two lines of `---` at the top of a file, and reports a syntax error or
 a missing closing line. For a `SKILL.md` it also reports front matter that is absent or does not
 start on the first line. The body is analysed either way. Cursor's `.mdc` files are not YAML, and
-are never reported. An unquoted colon in a Claude Code agent or command is medium, since Claude Code
-itself reads past it.
+are never reported. Nor is a template for new skills, with `name: {{NAME}}`.
+
+Claude Code reads past an unquoted colon, and loads a skill with no front matter. So these are
+medium in its agents and commands, and in a skill under `.claude/skills` or `plugins/NAME/skills`.
 
 ## Why is this bad?
 
@@ -40,7 +42,7 @@ from promptvet.document.prompt import FrontMatterFault, Prompt
 from promptvet.readers.front_matter import unquoted_colons
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix, Severity
-from promptvet.rules.template._entries import cite_first_line
+from promptvet.rules.template._entries import cite_first_line, is_blank_form, is_claude_codes
 
 _LOADED_BY_A_TOOL = ("skill", "agent", "command", "instructions", "prompty", "dotprompt")
 _HINTS = {
@@ -54,6 +56,8 @@ _HINTS = {
 def check(spec: Spec) -> Iterator[Fault]:
     prompt = spec.prompt
     turn = prompt.messages[0]
+    if is_blank_form(prompt):
+        return
     if prompt.front_matter_fault:
         yield _broken(spec, prompt.front_matter_fault)
     elif prompt.format == "skill" and not turn.body_start:
@@ -61,8 +65,8 @@ def check(spec: Spec) -> Iterator[Fault]:
         if (prompt.source.path or "").endswith("skill.md"):
             return
         yield Fault(
-            "high",
-            "this skill has no front matter",
+            "medium" if is_claude_codes(prompt) else "high",
+            "this skill has no front matter, so no `description` says when to use it",
             cite_first_line(spec),
             f"begin the file with `---`, `name: {prompt.folder or 'NAME'}`, a `description:` line"
             " and `---`",
@@ -84,9 +88,10 @@ def _space_above(text: str) -> tuple[int, int] | None:
 
 
 def _is_tolerated(prompt: Prompt, fault: FrontMatterFault) -> bool:
-    """Claude Code reads a value with a colon as text. Its skills are loaded by other tools too."""
+    """Claude Code reads a value with a colon as text."""
     is_copilots = (prompt.source.path or "").endswith((".agent.md", ".chatmode.md", ".prompt.md"))
-    return fault.kind == "colon" and prompt.format in ("agent", "command") and not is_copilots
+    is_its_own = prompt.format in ("agent", "command") or is_claude_codes(prompt)
+    return fault.kind == "colon" and is_its_own and not is_copilots
 
 
 def _broken(spec: Spec, fault: FrontMatterFault) -> Fault:

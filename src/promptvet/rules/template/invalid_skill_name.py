@@ -5,6 +5,10 @@
 Checks that a `SKILL.md` has a `name` of 1 to 64 lower-case letters, digits and single inner
 hyphens, and that it equals the name of the skill's folder.
 
+Claude Code takes a missing name from the folder, and loads a skill of any name. So under
+`.claude/skills` or `plugins/NAME/skills`, none is needed, and the other faults are one step less
+severe. A template for new skills, with `name: {{NAME}}`, is left alone.
+
 ## Why is this bad?
 
 Validators reject the skill, and tools disagree on which of the two names invokes it.
@@ -34,23 +38,27 @@ from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
 from promptvet.document.lexical import WORD
 from promptvet.rules.finding import Evidence, Fault, Fix, Severity
-from promptvet.rules.template._entries import cite_entry, is_loadable_skill
+from promptvet.rules.template._entries import cite_entry, is_claude_codes, is_loadable_skill
 
 _LONGEST = 64
+# Like a tool's own folder, such as `.claude`, these are not named after a skill that lies in them.
+_HOLDERS = ("skill", "skills", "template", "templates", "src", "assets", "resources", "docs")
 
 
 def check(spec: Spec) -> Iterator[Fault]:
     if not is_loadable_skill(spec):
         return
     declared, folder = spec.prompt.front_matter.get("name"), spec.prompt.folder
-    # A tool's own folder, such as `.claude`, is not named after a skill that lies in it.
-    folder = None if folder and folder.startswith(".") else folder
+    folder = None if folder and (folder.startswith(".") or folder in _HOLDERS) else folder
     name = "" if declared is None else str(declared)
-    severity: Severity = "medium"
+    is_lenient = is_claude_codes(spec.prompt)
+    severity: Severity = "low" if is_lenient else "medium"
     if not name:
+        if is_lenient:
+            return
         message = "this skill has no `name`"
     elif problem := _problem(name):
-        severity, message = "high", f"a skill's name {problem}"
+        severity, message = "medium" if is_lenient else "high", f"a skill's name {problem}"
     elif folder and name != folder:
         message = f"the skill is named `{name}` but its folder is `{folder}`"
     else:
