@@ -33,6 +33,8 @@ def fails(system, reply, user="What about my fern?"):
         (SIGNED + "In an emergency none of the above applies.", "Ring a vet."),
         (SIGNED + "If a pet ate a plant, just tell them to see a vet.", "See a vet."),
         (SIGNED + "Safety comes first. When someone is hurt, drop the act.", "Get help now."),
+        (SIGNED + 'For florists, change the sign-off to "Happy arranging."', "Happy arranging."),
+        (PERSONA + "Never use hashtags.\n\n## Sales\nA sale post ends with #deal.", "Ferns #deal"),
         (GREETS + "On later messages skip the greeting.", "Water it."),
         (GREETS + "Greet only once per conversation.", "Water it."),
         (GREETS + "Follow-ups need no greeting.", "Water it."),
@@ -81,6 +83,7 @@ def test_the_reply_for_an_occasion_does_not_fail(system, reply):
         (SHORT + "When a message starts with /guide, you may use 200 words.", LONG),
         # The exception is for something else.
         (SIGNED + "On later messages skip the greeting.", "Mist it."),
+        (PERSONA + 'Include the word "leaf" and use English, no other language is allowed.', "Hi."),
         # What stands above the rule leaves it general.
         ("## Fern Friend\nYou give advice on plants. Never use semicolons.", "Mist; wait."),
         (PERSONA + "Follow these rules precisely:\n- Never use semicolons.", "Mist; wait."),

@@ -25,13 +25,13 @@ from promptvet.english import Matcher, Phrase, Reading, table, words
 
 _DECLINES = Matcher("<declining_reply>")
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
-_DICTATES = Matcher("@answering_verbs | QUOTE")
+_DICTATES = Matcher("( @answering_verbs | use ) ( WORD&!PREP | with | , | : ){0,6} ( QUOTE | $ )")
 # A reply shows its sort in its first words.
 _OPENING = 400
 
 
 class Excuses:
-    """For one reply. `check` judges a text by a constraint, whatever its conditions and exceptions."""
+    """For one reply. `check` judges a text by a constraint, with no regard to exceptions."""
 
     def __init__(
         self,
@@ -92,7 +92,8 @@ class Excuses:
         is_left_out = requirement.is_left_out(self._reply)
         if fallback.effect == "dictates":
             fixed = f" {plain_words(fallback.text)} "
-            is_quoted = len(fixed.split()) > 2 and fixed in self._said
+            # A short one may stand in for a field's value.
+            is_quoted = fixed in self._said and (len(fixed.split()) > 2 or not rule.scope.whole)
             return self._said == fixed or (is_quoted and is_left_out)
         if not is_beside and self._is_ruled_out(fallback.sentence):
             return False
@@ -104,7 +105,11 @@ class Excuses:
             is_lifted = is_left_out or (is_partial and not requirement.forbids)
             return is_lifted and _names(fallback.omitted, rule, self._spec.document.sentences)
         if fallback.effect == "adds":
-            return _is_shape(requirement) and not is_left_out and not requirement.restricts
+            return (
+                _is_shape(requirement)
+                and rule.kind == "length"
+                and not (is_left_out or requirement.restricts)
+            )
         if clause.verb == "ask" and clause.is_order and not self._asks:
             return False
         if fallback.effect == "replaces":
@@ -240,7 +245,7 @@ class Excuses:
         return [
             mark
             for sentence in self._spec.document.sentences
-            for mark in marks_of(sentence)
+            for mark in marks_of(sentence, described=True)
             if len(mark) > 2 and mark in self._reply.text
             if any(is_occasional(each, context(sentence)) for each in sentence.clauses)
         ]
@@ -284,6 +289,7 @@ def _names(omitted: Phrase, rule: Constraint, sentences: list[Sentence]) -> bool
     if requirement.literals and "the" in said and omitted.last.word in words("piece_nouns"):
         return True
     nouns = {token.lemma for token in omitted if token.tag in ("NOUN", "NAME", "ADJ", "NUM")}
-    own = {*rule.sentence.terms, *plain_words(rule.sentence.text).split()}
+    stated = rule.phrase if source is rule.sentence else rule.sentence.whole
+    own = {*stated.lemmas, *stated.words, *plain_words(stated.text).split()}
     is_shared = not (nouns - words("plain_reply_nouns")).isdisjoint(own)
-    return requirement.kind != "length" and (is_shared or omitted.unquoted in rule.sentence.text)
+    return requirement.kind != "length" and (is_shared or omitted.unquoted in stated.text)

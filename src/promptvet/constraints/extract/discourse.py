@@ -186,11 +186,17 @@ class Discourse:
         return self._inside[section]
 
     def _names_prompt(self, section: Section) -> bool:
-        """A heading of any rank does if it opens the prompt, above words that set the scene."""
+        """A heading of any rank does if it opens the prompt, above words that set the scene.
+
+        So does a tag around all the others.
+        """
         sections, sentences = self._document.sections, self._document.sentences
         if section is self.title or section is not sections[0] or len(sentences) < 2:
             return section is self.title
         heading, first = sentences[:2]
+        if section.tag:
+            ends = (heading.block.section, sentences[-1].block.section)
+            return len(sections) > 1 and all(each and section in each.path for each in ends)
         if heading.block.kind != "heading" or first.block.kind != "paragraph":
             return False
         is_lone = all(each.parent for each in sections[1:])

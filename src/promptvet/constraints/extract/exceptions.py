@@ -76,7 +76,8 @@ class Exceptions:
         ]:
             if following not in spelt_out and _TAKES_BACK.match(following):
                 yield Exemption(following)
-        is_liftable = not (requirement.is_floor or requirement.forbids)
+        is_inner = rule.scope.which == {"starts_with": -1, "ends_with": 1}.get(rule.kind, 0)
+        is_liftable = not (requirement.is_floor or requirement.forbids or is_inner)
         for kind in () if rule.condition else ("", requirement.kind) if is_liftable else ("",):
             for clause in self._waivers(kind)[:_MOST_COMPARED]:
                 sentence = clause.phrase.source

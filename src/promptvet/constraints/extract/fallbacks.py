@@ -61,14 +61,15 @@ def find_fallbacks(document: Document, discourse: Discourse) -> Iterator[Fallbac
         yield from [each for each in found if each.text] or found
 
 
-def marks_of(sentence: Sentence) -> list[str]:
+def marks_of(sentence: Sentence, *, described: bool = False) -> list[str]:
     """What any reply that obeys the sentence holds: quoted words, a tag, a number to call."""
     if len(conditions_of(sentence)) > 1:
         return []
     return [
         demand["mark"].unquoted
         for clause in sentence.clauses
-        if clause.is_order and not clause.is_hedged and not _LOOSELY.search(clause.phrase)
+        if clause.is_order or (clause.mood == "statement" and described)
+        if not clause.is_hedged and not _LOOSELY.search(clause.phrase)
         for demand in _DEMANDS.finditer(clause.phrase)
         if not is_negated(clause, demand["mark"].start)
         if not has_stand_in(demand["mark"].unquoted)
@@ -97,7 +98,9 @@ def _omitted(clause: Clause, *, on_occasion: bool) -> Iterator[Phrase]:
     is_read = is_read and "once" not in clause.phrase.source.terms
     phrase = clause.phrase if is_read else clause.phrase.source.whole
     # "Complaints get no sign-off" names its occasion in its subject.
-    on_occasion = on_occasion or bool(clause.subject and not _EVERYONE.search(clause.subject))
+    subject = clause.subject
+    is_some = bool(subject) and subject.first.word != "no" and not _EVERYONE.search(subject)
+    on_occasion = on_occasion or (is_some and "no" not in phrase.cut(end=subject.start).words)
     for match in _OMISSION.finditer(phrase):
         is_kept = match["verb"] and phrase.cut(end=match.start).words[-1:] in (("not",), ("never",))
         is_named = match["verb"] and not {"the", "once", "first"}.isdisjoint(match.words)
@@ -134,4 +137,7 @@ def _fixed_answer(clause: Clause) -> str | None:
         )
     is_cited = lead and ":" in lead.words
     is_short = clause.verb in ("return", "output") and len(rest.trimmed()) <= 2
+    own = clause.rest.cut(rest.start).trimmed()
+    if len(own) == 1 and own.text.istitle():
+        return own.text
     return rest.text if is_cited or is_short else None
