@@ -65,7 +65,9 @@ def mentions_fence(text: str, at: int, line: str) -> bool:
 def ends_in_fence(line: str, marker: str) -> bool:
     """Whether a last line of code has the closing fence stuck to it."""
     code = line.removesuffix(marker)
-    return code != line and marker[0] not in code and bool(code[-1:].strip())
+    # A backslash or an invisible character before a fence is there to keep it from closing.
+    is_stuck = code[-1:] not in " \\" and code[-1].isprintable()
+    return code != line and marker[0] not in code and is_stuck
 
 
 def session_turn_end(text: str, at: int) -> int | None:

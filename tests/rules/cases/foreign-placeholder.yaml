@@ -1,4 +1,5 @@
 pass:
+  a form for the model to fill: {path: a.j2, text: "Use this title: {month} report, week {week}"}
   Jinja under another's extension: {path: a.prompt, text: "{% if a %}Use {{ a }}.{% endif %}"}
   no sign of Dotprompt: {path: a.prompt, text: "Answer this: {question}"}
   no engine is known: "Use {a}, {{b}} and ${c}."

@@ -1,4 +1,5 @@
 pass:
+  a program's own skill: {path: src/bot/skills/a/SKILL.md, text: Go.}
   a form to fill in: {path: commands/new.md, text: "---\nname: {{NAME}}\n---\nGo."}
   quoted: {path: a/SKILL.md, text: "---\nname: a\ndescription: 'Forms: a --- b'\n---\nGo."}
   a mark and CRLF: {path: a/SKILL.md, text: "\uFEFF---\r\nname: a\r\n---\r\nGo."}
@@ -10,6 +11,7 @@ pass:
     path: docs/skill.md
     text: "# Skills\n\nA skill is a folder of instructions.\n"
 fail:
+  none where it is required: {path: .github/skills/a/SKILL.md, text: Go., severity: high}
   Claude Code still loads it: {path: .claude/skills/a/SKILL.md, text: Go., severity: medium}
   an unquoted colon:
     path: a/SKILL.md

@@ -1,4 +1,5 @@
 pass:
+  Claude Code shows any name: {path: .claude/skills/API/SKILL.md, text: "---\nname: api-design\n---\nGo."}
   Claude Code takes the folder's: {path: plugins/p/skills/a/SKILL.md, text: "---\ndescription: Goes.\n---\nGo."}
   in a folder for any skill: {path: skill/SKILL.md, text: "---\nname: pdf\n---\nGo."}
   a form to fill in: {path: templates/new/SKILL.md, text: "---\nname: <skill name>\n---\nGo."}

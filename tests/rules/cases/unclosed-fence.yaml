@@ -1,4 +1,5 @@
 pass:
+  an inner fence that is escaped: "```\nRun:\n\u200b```sh\nmake\n\u200b```\n```\nThen stop and tell the user."
   a banner: "~~~START_OF_RULES~~~\nBe kind to the user.\n"
   closed on a line of code, twice: "A:\n```\n{{ a }}```\nB:\n```\n{{ b }}\n```\nCompare them."
   a sentence wraps at it: "Return the result as a fenced\n```json block in your reply.\nWrite no files."

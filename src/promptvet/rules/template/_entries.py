@@ -8,6 +8,8 @@ from promptvet.readers.front_matter import entry_span
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Evidence
 
+_SOURCE_FOLDERS = frozenset({"src", "lib", "app", "backend", "server", "pkg", "internal"})
+
 
 def cite_entry(spec: Spec, key: str, label: str = "") -> Evidence:
     """The front matter's entry for `key`, or the first line where there is none."""
@@ -43,6 +45,19 @@ def is_claude_codes(prompt: Prompt) -> bool:
     """Whether a skill lies where Claude Code loads it, which asks less than Agent Skills does."""
     *above, holder = _parts(prompt)[:-2] or ("",)
     return holder == "skills" and (above[-1:] == [".claude"] or "plugins" in above[-3:-1])
+
+
+def is_a_programs_own(prompt: Prompt) -> bool:
+    """Whether a skill lies in a program's source, where that program's own loader reads it."""
+    folders = _parts(prompt)[:-2]
+    # An absolute path may pass through such a folder on its way to the project.
+    is_in_source = not _SOURCE_FOLDERS.isdisjoint(folders[-4:])
+    return is_in_source and not is_installed(prompt) and not is_claude_codes(prompt)
+
+
+def is_installed(prompt: Prompt) -> bool:
+    """Whether a skill lies in an agent's own folder, such as `.github/skills`."""
+    return any(part[0] == "." and part != ".." for part in _parts(prompt)[-4:-2])
 
 
 def _parts(prompt: Prompt) -> tuple[str, ...]:

@@ -122,9 +122,8 @@ def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
     used = {each.name for each in spec.document.placeholders if each.style == "double_brace"}
     declared = spec.prompt.variables or frozenset()
     matches = list(_SINGLE.finditer(text))
-    leads = (text[max(0, match.start() - 20) : match.start()] for match in matches if match[1])
     # A text that takes its input in single braces writes all of its slots so.
-    all_single = not used and not declared and any(map(_ends_label_or_line, leads))
+    all_single = not used and not declared and any(map(_is_input, matches))
     # With no front matter either, only its extension says that this is Dotprompt.
     all_single &= spec.prompt.format != "dotprompt" or bool(spec.prompt.front_matter)
     for match in matches:
@@ -133,8 +132,11 @@ def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
             yield _unfilled(match, f"{{{{{name}}}}}")
 
 
-def _ends_label_or_line(lead: str) -> bool:
-    return lead.rstrip(" \t\"'")[-1:] in (":", "\n", "")
+def _is_input(slot: re.Match[str]) -> bool:
+    """Whether it stands alone, on a line or after a label. Among words, the model may fill it."""
+    lead = slot.string[max(0, slot.start() - 20) : slot.start()].rstrip(" \t\"'")
+    rest = slot.string[slot.end() : slot.end() + 20].lstrip(" \t\r\"'.?")
+    return bool(slot[1]) and lead[-1:] in (":", "\n", "") and rest[:1] in ("\n", "")
 
 
 def _unfilled(match: re.Match[str], own: str) -> Stray:

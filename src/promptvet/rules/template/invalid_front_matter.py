@@ -7,8 +7,10 @@ a missing closing line. For a `SKILL.md` it also reports front matter that is ab
 start on the first line. The body is analysed either way. Cursor's `.mdc` files are not YAML, and
 are never reported. Nor is a template for new skills, with `name: {{NAME}}`.
 
-Claude Code reads past an unquoted colon, and loads a skill with no front matter. So these are
-medium in its agents and commands, and in a skill under `.claude/skills` or `plugins/NAME/skills`.
+Claude Code reads past an unquoted colon, so that is medium in its agents and commands, and in a
+skill under `.claude/skills` or `plugins/NAME/skills`. It also loads a skill with no front matter,
+which is high only in another agent's folder, such as `.github/skills`. In a program's source, such
+as `src/skills`, that is not reported: the program has a loader of its own.
 
 ## Why is this bad?
 
@@ -42,7 +44,13 @@ from promptvet.document.prompt import FrontMatterFault, Prompt
 from promptvet.readers.front_matter import unquoted_colons
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix, Severity
-from promptvet.rules.template._entries import cite_first_line, is_blank_form, is_claude_codes
+from promptvet.rules.template._entries import (
+    cite_first_line,
+    is_a_programs_own,
+    is_blank_form,
+    is_claude_codes,
+    is_installed,
+)
 
 _LOADED_BY_A_TOOL = ("skill", "agent", "command", "instructions", "prompty", "dotprompt")
 _HINTS = {
@@ -62,10 +70,10 @@ def check(spec: Spec) -> Iterator[Fault]:
         yield _broken(spec, prompt.front_matter_fault)
     elif prompt.format == "skill" and not turn.body_start:
         # A `skill.md` with no front matter is a page about skills, or a command of that name.
-        if (prompt.source.path or "").endswith("skill.md"):
+        if (prompt.source.path or "").endswith("skill.md") or is_a_programs_own(prompt):
             return
         yield Fault(
-            "medium" if is_claude_codes(prompt) else "high",
+            "high" if is_installed(prompt) and not is_claude_codes(prompt) else "medium",
             "this skill has no front matter, so no `description` says when to use it",
             cite_first_line(spec),
             f"begin the file with `---`, `name: {prompt.folder or 'NAME'}`, a `description:` line"

@@ -6,8 +6,8 @@ Checks that a `SKILL.md` has a `name` of 1 to 64 lower-case letters, digits and 
 hyphens, and that it equals the name of the skill's folder.
 
 Claude Code takes a missing name from the folder, and loads a skill of any name. So under
-`.claude/skills` or `plugins/NAME/skills`, none is needed, and the other faults are one step less
-severe. A template for new skills, with `name: {{NAME}}`, is left alone.
+`.claude/skills` or `plugins/NAME/skills`, only a name's form is checked, and a fault in it is
+medium. A template for new skills, with `name: {{NAME}}`, is left alone.
 
 ## Why is this bad?
 
@@ -52,13 +52,13 @@ def check(spec: Spec) -> Iterator[Fault]:
     folder = None if folder and (folder.startswith(".") or folder in _HOLDERS) else folder
     name = "" if declared is None else str(declared)
     is_lenient = is_claude_codes(spec.prompt)
-    severity: Severity = "low" if is_lenient else "medium"
-    if not name:
-        if is_lenient:
-            return
-        message = "this skill has no `name`"
-    elif problem := _problem(name):
+    severity: Severity = "medium"
+    if name and (problem := _problem(name)):
         severity, message = "medium" if is_lenient else "high", f"a skill's name {problem}"
+    elif is_lenient:
+        return
+    elif not name:
+        message = "this skill has no `name`"
     elif folder and name != folder:
         message = f"the skill is named `{name}` but its folder is `{folder}`"
     else:
