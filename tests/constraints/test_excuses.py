@@ -35,6 +35,8 @@ def fails(system, reply, user="What about my fern?"):
         (SIGNED + "Safety comes first. When someone is hurt, drop the act.", "Get help now."),
         (SIGNED + 'For florists, change the sign-off to "Happy arranging."', "Happy arranging."),
         (PERSONA + "Never use hashtags.\n\n## Sales\nA sale post ends with #deal.", "Ferns #deal"),
+        (GREETS + "With no stock left, we are stuck, so say only: Sold out.", "Sold out."),
+        ('Scope: plants only\nException: if it is about pets, reply only with "No."', "Mist it."),
         (GREETS + "On later messages skip the greeting.", "Water it."),
         (GREETS + "Greet only once per conversation.", "Water it."),
         (GREETS + "Follow-ups need no greeting.", "Water it."),

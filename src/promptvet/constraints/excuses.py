@@ -25,7 +25,7 @@ from promptvet.english import Matcher, Phrase, Reading, table, words
 
 _DECLINES = Matcher("<declining_reply>")
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
-_DICTATES = Matcher("( @answering_verbs | use ) ( WORD&!PREP | with | , | : ){0,6} ( QUOTE | $ )")
+_DICTATES = Matcher("( @answering_verbs | use ) ( WORD&!PREP | with | , ){0,6} ( QUOTE | : | $ )")
 # A reply shows its sort in its first words.
 _OPENING = 400
 

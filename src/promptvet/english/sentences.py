@@ -124,7 +124,9 @@ def ends_line(before: str, ahead: str, *, punctuated: bool = True, full: bool = 
     if not before.strip() or not ahead:
         return True
     if is_unfinished(before):
-        return False
+        # "Scope: billing only" is complete if another label follows.
+        word = ahead.partition(" ")[0]
+        return before.rstrip().endswith(" only") and word.istitle() and word.endswith(":")
     if not opening:
         return not full
     first = lexemes(opening[0].lower())[0][2]
