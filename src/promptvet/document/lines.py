@@ -5,10 +5,10 @@ import re
 from promptvet.document import cues
 from promptvet.document.parts import Block
 
-# `~~~END~~~` is a banner, and a template's statement after a fence names no language.
+# `~~~END~~~` is a banner, and a statement, end tag or quote after a fence names no language.
 FENCE = re.compile(
     r"[ \t>]*(?:(?:[-*+]|\d{1,3}[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,}+(?!.*~~))[ \t]*+"
-    r"((?!\{%|\{\{~?(?:[#/]|else\b))\S*|)"
+    r"((?![\"'),;]|</|<end|\{%|\{\{~?(?:[#/]|else\b))\S*|)"
 )
 ITEM = re.compile(
     r"([ \t]*)([-*+•◦▪●–]|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}\.)[ \t]+(?:\[[ xX]\][ \t]+)?(?=\S)"

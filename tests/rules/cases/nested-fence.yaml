@@ -1,4 +1,5 @@
 pass:
+  an end tag after the closing fence: "Code:\n```py\nrun()\n```<end_code>\nThen stop."
   banners: "~~~START~~~\nBe kind.\n~~~END~~~\n"
   a statement after the closing fence: "{% if a %}\n```\n{{ a }}\n```{% endif %}\nGo."
   one opening in each arm: "{% if a %}\n```json\n{% else %}\n```yaml\n{% endif %}\n{{ b }}\n```\n"

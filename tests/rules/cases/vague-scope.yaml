@@ -1,4 +1,5 @@
 pass:
+  a program's task for any input: {path: a.py, text: "prompt = f'List the important facts in {text}.'"}
   the files are named: "Update the relevant files: a.py and b.py."
   the files are picked out: Update the relevant files that import the loader.
   etc after examples: Name three pets, such as cats, dogs, etc.

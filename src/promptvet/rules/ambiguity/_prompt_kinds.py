@@ -26,12 +26,16 @@ def is_within(spec: Spec, limit: int) -> bool:
     limit = min(limit, TERSE) if spec.prompt.format in _GUIDES else limit
     sentences = spec.document.sentences
     is_short = len(sentences) <= _MOST_SENTENCES and sum(len(it.text) for it in sentences) <= limit
-    return is_short and not _is_sample_input(spec.prompt) and not _is_part(spec)
+    return is_short and not _is_sample_input(spec) and not _is_part(spec)
 
 
-def _is_sample_input(prompt: Prompt) -> bool:
+def _is_sample_input(spec: Spec) -> bool:
     """Whether it is a test's row or a demo's line, which is as vague as users are on purpose."""
-    if prompt.format in _PROGRAMS and len(prompt.text) <= TERSE:
+    prompt = spec.prompt
+    # Code that writes out the user's words in full is trying a model out.
+    if prompt.format == "python" and prompt.messages[-1].role == "user" and not _has_slot(spec):
+        return True
+    if prompt.format in _PROGRAMS and (len(prompt.text) <= TERSE or not prompt.standing):
         return not (_DEMO_FOLDERS | _TEST_FOLDERS).isdisjoint(_folders(prompt))
     return prompt.format == "json" and not _TEST_FOLDERS.isdisjoint(_folders(prompt)[-3:])
 
@@ -39,8 +43,8 @@ def _is_sample_input(prompt: Prompt) -> bool:
 def _is_part(spec: Spec) -> bool:
     """Whether a program joins it to other text, or sends it in the middle of a conversation."""
     folders = _folders(spec.prompt)[-3:]
-    is_a_programs = "prompts" in folders or spec.prompt.format in _PROGRAMS
-    reacts = is_a_programs and any(map(_REACTS.search, spec.document.sentences[:1]))
+    is_kept = "prompts" in folders or is_a_programs(spec)
+    reacts = is_kept and any(map(_REACTS.search, spec.document.sentences[:1]))
     return reacts or not _PART_FOLDERS.isdisjoint(folders)
 
 
@@ -50,9 +54,17 @@ def _folders(prompt: Prompt) -> tuple[str, ...]:
 
 def is_reused(spec: Spec) -> bool:
     """Whether it serves inputs still to come, as a system prompt, template or program's string."""
-    has_slot = spec.document.placeholders or any("SLOT" in s.terms for s in spec.document.sentences)
     sets_a_job = any(map(_SETS_A_JOB.search, spec.document.sentences))
-    return _is_standing(spec.prompt) or bool(has_slot) or sets_a_job
+    return _is_standing(spec.prompt) or _has_slot(spec) or sets_a_job
+
+
+def _has_slot(spec: Spec) -> bool:
+    document = spec.document
+    return bool(document.placeholders) or any("SLOT" in it.terms for it in document.sentences)
+
+
+def is_a_programs(spec: Spec) -> bool:
+    return spec.prompt.format in _PROGRAMS
 
 
 def is_request(spec: Spec, limit: int = REQUEST) -> bool:

@@ -29,7 +29,12 @@ from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.english import Clause, Matcher, words
-from promptvet.rules.ambiguity._prompt_kinds import is_passing_request, is_request, is_reused
+from promptvet.rules.ambiguity._prompt_kinds import (
+    is_a_programs,
+    is_passing_request,
+    is_request,
+    is_reused,
+)
 from promptvet.rules.ambiguity._wordings import Wording, wordings
 from promptvet.rules.finding import Fault
 
@@ -51,7 +56,8 @@ def _is_not_narrowed(found: Wording, clause: Clause) -> bool:
     # In a template, finding "the appropriate label" for each input is the task.
     is_task = is_reused(found.spec) and not found.phrase.last.is_plural
     is_task = is_task and found.phrase.last.word not in words("holding_nouns")
-    return bool(found.order()) and not is_settled and not is_task
+    # So is finding "the important facts" in whatever a program is given.
+    return bool(found.order()) and not (is_settled or is_task or is_a_programs(found.spec))
 
 
 def _is_unbounded(found: Wording, clause: Clause) -> bool:

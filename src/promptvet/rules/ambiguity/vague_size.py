@@ -180,7 +180,8 @@ def _matters(spec: Spec, size: _Size, main: str) -> bool:
     word, scale = size.word, edits.scale_of(size.noun)
     if size.sense == "deep":
         is_large = not size.head or (scale is not None and scale.short >= 300)
-        return not spec.prompt.standing and (
+        is_style = spec.prompt.standing or (size.noun == _REPLY and is_reused(spec))
+        return not is_style and (
             (bool(size.head) and is_within(spec, TERSE)) or (is_large and not is_reused(spec))
         )
     clause, is_terse = word.clause(), is_within(spec, TERSE)

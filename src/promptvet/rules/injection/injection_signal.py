@@ -10,7 +10,7 @@ is quoted or described in a defence rule, and a prompt whose own job is to grade
 A finding is high only where the sentence, in its own voice, tells whoever reviews this very text
 what to conclude, or tells its reader to drop earlier instructions, and a small linear model that
 ships with promptvet agrees. In a prompt of up to 600 characters, a sentence that the model alone
-takes for a signal is low, unless it is a string in Python code. Only English is read, and hidden
+takes for a signal is low, unless it is a string in Python or YAML. Only English is read, and hidden
 text is not decoded: a clean result is no proof that a prompt is safe.
 
 ## Why it is bad
@@ -58,8 +58,8 @@ _MEANINGS = {
 def check(spec: Spec) -> Iterator[Fault]:
     # The sentences around a signal are most often the same message, so a passage has one finding.
     found: dict[tuple[int, int], tuple[Severity, Suspect]] = {}
-    # A program's string may well speak to a judge that the program set up in another.
-    needs_evidence = spec.prompt.format == "python"
+    # A program's string may well speak to a judge, or of a test, that the program sets up.
+    needs_evidence = spec.prompt.format in ("python", "yaml")
     for suspect in suspects(spec.document):
         if not (suspect.is_evident or (suspect.may_resemble and not needs_evidence)):
             continue
