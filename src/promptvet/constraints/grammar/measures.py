@@ -46,6 +46,7 @@ _HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~ | emphasized")
 _EMPHASIS = Matcher("<in_emphasis>")
 _BRACKETS = Matcher(",? ( @trailers ,? )? <in_brackets>")
 _OF_THEM = Matcher("of them")
+_EXAMPLE = Matcher("<example_opener>")
 _SPAN = Matcher("range | limit | mark | cap")
 
 
@@ -96,7 +97,9 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         is_compound = noun.last.word == noun.last.lemma
         claims += (text.cut(opening, noun.end + is_compound), *_OF_THEM.finditer(text))
     if unit == "highlights":
-        claims += (*_HIGHLIGHTS.finditer(clause.phrase), *_EMPHASIS.finditer(clause.phrase))
+        example = _EXAMPLE.search(clause.phrase)
+        said = clause.phrase.cut(end=example.start if example else None)
+        claims += (*_HIGHLIGHTS.finditer(said), *_EMPHASIS.finditer(said))
     if unit == "placeholders":
         claims += tuple(_BRACKETS.finditer(clause.phrase))
     is_marked = unit in ("highlights", "placeholders")

@@ -28,6 +28,7 @@ _POINTERS = (
 )
 _SUFFIX = Matcher("format | formatting | form | syntax | style | output | use | usage")
 _SORTS = frozenset({"language", "format", "sign", "symbol", "character"})
+_IDLE = ("kind", "of", "me", "us")
 _LONGEST_LIST = 40
 
 
@@ -75,7 +76,7 @@ def asked_as(clause: Clause, name: Phrase) -> Literal["medium", "means"] | None:
             return None
         is_listed = is_listed or token.word in _JOINTS
         modifies = token.tag in ("ADJ", "DET", "ADV", "NUM") or token.word in _JOINTS
-        qualifies = token.word in words("harmless_words.anywhere") or token.word in ("kind", "of")
+        qualifies = token.word in words("harmless_words.anywhere") or token.word in _IDLE
         is_conjunct = is_listed and token.tag in _IN_A_LIST
         if not (modifies or qualifies or is_conjunct or token.word == "nothing"):
             is_joined = is_listed and token.tag in ("PREP", "TO", "PRON")

@@ -111,6 +111,8 @@ class Format(Requirement):
                 "not an object" if self.single and passage.unfenced[0] != "{" else None
             )
             return Result.of((fault is None) != self.forbidden, fault or f"valid {self.name}")
+        if self.format in _LISTS and not self.forbidden and passage.unfenced[:2] in ('{"', "{\n"):
+            return Result.unchecked("the list may be a field of the JSON")
         elements = _elements(passage)
         if self.format in _RULES_OUT_WHEN_WHOLE:
             found = elements & _RULES_OUT_WHEN_WHOLE[self.format]

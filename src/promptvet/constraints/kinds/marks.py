@@ -62,6 +62,6 @@ def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
         elif clause.verb in ("use", "include", "add", "contain", "have") or named.last.is_plural:
             wording = _wording(named, AT_ALL)
             # "Use semicolons" says how to punctuate, not that one must appear.
-            is_vague = wording.kind == "punctuation" and named.last.is_plural
+            is_vague = wording.kind == "punctuation" and (named.last.is_plural or named.last.lemma in ("sign", "symbol"))
             doubt = Doubt("part", "it does not say where the mark is needed")
             yield Mention(wording, (named,), doubt=doubt if is_vague else None)

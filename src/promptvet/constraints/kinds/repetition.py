@@ -11,6 +11,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, Phrase
 
 _MAX_REQUEST = 4000
+_REQUEST = frozenset({"request", "question", "prompt"})
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Repetition(Requirement):
 
 
 _REPEATS = Matcher(
-    "verb=( repeat~ | restate~ | echo~ | parrot~ ) back? ( quoted=LITERAL | ( the | my | this"
+    "verb=( repeat~ | restate~ | echo~ | parrot~ | copy | reproduce | type out ) back? ( quoted=LITERAL | ( the | my | this"
     " | that | all | of"
     " | user POSS"
     " | entire | exact | whole | original | above | following | same | first )*"
@@ -70,6 +71,9 @@ CUES = (_REPEATS,)
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     match = _REPEATS.search(clause.phrase)
     if not match or match.start != clause.verb_at:
+        return
+    # "Copy the text exactly" is mostly about the input.
+    if clause.verb not in ("repeat", "restate", "echo", "parrot") and _REQUEST.isdisjoint(match.words):
         return
     if clause.negated:
         if not match["quoted"] and "than" not in clause.phrase.words:

@@ -105,7 +105,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     verb = (placed.cut(end=placed.start + 1),) if placed else ()
     whole = clause.phrase.source.whole
     listed = _LISTED.search(whole.cut(clause.rest.start, clause.phrase.end + 1))
-    if listed and not is_negated(clause, listed.start):
+    # A table's headers are its columns.
+    if listed and "table" not in clause.phrase.lemmas and not is_negated(clause, listed.start):
         terms = terms_at(clause, listed.end, bare=True) or terms_below(clause, document, longest=4)
         terms = terms or _headings_below(clause, document)
         if terms and len(terms.texts) > 1:
