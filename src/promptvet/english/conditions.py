@@ -20,8 +20,13 @@ _TRAILING = Matcher(
     "listed=@subordinators | otherwise=( otherwise $ )"
     " | if=( once ( you | the | it | they | all ) | where ( ADJ | PARTICIPLE ) $ )"
     " | even=( , whether | <!( VERB | PREP | TO | PRON ) whatever )"
-    " | reason=( , as ( it | they | this | the | our | you ) | , which"
+    " | reason=( , as ( it | they | this | the | our | you )"
+    " | , which !( must | should )"
     " | so ( the | it | they | we | you ) )"
+)
+# It only looks like a reason: "while staying under 50 words".
+_SETS_A_SIZE = Matcher(
+    "( while GERUND | ( so that | to ensure that? ) DET @plain_reply_nouns ) WORD{0,12}? NUM"
 )
 # Here the word opens an object, or an exception that leaves nothing out.
 _NO_CONDITION = Matcher(
@@ -131,6 +136,8 @@ def trailing(phrase: Phrase, after: int) -> list[Adverbial]:
     for match in _TRAILING.finditer(phrase.cut(after)):
         kind = meaning("subordinators", match) if match["listed"] else _kind(match)
         if kind == "if" and len(match) == 1 and _NO_CONDITION.before(phrase, match.start, 3):
+            continue
+        if _SETS_A_SIZE.match(phrase.cut(match.start)):
             continue
         # "While keeping it light" is a manner, and no occasion.
         if _MANNER.match(phrase.cut(match.start)):

@@ -12,7 +12,7 @@ _UNIT = Matcher(
     '@trailers? ( of the ( most | best | top ) | of your favorite? )? -? ( "[" | "*" )?'
     " ( capitals=( word~ ( or phrases )? <in_capitals>"
     "   | ( fully | all )? ( capitalized | uppercase | all caps | all-caps ) word~ )"
-    ' | ( @size_adjectives ( , | "]" )? and? ){0,3}'
+    ' | ( , !!@size_adjectives )? ( @size_adjectives ( , | "]" )? and? ){0,3}'
     ' sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE | NAME ) ( , | "*" )? ){0,3}?'
     "   ( !@mark_names | !!hashtag~ )"
     "   ( length=@length_units !( break~ | space~ ) ( or two )?"
@@ -31,7 +31,9 @@ _NAMED_BEFORE = Matcher(
     ' | afterthought=( counted=@counted_units ( , | "(" ) ) )'
     ' ( : | = | MODAL | NOT | be | is | of | to | at | stay | remain | "(" )* ( @comparators of? )?'
 )
-_STANDS_ALONE = Matcher('$ | . | , | ; | ")" | @trailers | and | but | per | in total | of them')
+_STANDS_ALONE = Matcher(
+    '$ | . | , !@size_adjectives | ; | ")" | @trailers | and | but | per | in total | of them'
+)
 # The number picks out or describes what is there already.
 _POINTS = Matcher(
     "the | these | those | this | my | our | following | first | last | next | previous | past"

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from promptvet.constraints.grammar.literals import Terms, sentences_after, terms_at, terms_below
+from promptvet.constraints.grammar.keys import listed_keys, shown_keys
+from promptvet.constraints.grammar.literals import sentences_after
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.grammar.quantities import extent
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage, syntax_fault
 from promptvet.document import Document
-from promptvet.document.parts import Sentence
-from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning, words
+from promptvet.english import Clause, Matcher, Phrase, is_negated, meaning, words
 
 _MARKDOWN = {"markdown", "table", "headings", "bold", "italics", "code_block", "blockquote"}
 _LISTS = {"list", "bullets", "numbered_list", "nested_list"}
@@ -208,16 +208,11 @@ def _has(elements: set[str]) -> str:
 _NAME = Matcher("@format_names")
 _VERBS = {"bold": "bold", "italicize": "italics", "number": "numbered_list"}
 _ANYTHING = Matcher("anything | any? text")
-_KEYS = Matcher(
-    "closed=( only | exactly )? ( the | these )? ( following | NUM | top-level | required )*"
-    " ( key~ | field~ | properties | attributes ) ( named | called )? ,? | with !!LITERAL"
-)
 _NO_OTHER_KEYS = Matcher(
     "no ( other | extra | additional ) ( keys | fields ) | ( exactly | only ) these NUM? ( keys"
     " | fields )"
 )
 _TEMPLATE = Matcher('( shaped like | like | of the form | matching )? :? "{" _*')
-_LONGEST_TEMPLATE = 2000
 _NARROWS = Matcher("of contents | ADJ than")
 _SHOWN_ON = Matcher(
     "( our | the | my ) ( NOUN&!@plain_reply_nouns~ ){1,2} ( MODAL | AUX ) NOT"
@@ -263,8 +258,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             yield Mention(Format(name), (named, extent(clause)), Scope("line", 1))
             continue
         whole = not forbidden and _is_whole(clause, name, how)
-        keys = _keys(clause, document, named) if name in ("json", "yaml") and whole else None
-        shown = _shown_keys(clause, document) if name == "json" and whole and not keys else ()
+        keys = listed_keys(clause, document, named) if name in ("json", "yaml") and whole else None
+        shown = shown_keys(clause, document) if name == "json" and whole and not keys else ()
         names = keys[1].texts if keys else shown
         near = (named.source, *sentences_after(named.source, document))
         closed = bool(
@@ -337,37 +332,3 @@ def _is_whole(clause: Clause, name: str, how: str) -> bool:
     if how == "medium" or is_made or _ONLY.search(clause.phrase):
         return True
     return name in _STRICT_DATA | {"plain_text", "prose", "markdown"}
-
-
-def _shown_keys(clause: Clause, document: Document) -> tuple[str, ...]:
-    """The outer keys of the object that the sentence shows, or introduces."""
-    sentence = clause.phrase.source
-    if not isinstance(sentence, Sentence):
-        return ()
-    message = document.prompt.messages[sentence.message].text
-    start = message.find("{", sentence.start, sentence.end + 15)
-    is_introduced = start < sentence.end or sentence.text.endswith(":")
-    shown = message[start : start + _LONGEST_TEMPLATE]
-    if start < 0 or not is_introduced or "optional" in shown.lower():
-        return ()
-    keys: list[str] = []
-    depth, pieces = 0, shown.replace("{{", "{").replace("}}", "}").split('"')
-    for outside, quoted, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
-        for mark in outside:
-            depth += (mark == "{") - (mark == "}")
-            if depth == 0:
-                return tuple(keys)
-        if depth == 1 and after.startswith(":") and quoted.isidentifier():
-            keys.append(quoted)
-    return tuple(keys)
-
-
-def _keys(clause: Clause, document: Document, named: Phrase) -> tuple[Match, Terms] | None:
-    for label in _KEYS.finditer(clause.phrase.cut(named.end)):
-        terms = terms_at(clause, label.end, bare=True) or terms_below(
-            clause, document, longest=1, glossed=True
-        )
-        if terms and (terms.quoted or len(terms.texts) > 1):
-            is_choice = terms.alternatives and terms.phrase.words != (":",)
-            return None if is_choice or any(" " in key for key in terms.texts) else (label, terms)
-    return None

@@ -145,7 +145,8 @@ _BRACKETS = Matcher(
 )
 _ANOTHER_TITLE = Matcher("NOUN&!@reply_genres | POSS | its | their | each | every")
 _POSTSCRIPT = Matcher(
-    "postscript | post script | post-script | p.s | p.p.s | ( a | an ) ( ps | pps ) !NOUN | ps !!( : | $ )"
+    "postscript | post script | post-script | p.s | p.p.s | ( a | an ) ( ps | pps ) !NOUN"
+    " | ps !!( : | $ )"
 )
 _MARKER = Matcher(
     "( ( that | which ) ( starts | begins ) | starting | beginning | marked ) ( with | by )"

@@ -1,4 +1,4 @@
-"""Punctuation, emoji and tags that must appear, or must not."""
+"""Punctuation, emoji, tags and letters that must appear, or must not."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,8 @@ _TAGS = Matcher(
 )
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
 _WRAPS = ("wrap", "put", "enclose", "surround", "place", "write", "output", "return", "give")
-CUES = (_MARK, _TAGS)
+_LETTERS = Matcher("letter? letter=WORD 's")
+CUES = (_MARK, _TAGS, Matcher("NUM letter? _ 's"))
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
@@ -30,8 +31,18 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         yield Mention(Wording((tag,), AT_ALL, kind="tag"), (tags, filling), REPLY)
     if (named := _MARK.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
         yield Mention(_wording(named, NEVER), (named, denied))
+    yield from _counted_letters(clause)
     for named in _MARK.finditer(extent(clause)):
         yield from _mark(clause, named)
+
+
+def _counted_letters(clause: Clause) -> Iterator[Mention]:
+    """ "At most two q's"."""
+    for amount in find_amounts(clause.phrase):
+        named = _LETTERS.match(clause.phrase, amount.end)
+        letter = named["letter"].text if named else ""
+        if named and len(letter) == 1 and (often := quantify(clause, amount, named.end)):
+            yield Mention(Wording((letter,), often.bounds, kind="letter"), often.claims)
 
 
 def _wording(named: Phrase, bounds: Bounds) -> Wording:
@@ -62,6 +73,8 @@ def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
         elif clause.verb in ("use", "include", "add", "contain", "have") or named.last.is_plural:
             wording = _wording(named, AT_ALL)
             # "Use semicolons" says how to punctuate, not that one must appear.
-            is_vague = wording.kind == "punctuation" and (named.last.is_plural or named.last.lemma in ("sign", "symbol"))
+            is_vague = wording.kind == "punctuation" and (
+                named.last.is_plural or named.last.lemma in ("sign", "symbol")
+            )
             doubt = Doubt("part", "it does not say where the mark is needed")
             yield Mention(wording, (named,), doubt=doubt if is_vague else None)

@@ -51,7 +51,8 @@ class Repetition(Requirement):
 
 
 _REPEATS = Matcher(
-    "verb=( repeat~ | restate~ | echo~ | parrot~ | copy | reproduce | type out ) back? ( quoted=LITERAL | ( the | my | this"
+    "verb=( repeat~ | restate~ | echo~ | parrot~ | copy | reproduce"
+    " | type out ) back? ( quoted=LITERAL | ( the | my | this"
     " | that | all | of"
     " | user POSS"
     " | entire | exact | whole | original | above | following | same | first )*"
@@ -73,7 +74,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if not match or match.start != clause.verb_at:
         return
     # "Copy the text exactly" is mostly about the input.
-    if clause.verb not in ("repeat", "restate", "echo", "parrot") and _REQUEST.isdisjoint(match.words):
+    if clause.verb not in ("repeat", "restate", "echo", "parrot") and _REQUEST.isdisjoint(
+        match.words
+    ):
         return
     if clause.negated:
         if not match["quoted"] and "than" not in clause.phrase.words:

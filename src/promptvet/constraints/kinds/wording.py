@@ -13,7 +13,7 @@ from promptvet.constraints.grammar.literals import (
     terms_below,
 )
 from promptvet.constraints.grammar.mentions import Mention, verb_class
-from promptvet.constraints.grammar.quantities import extent, find_amounts, find_frequency, quantify
+from promptvet.constraints.grammar.quantities import extent, find_frequency
 from promptvet.constraints.kinds.length import amount_of
 from promptvet.constraints.model import REPLY, Clash, Doubt, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
@@ -168,7 +168,7 @@ _ANY_OF = Matcher(
 )
 _APPEARS = Matcher(
     "appear~ | occur~ | ( show~ | turn~ | come~ | crop~ | pop~ ) up | present | be ( in there"
-    " | inside )"
+    " | inside ) | ( is | are ) ( included | mentioned )"
 )
 _OTHER_SUBJECT = Matcher("for | WH | SUB")
 _BRINGS_IN = Matcher(
@@ -188,7 +188,6 @@ _RATHER = Matcher(
     " ( as | the word~ )?"
 )
 _NAMES_BY = ("refer", "call", "say", "write", "use", "spell", "address")
-_LETTERS = Matcher("letter? letter=WORD 's")
 _NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "vocabulary")
 _NO_TERMS = frozenset("count limit choice order used length list below above".split())
 _LINE = Matcher("@wording_nouns")
@@ -200,7 +199,6 @@ CUES = (
     ),
     Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up ) | ( than | of ) QUOTE"),
     Matcher(", ( never | not ) WORD $"),
-    Matcher("NUM letter? _ 's"),
     Matcher(
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
         " | CODE )"
@@ -218,7 +216,6 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             yield Mention(_wording(label, terms, bounds), (terms.phrase, label))
         return
     yield from _rejected(clause)
-    yield from _counted_letters(clause)
     at = clause.phrase.start
     while noun := _NOUN.search(clause.phrase.cut(at)):
         terms = _terms(clause, document, noun)
@@ -237,15 +234,6 @@ def _rejected(clause: Clause) -> Iterator[Mention]:
         # '"iPhone", not "Iphone"' is about letter case, which a ban ignores.
         if not any(banned.occurrences(term, rather.text) for term in banned.terms):
             yield Mention(banned, (terms.phrase, rather), REPLY)
-
-
-def _counted_letters(clause: Clause) -> Iterator[Mention]:
-    """ "At most two q's"."""
-    for amount in find_amounts(clause.phrase):
-        named = _LETTERS.match(clause.phrase, amount.end)
-        letter = named["letter"].text if named else ""
-        if named and len(letter) == 1 and (often := quantify(clause, amount, named.end)):
-            yield Mention(Wording((letter,), often.bounds, kind="letter"), often.claims)
 
 
 def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:

@@ -234,7 +234,9 @@ _COUNTERS: dict[str, Callable[["Passage"], Iterable[int]]] = {
         sum("\n" in text for text in passage.paragraphs) or len(passage.paragraphs),
     ],
     "lines": _lines,
-    "bullets": lambda passage: _items(passage) if passage.data else _listed(passage, numbered=False),
+    "bullets": lambda passage: (
+        _items(passage) if passage.data else _listed(passage, numbered=False)
+    ),
     "numbered_items": _numbered_items,
     "steps": lambda passage: [n for n in _numbered_items(passage) if n] or _items(passage),
     "items": _items,

@@ -1,0 +1,46 @@
+"""The keys that an order to reply in JSON or YAML lists, or shows."""
+
+from promptvet.constraints.grammar.literals import Terms, terms_at, terms_below
+from promptvet.document import Document
+from promptvet.document.parts import Sentence
+from promptvet.english import Clause, Match, Matcher, Phrase
+
+_KEYS = Matcher(
+    "closed=( only | exactly )? ( the | these )? ( following | NUM | top-level | required )*"
+    " ( key~ | field~ | properties | attributes ) ( named | called )? ,? | with !!LITERAL"
+)
+_LONGEST_TEMPLATE = 2000
+
+
+def shown_keys(clause: Clause, document: Document) -> tuple[str, ...]:
+    """The outer keys of the object that the sentence shows, or introduces."""
+    sentence = clause.phrase.source
+    if not isinstance(sentence, Sentence):
+        return ()
+    message = document.prompt.messages[sentence.message].text
+    start = message.find("{", sentence.start, sentence.end + 15)
+    is_introduced = start < sentence.end or sentence.text.endswith(":")
+    shown = message[start : start + _LONGEST_TEMPLATE]
+    if start < 0 or not is_introduced or "optional" in shown.lower():
+        return ()
+    keys: list[str] = []
+    depth, pieces = 0, shown.replace("{{", "{").replace("}}", "}").split('"')
+    for outside, quoted, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        for mark in outside:
+            depth += (mark == "{") - (mark == "}")
+            if depth == 0:
+                return tuple(keys)
+        if depth == 1 and after.startswith(":") and quoted.isidentifier():
+            keys.append(quoted)
+    return tuple(keys)
+
+
+def listed_keys(clause: Clause, document: Document, named: Phrase) -> tuple[Match, Terms] | None:
+    for label in _KEYS.finditer(clause.phrase.cut(named.end)):
+        terms = terms_at(clause, label.end, bare=True) or terms_below(
+            clause, document, longest=1, glossed=True
+        )
+        if terms and (terms.quoted or len(terms.texts) > 1):
+            is_choice = terms.alternatives and terms.phrase.words != (":",)
+            return None if is_choice or any(" " in key for key in terms.texts) else (label, terms)
+    return None
