@@ -9,6 +9,7 @@ from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.reader import Reader
+from promptvet.constraints.extract.schema import merged
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
@@ -52,13 +53,8 @@ class Spec:
         """Every constraint, in the order of the text."""
         from promptvet.constraints.extract.open_ended import read_open_ended
 
-        # Where a rule is read twice, the certain reading stands.
-        sure = {(each.sentence, each.describe()) for each in self.typed if each.certain}
-        more = self.extraction.reply_constraints
-        more = [each for each in more if (each.sentence, each.describe()) not in sure]
-        better = {(each.sentence, each.requirement) for each in more if each.certain}
-        typed = [c for c in self.typed if c.certain or (c.sentence, c.requirement) not in better]
-        named = [*typed, *more, *tones(self.document, self.discourse)]
+        read = merged(self.typed, self.extraction.reply_constraints)
+        named = [*read, *tones(self.document, self.discourse)]
         every = [*named, *read_open_ended(self.document, self.discourse, named)]
         return sorted(every, key=lambda constraint: constraint.span)
 

@@ -66,6 +66,22 @@ def read_schema(document: Document, discourse: Discourse) -> list[Constraint]:
     return _Schema(document, discourse).constraints()
 
 
+def merged(typed: list[Constraint], more: list[Constraint]) -> list[Constraint]:
+    """Both lists, with one reading of each rule: a certain one, and of two the first."""
+    # A field's `Value` allows for what the prompt adds to its options elsewhere.
+    valued = {each.sentence for each in more if each.kind == "value"}
+    typed = [c for c in typed if c.kind != "choice" or c.scope.whole or c.sentence not in valued]
+    sure = {_rule(each) for each in typed if each.certain}
+    more = [each for each in more if _rule(each) not in sure]
+    better = {_rule(each) for each in more if each.certain and each.kind != "fields"}
+    return [*(each for each in typed if each.certain or _rule(each) not in better), *more]
+
+
+def _rule(constraint: Constraint) -> tuple[Sentence, object]:
+    names = constraint.params.get("keys") or constraint.params.get("names")
+    return constraint.sentence, tuple(names) if names else constraint.requirement
+
+
 class _Schema:
     def __init__(self, document: Document, discourse: Discourse) -> None:
         self._document = document

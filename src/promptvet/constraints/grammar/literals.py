@@ -20,7 +20,8 @@ _MARKED = Matcher(
 )
 _CONTENT = "NOUN | NAME | ADJ | ADV&!@harmless_words.anywhere | VERB | GERUND | PARTICIPLE | NUM"
 _BARE = Matcher(
-    f"!( appear~ | @comparators ) term=( {_CONTENT} | up | down | SLOT | no | none | maybe | i | a !WORD )"
+    f"!( appear~ | @comparators ) term=( {_CONTENT} | up | down | SLOT | no | none | maybe | i"
+    f" | a !WORD )"
 )
 _BARE_PHRASE = Matcher(
     f'term=( WORD&!CONJ&!PREP&!TO&!nothing ( {_CONTENT} ){{0,2}} ) !!( , | CONJ | $ | ")" | > )'

@@ -89,7 +89,11 @@ def _options(name: str, clause: Clause, *, is_set: bool) -> Described | None:
     if not _END.match(whole, end) or _OPEN_ENDED.match(whole, end):
         return None
     lowered = {text.lower() for text in terms.texts}
-    if "etc" in lowered or not words("type_names").isdisjoint(lowered) or lowered in ({"name", "none"}, {"id", "none"}):
+    if (
+        "etc" in lowered
+        or not words("type_names").isdisjoint(lowered)
+        or lowered in ({"name", "none"}, {"id", "none"})
+    ):
         return None
     # "City, town or village" describes a place, and "low, medium or high" lists a priority.
     is_marked = terms.quoted or all(text[0].isupper() for text in terms.texts)

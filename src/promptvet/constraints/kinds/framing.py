@@ -183,7 +183,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     text, source = clause.phrase, clause.phrase.source
     if title := _TITLE.search(text):
         if (brackets := _brackets(clause, title)) and not clause.negated:
-            claim = source.whole.cut(title.start, brackets[1].end)
+            claim = source.whole.cut(
+                min(title.start, brackets[1].start), max(title.end, brackets[1].end)
+            )
             yield Mention(Title(brackets[0]), (claim,), REPLY)
         elif asked_as(clause, title) == "means" and _asks_for_a_title(clause, title):
             yield Mention(Title(forbidden=is_negated(clause, title.start)), (title,))
