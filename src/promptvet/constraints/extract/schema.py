@@ -42,7 +42,7 @@ _HAS = Matcher("with | use~ | have~ | contain~ | include~ | exactly | these | la
 _TEMPLATE = Matcher(
     "( this | following | exact ) ( exact | output )? ( format | template | structure | layout"
     " | shape )"
-    " | NUM labeled? ( lines | fields )"
+    " | NUM labeled? lines | keys | fields"
 )
 _NO_OTHERS = Matcher(
     "( no | NOT ( add | include | output | invent | use ) any? ) ( other | extra | additional"
@@ -143,6 +143,10 @@ class _Schema:
             plain_words(name) for name in (*quoted, *listed, *labels) if len(name) <= _LONGEST_NAME
         }
 
+    @cached_property
+    def _first_words(self) -> set[str]:
+        return {name.partition(" ")[0] for name in self._names}
+
     def _holds(self, sentence: Sentence, at: int) -> bool:
         """Whether what it says at this token is meant for every reply."""
         clause = sentence.clause_at(at)
@@ -194,7 +198,7 @@ class _Schema:
         ]
 
     def _described(self, sentence: Sentence) -> Iterator[Constraint]:
-        if self._names.isdisjoint(plain_words(sentence.text).split()):
+        if self._first_words.isdisjoint(plain_words(sentence.text).split()):
             return
         for at in range(len(sentence.whole)):
             named = _FIELD.match(sentence.whole, at)

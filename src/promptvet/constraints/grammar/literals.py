@@ -73,6 +73,9 @@ def terms_at(clause: Clause, at: int, *, bare: bool = False, phrases: bool = Fal
         joint = _JOINT.match(whole, end)
         if not joint or not (len(joint) or found[-1].endswith(",")):
             break
+        # In "A or B and give no reason", the list has ended.
+        if alternatives and joint["word"].words == ("and",):
+            break
         is_or = joint["word"].words in (("or",), ("nor",), ("and/or",)) or "/" in joint.words
         alternatives, at = alternatives or is_or, joint.end
     if len(found) > 1:

@@ -44,7 +44,7 @@ _POINTS = Matcher(
 )
 _SETS_SIZE = ("keep", "make", "write", "use", "give", "provide", "produce", "generate", "create")
 _RELATES = ("over", "under", "longer", "shorter", "above", "below", "exceeding", "beyond", ">", "<")
-_HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~ | emphasized")
+_HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~ | emphasize~ | starred")
 _EMPHASIS = Matcher("<in_emphasis>")
 _BRACKETS = Matcher(",? ( @trailers ,? )? <in_brackets>")
 _OF_THEM = Matcher("of them")

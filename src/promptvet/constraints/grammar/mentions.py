@@ -27,7 +27,7 @@ _POINTERS = (
     "her",
 )
 _SUFFIX = Matcher("format | formatting | form | syntax | style | output | use | usage")
-_SORTS = frozenset({"language", "format", "sign", "symbol", "character"})
+_SORTS = frozenset({"language", "format", "sign", "symbol", "character", "letters"})
 _IDLE = ("kind", "of", "me", "us")
 _LONGEST_LIST = 40
 

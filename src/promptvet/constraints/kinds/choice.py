@@ -89,7 +89,8 @@ _INTRODUCES = Matcher(
     " | replies ) are?"
     " | choose between | ( pick~ | choose~ | select~ ) from ( the | these | following"
     " | options )* )"
-    " | ( answer | respond | reply | output | return | say | ( MODAL | has to ) ADV? be )"
+    " | ( answer | respond | reply | output | return | say | ( MODAL | has to ) ADV? be"
+    " | @plain_reply_nouns is )"
     "   ( to? ( each | every | the ) @request_nouns | only? ( the | your ) NOUN{1,2} ( as | : ) )?"
     "   ( only | just | with | either | exactly | strictly | a | simple | NUM !of | the | word~"
     " | using )*"
@@ -170,7 +171,14 @@ def _options(clause: Clause, document: Document, match: Match) -> Terms | None:
         return None
     are_adjectives = all(token.tag in ("ADJ", "CONJ", "PUNCT") for token in terms.phrase)
     is_stock = {text.lower() for text in terms.texts[:2]} in ({"yes", "no"}, {"true", "false"})
-    is_marked = terms.quoted or is_stock or all(map(str.isupper, terms.texts))
+    is_marked = (
+        terms.quoted
+        or is_stock
+        or (
+            all(text[0].isupper() for text in terms.texts)
+            and (len(terms.texts) > 2 or all(map(str.isupper, terms.texts)))
+        )
+    )
     is_cited = (
         match["sorts"]
         or (is_listed and "word" in match.words)

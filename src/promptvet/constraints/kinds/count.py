@@ -118,7 +118,7 @@ _EACH_TURN = Matcher(
     "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer )"
     " | at a time"
 )
-_QUESTIONS = Matcher("( any | follow-up | clarifying )* questions")
+_QUESTIONS = Matcher("( any | follow-up | clarifying )* questions ( , WORD{1,3} included )?")
 _NOTATION = Matcher("markdown format? ( using highlighted text )?")
 _FLOORS = ("highlights", "placeholders", "headings", "capital_words")
 CUES = (
@@ -196,7 +196,10 @@ def _is_asked_for(clause: Clause, measure: Measure) -> bool:
     if not quantity.bare:
         return clause.mood != "fragment" or clause.phrase.end - quantity.phrase.end <= 4
     if clause.mood != "command":
-        return measure.unit in words("counted_units") and bool(clause.subject or clause.label)
+        is_note = len(quantity.phrase) == len(clause.phrase) and measure.unit == "items"
+        return measure.unit in words("counted_units") and bool(
+            clause.subject or clause.label or is_note
+        )
     before = clause.rest.cut(end=quantity.phrase.start)
     if quantity.phrase.start in clause.subject:
         return clause.passive and clause.is_order

@@ -12,6 +12,7 @@ from promptvet.constraints.grammar.literals import (
     terms_below,
 )
 from promptvet.constraints.grammar.mentions import Mention, ends_noun
+from promptvet.constraints.grammar.quantities import extent
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.wording import EMOJI
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
@@ -120,17 +121,18 @@ _NAMING = "( one of )? <naming> noun=@wording_nouns~? ( of | exactly | , !!QUOTE
 _BY_VERB = Matcher(
     "verb=( ( start=@opening_verbs~ | @closing_verbs~ ) ( off | out )? ) object=WORD{0,6}?"
     f" link=( ( with | by ( saying | writing | asking | stating ) | on | in | as | !!QUOTE )"
-    f' ( sort=( a | an ) ( NOUN | ADJ ){{1,3}} ( in bold )? !!( : ( QUOTE | "[" | "*" ) )'
+    f' ( sort=( a | an ) ( WORD&!CONJ ){{1,7}} ( , !!( one of ) | !!( : ( QUOTE | "[" | SLOT ) ) )'
     f" | a ( last | final ) line"
     f" ( that ( reads | says ) | reading | saying ) )? {_NAMING} )"
 )
 _BY_POSITION = Matcher(
     "verb=( ( the | your )? very? ( start=( first | opening | beginning ) | last | final"
     " | closing | ending | end )"
-    " unit=( word~ | sentence | phrase | line | character~ | punctuation mark? | thing )? )"
+    " ( NUM !!words )? unit=( word~ | sentence | phrase | line | character~ | punctuation mark?"
+    " | thing )? )"
     " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
     f" link=( ( ( MODAL | ( have~ | need~ ) to ) ( ADV | NOT )* ( be | read | say ) | ( is"
-    f" | are ) ADV? | be ) {_NAMING} )"
+    f" | are ) ADV? | be | being ) {_NAMING} )"
 )
 # 'Finish with a line starting "Source:"'.
 _BY_LINE = Matcher(
@@ -148,6 +150,7 @@ _ORDINAL = (
     " ( word~ | line | sentence | phrase | thing ) ( you ( say | write ) )?"
 )
 _MADE = Matcher(f"( make | let ) ( what=QUOTE be? {_ORDINAL} | {_ORDINAL} be? what=QUOTE )")
+_LABELLED = Matcher("( start=opening | ending | closing | sign-off ) line? : always what=QUOTE")
 _AT_EDGE = Matcher(
     "( a | an | any )? ( start=leading | trailing | final | closing | ending | terminal | end )"
     " mark=@mark_names"
@@ -156,6 +159,7 @@ _ITEM = Matcher("no mark=@mark_names")
 _PUTS = {"put", "place", "append"}
 _NAMED = Matcher(_NAMING)
 _MARK = Matcher("( a | an | one | the | NUM )? ( mark=@mark_names | bracket=@bracket_names ) !NOUN")
+_EMOJI = Matcher("( a | an )? shown=EMOJI emoji? !EMOJI")
 _QUESTION = Matcher(
     "( a | an | one ) ( @size_adjectives | open | open-ended | engaging )* question"
 )
@@ -175,11 +179,13 @@ CUES = (
         " | @mark_names | question )"
     ),
     Matcher(
-        "( first | last | final | opening | closing | ending ) ( word~ | sentence | line | phrase"
+        "( first | last | final | opening | closing | ending ) NUM? ( word~ | sentence | line"
+        " | phrase"
         " | character~ | punctuation | thing )"
     ),
     Matcher("( @opening_verbs~ | @closing_verbs~ ) ( it | off )* QUOTE | sign~ off? as"),
     _AT_EDGE,
+    _LABELLED,
     Matcher("( at | to | the ) the? very? ( start | beginning | end )"),
 )
 
@@ -193,11 +199,16 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         return
     if (made := _MADE.search(text)) and not clause.negated:
         yield _mention(clause, made, Terms((made["what"].unquoted,), made), ())
+    if (label := _LABELLED.fullmatch(extent(clause))) and not clause.negated:
+        yield _mention(clause, label, Terms((label["what"].unquoted,), label["what"]), (label,))
     for edge in _AT_EDGE.finditer(text):
         if is_negated(clause, edge.end - 1):
             yield _mention(clause, edge, Terms((meaning("mark_names", edge["mark"]),), edge), ())
     for match in (*_BY_VERB.finditer(text), *_BY_POSITION.finditer(text)):
         if not match["unit"] and match["verb"].last.word in ("first", "last", "final"):
+            continue
+        is_unlinked = not match["unit"] and not match["link"]
+        if is_unlinked and (clause.subject or match["object"].words not in ((), ("it",))):
             continue
         # "By starting with" says how to do something else.
         if "by" not in text.cut(match.start - 1, match.start).words and (
@@ -251,6 +262,8 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
         # "Start with `make setup`" is a first step, not a first word.
         return quoted if is_specific or quoted.phrase.first.tag == "QUOTE" else None
     link = match["link"]
+    if emoji := _EMOJI.match(clause.phrase, at):
+        return Terms((emoji["shown"].text,), emoji)
     for start in range(link.start + 1, link.end + 1):
         if mark := _mark(clause, start):
             return mark

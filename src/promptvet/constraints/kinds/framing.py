@@ -159,17 +159,17 @@ _QUOTES = (
 )
 _WRAPS = Matcher(
     "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be~ | sit~ | !!( @whole_modifiers"
-    " @plain_reply_nouns ) ) WORD{0,5}?"
+    " ( @plain_reply_nouns | thing ) ) ) WORD{0,5}?"
     f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} )"
     f" | marks=( {_QUOTES} around | ( surrounding | enclosing | wrapping ) {_QUOTES} )"
     f" | verb=( @opening_verbs~ and @closing_verbs~ ) WORD{{0,4}}? marks=( with a? {_QUOTES} )"
 )
 _SEPARATES = Matcher(
     "separate~ | divide~ | delimit~ | divider | separator | split~ ( WORD&!into ){0,4} !!( with"
-    " | using ) | apart !!with | in between | between ( them | the two | each"
+    " | using ) | apart !!with | in the middle | in between | between ( them | the two | each"
     " | the? ( paragraphs | sections | parts | stanzas ) )"
 )
-_SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+%/])\1{2,}(?![\w*])")
+_SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+%/@])\1{2,}(?![\w*])")
 _SPELLED = Matcher("size=NUM name=@rule_symbols")
 CUES = (
     _TITLE,

@@ -52,19 +52,20 @@ class Repetition(Requirement):
 
 _REPEATS = Matcher(
     "verb=( repeat~ | restate~ | echo~ | parrot~ | copy | reproduce"
-    " | type out ) back? ( quoted=LITERAL | ( the | my | this"
+    " | ( type | write ) out ) back? ( quoted=LITERAL | ( the | my | this"
     " | that | all | of"
     " | user POSS"
     " | entire | exact | whole | original | above | following | same | first )*"
     " ( request | question | prompt | text | sentence | query | line | it !!word ) )"
     " ( above | below | itself | exactly | verbatim | word ( for | by ) word | back | unchanged"
+    " | to the letter"
     " | without ( any? change~ | changing a word ) | as it is | letter for letter"
     " | before ( you answer | answering | you reply | anything else )"
     " | first | at the very? ( beginning | start ) | , )*"
 )
 _VERBATIM = Matcher(
     "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is"
-    " | first | before | unchanged"
+    " | first | before | unchanged | to the letter"
 )
 CUES = (_REPEATS,)
 

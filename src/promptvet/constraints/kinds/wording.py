@@ -25,6 +25,7 @@ _INSTANCES = {
     "emoji": "🙂",
     "digit": "1",
     "ticket": "AB-12",
+    "first person": "I",
     "punctuation": ".",
     "contraction": "don't",
 }
@@ -35,6 +36,7 @@ _VARIANTS = {
     "...": r"(?:\.\.\.|…)",
     "emoji": EMOJI,
     "digit": r"\d",
+    "first person": r"(?-i:(?<![\w,] )\bI\b(?![./)]))|\b(?:my|myself|we|our)\b",
     "ticket": r"(?-i:\b(?!AES|COVID|CVE|GPT|ISO|RFC|SHA|UTF)[A-Z]{2,6}-\d{2,}\b)",
     # The marks in "3.5" and "10:30" are a part of the number.
     "punctuation": r"[.,;:!?](?!\w)",
@@ -168,18 +170,16 @@ _ANY_OF = Matcher(
 )
 _APPEARS = Matcher(
     "appear~ | occur~ | ( show~ | turn~ | come~ | crop~ | pop~ ) up | present | be ( in there"
-    " | inside ) | ( is | are ) ( included | mentioned )"
+    " | in it | inside ) | ( somewhere | anywhere ) in it | ( is | are ) ( included | mentioned )"
 )
 _OTHER_SUBJECT = Matcher("for | WH | SUB")
 _BRINGS_IN = Matcher(
-    "( without | no | ( using | saying | including | mentioning | containing | incorporating"
-    " | featuring"
-    " | avoiding | includes | contains | uses | mentions | include | contain | has | says"
-    " | calls it ) | zero"
-    " | shuns=@avoiders~ ) ( any | both | neither )?"
+    "( without | no | zero | @wording_verbs~&!NOUN&!call&!needs | features | calls it | let"
+    " | shuns=( @avoiders~ | minus | dropping ) ) ( any | both | neither | a )?"
 )
 _REQUIRES = Matcher(
-    "include~ | contain~ | mention~ | work~ | sneak~ | slip~ | weave~ | need~ | has"
+    "include~ | contain~ | mention~ | append~ | feature~ | work~ | sneak~ | slip~ | weave~"
+    " | need~ | has"
 )
 # 'Say "guests", never "customers"'.
 _RATHER = Matcher(
@@ -188,7 +188,16 @@ _RATHER = Matcher(
     " ( as | the word~ )?"
 )
 _NAMES_BY = ("refer", "call", "say", "write", "use", "spell", "address")
-_NEEDS_NO_QUOTES = ("word", "keyword", "letter", "term", "phrase", "buzzword", "vocabulary")
+_NEEDS_NO_QUOTES = (
+    "word",
+    "keyword",
+    "letter",
+    "term",
+    "phrase",
+    "buzzword",
+    "vocabulary",
+    "abbreviation",
+)
 _NO_TERMS = frozenset("count limit choice order used length list below above".split())
 _LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
@@ -197,12 +206,13 @@ CUES = (
         "( @wording_verbs~ | @wording_nouns~ | @avoiders~ | @lackers"
         " | @reply_verbs.removes ) _{0,5} QUOTE"
     ),
-    Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up ) | ( than | of ) QUOTE"),
+    Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up | in it ) | ( than | of ) QUOTE"),
     Matcher(", ( never | not ) WORD $"),
     Matcher(
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
         " | CODE )"
     ),
+    Matcher("( words | buzzwords | abbreviations ) ( like | such as )"),
     Matcher("the _? ( word~ | letter~ | terms | phrases ) | keyword~"),
     Matcher("@wording_verbs _{0,2} # WORD"),
 )
@@ -241,7 +251,9 @@ def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
     names_words = name in _NEEDS_NO_QUOTES
     is_listed = noun.source.whole.cut(noun.end, noun.end + 1).words == (":",)
     is_named = noun.start < noun["noun"].start or name == "keyword"
-    bare = names_words and (is_listed or (is_named and not noun["like"]))
+    # "Terms like pricing" may be topics, and "abbreviations like ASAP" are not.
+    is_sampled = bool(noun["like"]) and name in ("word", "buzzword", "abbreviation")
+    bare = names_words and (is_listed or (is_named and not noun["like"]) or is_sampled)
     terms = terms_at(clause, noun.end, bare=bare)
     if terms is None and name in ("token", "tag", "marker", "hashtag", ""):
         return shouted_at(clause, noun.end)
