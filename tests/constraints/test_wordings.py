@@ -44,6 +44,10 @@ def spec(text):
         ("Put the name in bold on the first line.", "line 1: uses bold"),
         ("Only output the result as UP or DOWN.", 'only one of "UP", "DOWN"'),
         ("Add a title in double square brackets.", "a title in [[ ]]"),
+        ("Start every reply with the 🌱 emoji.", 'starts with "🌱"'),
+        ("Avoid abbreviations such as ETA or FYI.", 'never "ETA" or "FYI"'),
+        ("No first-person pronouns.", "never first person"),
+        ("Keep it to a couple of lines.", "1 to 3 lines"),
         ("Separate the parts with four tildes.", "parts separated by ~~~~"),
     ],
 )
@@ -56,6 +60,7 @@ def test_a_wording_is_read_as_certain(text, expected):
     [
         "No capital letters are allowed in URLs.",
         "Do not invent URLs.",
+        'Write an advert, not forgetting to say "free".',
         "Do not include a table of contents.",
         "Tables wider than four columns must not be used.",
         'Write "iPhone", not "Iphone".',

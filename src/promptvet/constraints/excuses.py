@@ -127,7 +127,7 @@ class Excuses:
 
     def _is_inside_data(self, rule: Constraint) -> bool:
         """Where JSON is asked for too, "bullets" are strings in it."""
-        return bool(rule.requirement.markup) and any(
+        return rule.requirement.markup not in (None, "json") and any(
             self._check(each, self._reply).outcome == "pass"
             for each in self._spec.typed
             if isinstance(each.requirement, Format) and each.requirement.is_data

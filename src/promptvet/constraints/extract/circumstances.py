@@ -14,6 +14,7 @@ from promptvet.english import Clause, Condition, Matcher, Phrase, Reading, words
 
 _TITLED = ("title", "subject", "heading", "bullet", "paragraph", "sentence")
 _TITLE_ENDINGS = ("rule", "format", "length", "requirement", "guideline", "style")
+_PART = Matcher("title | subject | body | headline | summary | description")
 _WHY = Matcher(
     "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
 )
@@ -143,7 +144,7 @@ def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
         return True
     label = account.clause.label
     is_own = governor.form == "label" and governor.source is label.source
-    if is_own and account.is_claimed(label) and len(label) <= 3:
+    if is_own and account.is_claimed(label) and len(label) <= 3 and not _PART.match(label):
         return True
     known = words("harmless_words.in_labels") | words("general_title_words")
     known |= words("fault_words") | {"common"} if is_fault_banned else set()

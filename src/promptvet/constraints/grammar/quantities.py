@@ -108,6 +108,8 @@ def find_frequency(clause: Clause, phrase: Phrase) -> Quantity | None:
 def _values(amount: Match) -> tuple[int | None, int | None]:
     if not amount["high"]:
         return 1, 2
+    if "couple" in amount.words:
+        return 1, 3
     high = amount["high"].first
     value = _SPOKEN.get(high.word, high.value)
     return amount["low"].first.value if amount["low"] else value, value

@@ -109,7 +109,8 @@ _ANSWERING = Matcher(
     " | select | options | say | rate"
 )
 _COMPLETE = Matcher(
-    "$ | ,? ( only | and nothing | nothing | with | without | in | to | depending | based"
+    "$ | ,? ( only | and ( nothing | VERB ) | nothing | with | without | in | to | depending"
+    " | based"
     ' | as your ) | "("'
 )
 CUES = (

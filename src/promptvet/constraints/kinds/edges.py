@@ -230,6 +230,8 @@ def _last_item(clause: Clause, placed: Phrase) -> int:
 
 def _mention(clause: Clause, match: Match, terms: Terms, claims: tuple[Phrase, ...]) -> Mention:
     kind, scope, doubt = "starts_with" if match["start"] else "ends_with", None, None
+    if clause.subject and clause.subject.last.word in words("part_ordinals"):
+        doubt = Doubt("part", f'it does not say what "{clause.subject.text}" is')
     if then := _THEN.match(clause.phrase, terms.phrase.end):
         claims += (then,)
         if match["unit"].words == ("line",):

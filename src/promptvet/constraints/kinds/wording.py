@@ -164,17 +164,12 @@ _LABEL = Matcher(
     "( banned | forbidden | prohibited | required | key )? noun=@wording_nouns~"
     " ( to ( avoid | include | use ) | ( not | never ) to use | to never use )?"
 )
-_ANY_OF = Matcher(
-    "( ( any | one | all | each | both | either | at least one | any? ( mention~ | use~"
-    " | instance~ ) ) of )?"
-)
-_APPEARS = Matcher(
-    "appear~ | occur~ | ( show~ | turn~ | come~ | crop~ | pop~ ) up | present | be ( in there"
-    " | in it | inside ) | ( somewhere | anywhere ) in it | ( is | are ) ( included | mentioned )"
-)
+_ANY_OF = Matcher("<any_of_words>")
+_APPEARS = Matcher("<word_appears>")
 _OTHER_SUBJECT = Matcher("for | WH | SUB")
 _BRINGS_IN = Matcher(
-    "( without | no | zero | @wording_verbs~&!NOUN&!call&!needs | features | calls it | let"
+    "( without | no | zero | <!to @wording_verbs~&!NOUN&!call&!needs | including | features"
+    " | calls it | let"
     " | shuns=( @avoiders~ | minus | dropping ) ) ( any | both | neither | a )?"
 )
 _REQUIRES = Matcher(
@@ -182,11 +177,7 @@ _REQUIRES = Matcher(
     " | need~ | has"
 )
 # 'Say "guests", never "customers"'.
-_RATHER = Matcher(
-    "^ ( !( for | when | if ) _ )+? ( ( , | and | — ) ( never | not ) | ,? ( instead of"
-    " | rather than ) )"
-    " ( as | the word~ )?"
-)
+_RATHER = Matcher("<rather_than_word>")
 _NAMES_BY = ("refer", "call", "say", "write", "use", "spell", "address")
 _NEEDS_NO_QUOTES = (
     "word",
@@ -198,7 +189,9 @@ _NEEDS_NO_QUOTES = (
     "vocabulary",
     "abbreviation",
 )
-_NO_TERMS = frozenset("count limit choice order used length list below above".split())
+_NO_TERMS = frozenset(
+    "count limit choice order used length list below above once twice exactly".split()
+)
 _LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
 CUES = (
