@@ -22,7 +22,7 @@ _TRAILING = Matcher(
     " | even=( , whether | <!( VERB | PREP | TO | PRON ) whatever )"
     " | reason=( , as ( it | they | this | the | our | you )"
     " | , which !( must | should )"
-    " | so ( the | it | they | we | you ) )"
+    " | as ( the | our ) NOUN{1,2} ( MODAL | AUX ) | so ( the | it | they | we | you ) )"
 )
 # It only looks like a reason: "while staying under 50 words".
 _SETS_A_SIZE = Matcher(

@@ -185,6 +185,8 @@ class _Tagger:
             return "VERB" if after.tag == "DET" and leans_verb else "NOUN"
         if before.word in ("it", "this", "he", "she", *_RELATIVES) and not self.has_verb:
             return "VERB"
+        # "Pip never uses emoji".
+        before = self.earlier if before.word == "never" else before
         follows_subject = before.tag in NOMINAL | {"PRON"} and not before.is_plural
         if self.has_verb or not follows_subject or after.tag in FINITE or after.word in ("of", ":"):
             return "NOUN"
@@ -198,6 +200,8 @@ class _Tagger:
             return token.tag
         modifies = after.tag in ("NOUN", "ADJ", "NAME")
         if token.tag == "GERUND":
+            if before.word == "each" and self.earlier.word in ("in", "for", "of", "to", "after"):
+                return "ADJ" if modifies else "NOUN"
             if token.word == "using" and before.tag in NOMINAL | {"PRON", "PARTICIPLE", "ADJ"}:
                 return "PREP"
             # "Ask clarifying questions", but "avoid asking questions".

@@ -32,6 +32,7 @@ _PLACED = Matcher("<placement>")
 _DETAIL = Matcher("<detail>")
 _SAYS = Matcher("<wording_detail>")
 _PURPOSE = Matcher("<purpose_opening>")
+_ACTIVITY = Matcher("( about | on | of | VERB ) GERUND")
 _GRAMMATICAL = ("PUNCT", "DET", "PREP", "TO", "AUX", "NOT", "POSS", "SYM", "EMOJI")
 _ITEM = Matcher(
     "!( PREP&!past | TO | SUB | CONJ | WH | ADV | each | every ) ( !( , | and no ) _ )+"
@@ -280,7 +281,9 @@ class _Accountant:
         scope = part_named(noun)
         follows_joint = bool(before) and (before.last.word in _JOINTS or before.last.word == "no")
         is_listed = follows_joint or (
-            gap.cut(noun.end) and self.tokens[noun.end].word in _JOINTS and self.clause.negated
+            gap.cut(noun.end)
+            and self.tokens[noun.end].word in _JOINTS
+            and is_negated(self.clause, noun.start)
         )
         is_next_part = scope.which == "each" and noun.first.word in ("each", "every")
         if is_listed and not (scope.whole or scope.part == "it" or is_next_part):
@@ -337,6 +340,7 @@ class _Accountant:
         while (
             topic
             and gap.end in self.claimed
+            and not _ACTIVITY.before(gap, topic.end, 2)
             and (self._links(topic.last) or topic.last.tag in ("ADJ", "ADV"))
         ):
             topic = topic.cut(end=topic.end - 1)

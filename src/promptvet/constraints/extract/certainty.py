@@ -59,7 +59,7 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
             mention.doubt,
             attached.doubt,
             *circumstances.doubts,
-            _doubt_of_part(why, mention, scope, tasks),
+            _doubt_of_part(why, mention, account.clause, scope, tasks),
             Doubt("part", for_code) if for_code and not (why and why != UNFOUND) else None,
             Doubt("words", f'"{said}" was not understood') if said else None,
             Doubt("role", role, part=scope if is_named else None) if role else None,
@@ -73,12 +73,14 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         )
 
 
-def _doubt_of_part(why: str | None, mention: Mention, scope: Scope, tasks: Tasks) -> Doubt | None:
+def _doubt_of_part(
+    why: str | None, mention: Mention, clause: Clause, scope: Scope, tasks: Tasks
+) -> Doubt | None:
     """Some doubts matter to comparing two rules, and a reply settles them."""
     is_shown = mention.requirement.markup in _SHOWN and mention.requirement.kind == "format"
     if why == UNFOUND:
         # Whatever else it holds, the reply has the table that "the comparison" is to be.
-        is_held = is_shown and not scope.within and tasks.is_expected(scope)
+        is_held = is_shown and not scope.within and tasks.is_expected(scope, clause)
         return Doubt("part", f"{why}: {scope}", part=REPLY if is_held else scope)
     return (
         Doubt("part", why, part=REPLY if is_shown and why == HOLDS_MORE else None) if why else None
@@ -209,8 +211,8 @@ def _may_be_for_code(
 ) -> str | None:
     requirement = mention.requirement
     is_size = tasks.is_long and requirement.kind in ("length", "count")
-    is_syntax = (
-        requirement.kind in ("case", "punctuation") or "line" in account.clause.phrase.lemmas
+    is_syntax = requirement.kind in ("case", "punctuation") or (
+        requirement.kind == "length" and "line" in account.clause.phrase.lemmas
     )
     is_syntax = is_syntax and {"!", "—", "contraction"}.isdisjoint(
         getattr(requirement, "terms", ())

@@ -21,7 +21,8 @@ _WHY = Matcher(
 _ALWAYS_SO = Matcher(
     "( when | whenever | while | before ) ( you? ( @reply_verbs.speaks~ | write~ )"
     " ( to? DET? ( @request_nouns~ | @addressee_nouns~ ) )? | ( giving | writing"
-    " | you give ) your @plain_reply_nouns~ )"
+    " | providing | crafting | organizing | formatting | structuring | composing | you give )"
+    " ( your | the ) @plain_reply_nouns~ )"
     " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | ( from | given"
     " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE | and )+ | for @purposes"
     " | for ( the following | this ) @request_nouns"
@@ -72,7 +73,7 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
 
 def _name_in_reply(governor: Governor) -> Scope | None:
     """The part that it may name. A lead-in to a template leaves that to each of its lines."""
-    if governor.effect != "subject":
+    if governor.effect != "subject" and (governor.effect, governor.form) != ("reasons", "label"):
         return None
     is_name = governor.form != "lead-in" or len(governor.text.split()) <= 2
     return Scope("section", name=governor.text.split("(")[0].strip()) if is_name else IT

@@ -116,8 +116,8 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     theirs, ours = other.constraint.requirement, rule.requirement
     is_at_odds = bool(theirs.clash(ours) or ours.clash(theirs))
     is_beside = other.constraint.sentence is rule.sentence
-    named = [{doubt.part for doubt in each.doubts} - {IT} for each in (rule, other.constraint)]
-    if named[0] - {REPLY} and other.is_rule and named[1] - {None} and named[0] != named[1]:
+    own, their_own = _named_parts(rule), _named_parts(other.constraint)
+    if own and their_own and own != their_own and other.is_rule:
         return False
     if is_beside and other.constraint.condition == rule.condition and is_at_odds:
         # "In English and French" is no contradiction, and is not two whole languages.
@@ -145,6 +145,11 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     is_looser = is_looser or (is_whole and theirs.bounds.low < ours.bounds.low and not is_beside)
     scope = other.constraint.scope
     return is_looser and (scope.same_as(rule.scope) or not _is_own_part(scope))
+
+
+def _named_parts(rule: Constraint) -> set[Scope | None]:
+    named = {rule.scope if rule.scope.name else None, *(doubt.part for doubt in rule.doubts)}
+    return named - {None, IT, REPLY}
 
 
 def _may_be_occasional(stated: Stated) -> bool:

@@ -6,10 +6,12 @@ from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Matcher, Phrase, table, words
 
 _NOUN_PHRASE = Matcher(
-    "each one !NOUN | DET? ( section | field | key ) ( called | named | titled )? LITERAL"
+    "each one !NOUN | the @part_ordinals ( one !NOUN | of ( which | them ) )"
+    " | DET? ( section | field | key ) ( called | named | titled )? LITERAL"
     " | DET? section ( called | named | titled ) WORD"
     " | ( ( each | all | every one ) of )? DET{0,2}"
-    " ( ADJ | NUM | NOUN | NAME | LITERAL | SLOT | POSS | ADV !!ADJ | ( , | and ) !!ADJ )*"
+    " ( ADJ | NUM | NOUN | NAME | LITERAL | SLOT | POSS | ADV !!ADJ"
+    " | <!NOUN <!NAME PARTICIPLE !!NOUN | ( , | and ) !!ADJ )*"
     " ( NOUN | NAME | LITERAL | SLOT ) ( NUM !( NOUN | ADJ ) )?"
     " | DET ( brief | final ) | each one? | PRON"
 )
@@ -19,6 +21,7 @@ _NAMED = Matcher(
     " | name=( LITERAL | WORD&!DET{1,2} ) sort=( section | field | key | property ) )"
     " | DET? name=LITERAL ( value | string | list )?"
 )
+_NTH = Matcher("the place=@part_ordinals ( one | of ( which | them ) )")
 NAMES_REPLY = Matcher("@plain_reply_nouns~ | @reply_verbs.speaks~")
 _DISTRIBUTES = frozenset({"each", "every", "all", "any"})
 # `Passage.parts` finds these.
@@ -40,6 +43,8 @@ def part_named(noun: Phrase, *, generic: bool = False) -> Scope:
         return IT
     if noun.words in (("each",), ("they",), ("them",), ("each", "one"), ("each", "of", "them")):
         return EACH
+    if nth := _NTH.fullmatch(noun):
+        return Scope("it", int(table("part_ordinals")[nth["place"].first.word]))
     if named := _named(noun):
         return named
     tokens = [token for token in noun if token.tag not in ("DET", "PUNCT", "CONJ", "PREP")]

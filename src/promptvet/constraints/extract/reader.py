@@ -227,7 +227,9 @@ def _cued(sentence: Sentence) -> list[ModuleType]:
 
 def _may_rule(clause: Clause, role: Role, tasks: Tasks) -> bool:
     """A statement may be meant as a rule: "each slide has 4 bullets"."""
-    if role in ("remark", "option") or clause.modality == "may":
+    # "Reason: one sentence" may be a line of a template.
+    is_entry = clause.mood == "fragment" and len(clause.label) == 1
+    if role == "option" or (role == "remark" and not is_entry) or clause.modality == "may":
         return False
     if clause.mood == "command":
         return role != "heading" or clause.is_absolute or clause.bans

@@ -43,7 +43,16 @@ class Task:
     @property
     def is_counted(self) -> bool:
         noun = self.noun
-        return bool(noun and noun.last.is_plural and any(t.tag == "NUM" for t in noun))
+        if not noun or not noun.last.is_plural:
+            return False
+        return self.is_listing or any(token.tag == "NUM" for token in noun)
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether the prompt opens with "list some ..." or the like."""
+        source = self.clause.phrase.source
+        is_first = isinstance(source, Sentence) and source.index == 0 and not self.clause.subject
+        return is_first and self.clause.verb in ("list", "suggest", "brainstorm", "recommend")
 
 
 def is_a_request(task: Task) -> bool:
@@ -62,6 +71,7 @@ def is_a_request(task: Task) -> bool:
     return (
         not words("reply_genres").isdisjoint(named.lemmas)
         or task.is_layout
+        or (task.is_listing and named.first.word != "all")
         or (not is_generic and (is_first or not task.noun))
     )
 
@@ -76,7 +86,11 @@ def task_of(clause: Clause) -> Task | None:
     rest = clause.rest.cut(lead.end if lead else None)
     size = _SIZE.match(rest)
     noun = noun_phrase_at(rest.cut(size.end) if size else rest)
-    is_counted = noun is not None and noun.first.tag == "NUM" and noun.last.is_plural
+    is_counted = (
+        noun is not None
+        and noun.last.is_plural
+        and (noun.first.tag == "NUM" or clause.verb == "list")
+    )
     if noun and not is_counted and (part_named(noun) == IT or is_reply_noun(noun.last.lemma)):
         is_input = sort == "treats" and noun.first.word != "your"
         is_named = noun.last.lemma in ("message", "text") and len(noun) > 1 and sort == "makes"
@@ -102,8 +116,9 @@ def opening_task(clause: Clause, *, is_request: bool) -> Task | None:
     if clause.negated:
         return None
     if maker := _MAKER.search(clause.phrase):
-        noun = noun_phrase_at(clause.phrase.cut(maker.end))
-        return Task(clause, noun) if noun else None
+        rest = clause.phrase.cut(maker.end)
+        noun = noun_phrase_at(rest)
+        return Task(clause, noun) if noun or (rest and rest.first.tag == "NUM") else None
     if not is_request or clause.subject or not clause.rest:
         return None
     noun = noun_phrase_at(clause.rest)

@@ -24,11 +24,12 @@ _BROUGHT_IN = Matcher(
     "noun=( ( a | an ) ( ADJ | NOUN ){0,2} ( @reply_genres | @artifact_nouns ) ) $"
 )
 _ADDS = Matcher("followed by | plus | then | another | also | a further")
-_LIST = Matcher("NUM WORD{1,4} ( as | in ) a? ( numbered | bulleted | bullet ) ( list | points )")
+_COUNTED = Matcher("<counted_parts>")
 _SEQUENCE = Matcher(
     "( and | , )* ( first | then | next | finally | lastly | afterward | after that )"
 )
 
+_WHOLE = frozenset({"whole", "entire", "total"})
 # Fewer characters than this are people.
 _CAST = 13
 
@@ -85,7 +86,13 @@ def scope_of(
     ):
         return REPLY, "it may count the characters of a story"
     is_implicit = outer is None and attached.scope is None
-    if requirement.is_total and tasks.reasons_first and requirement.family != "lexical":
+    is_all = account.names_reply and not _WHOLE.isdisjoint(account.clause.phrase.words)
+    if (
+        requirement.is_total
+        and requirement.family != "lexical"
+        and not is_all
+        and tasks.reasons_first
+    ):
         is_last = "answer" in account.clause.phrase.lemmas or _is_step(account.clause)
         return (
             (Scope("answer"), None)
@@ -109,18 +116,27 @@ def _filled_section(mention: Mention, account: Account) -> Scope | None:
 def _stated(mention: Mention, own: Scope | None, outer: Scope | None, account: Account) -> Scoped:
     """The part as it is worded, with a pronoun replaced by what it stands for."""
     clause = account.clause
+    is_own = any(p.scope == own and p.role != "located" for p in account.places)
+    if (
+        own
+        and own.part == "it"
+        and own.which
+        and is_own
+        and (unit := _unit_before(mention, account))
+    ):
+        return inside(Scope(unit, own.which), outer or REPLY), None
     if outer:
         return (outer if own is None or own in (IT, EACH) else inside(own, outer)), None
     if own == EACH:
         referent = _antecedent(account.previous, of_pronoun=True)
         if referent.whole:
-            is_listed = account.previous is not None and _LIST.search(account.previous.rest)
-            is_own = any(p.scope == EACH and p.role != "located" for p in account.places)
-            why = None if is_listed and is_own else "it does not say each of what"
-            return Scope("item", "each"), why
+            return Scope("item", "each"), "it does not say each of what"
         return replace(referent, which="each"), None
     if own == IT:
-        is_conditional = clause.restrictions and clause.verb not in ("keep", "make")
+        is_conditional = any(
+            c.phrase.last.lemma not in words("plain_reply_nouns") for c in clause.restrictions
+        )
+        is_conditional = is_conditional and clause.verb not in ("keep", "make")
         why = '"it" may be what its condition speaks of' if is_conditional else None
         return _antecedent(account.previous, of_pronoun=True), why
     if (
@@ -130,6 +146,18 @@ def _stated(mention: Mention, own: Scope | None, outer: Scope | None, account: A
     ):
         return _antecedent(account.previous, of_pronoun=False), None
     return own or REPLY, None
+
+
+def _unit_before(mention: Mention, account: Account) -> str | None:
+    """What was just counted, and so what "each" or "the last one" is of."""
+    earlier = [account.clause.phrase.cut(end=mention.start)]
+    earlier += [account.previous.phrase] if account.previous else []
+    for phrase in earlier:
+        counted = list(_COUNTED.finditer(phrase))
+        if counted:
+            unit = counted[-1]["unit"]
+            return unit.last.lemma if unit else "item"
+    return None
 
 
 def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:

@@ -34,6 +34,7 @@ _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
 _DATA = ("json", "json array", "json object", "array", "yaml")
 _OCCASIONAL = ("give", "provide", "offer", "tell", "explain", "list")
 _TELLS = ("explain", "describe", "summarize", "rewrite", "reword", "rephrase", "discuss")
+_NAMED = Matcher("you are name=( NAME | NOUN ) ( , | $ )")
 _TRADE = Matcher("<trade>")
 _POINTS = Matcher("this | these | the following | the WORD below")
 _GREETS = Matcher("hi | hello | hey | dear")
@@ -163,13 +164,14 @@ class Tasks:
             return replace(scope, part="field", name=scope.part, which=None)
         if scope.which == "each" and self._is_key(f"{scope.part}s"):
             return replace(scope, part="field", name=f"{scope.part}s")
-        if scope.part == "subject" and self.main and "commit" in self.main.clause.rest.words:
+        opening = self._document.sentences[:_OPENING_SENTENCES]
+        if scope.part == "subject" and any("commit" in each.terms for each in opening):
             return Scope("line", 1)
         if scope.within or self.is_listed(scope):
             return scope
         if self._is_product(scope) and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
-        if scope.part in self._sole_outputs:
+        if scope.part in self._sole_outputs or (not scope.which and scope.part in self._own_names):
             return REPLY
         return scope
 
@@ -180,7 +182,8 @@ class Tasks:
             return False
         earlier = takewhile(lambda each: each is not sentence, self._document.sentences)
         # After "write a listing", "the description" may be a part of it.
-        is_named = is_yours or (self.is_request and self.main.clause.verb in _TELLS)
+        is_told = self.main.clause.verb in _TELLS or scope.part in words("text_nouns")
+        is_named = is_yours or (self.is_request and is_told)
         return (
             is_named
             and self.is_sole(self.main.clause)
@@ -212,13 +215,22 @@ class Tasks:
         is_counted = len(counted) == 1 and counted[0].last.lemma == scope.part
         return is_counted or (self.is_several and self._is_product(scope))
 
-    def is_expected(self, scope: Scope) -> bool:
+    def is_expected(self, scope: Scope, clause: Clause) -> bool:
         """Whether the opening words call for it, as "you compare offers" does "the comparison"."""
         if scope.part in words("reply_contents"):
             return True
         stem = scope.part.rpartition(" ")[2][:_STEM]
         opening = self._document.sentences[:_OPENING_SENTENCES]
-        return sum(any(term[:_STEM] == stem for term in each.terms) for each in opening) > 1
+        others = (each for each in opening[:2] if each is not clause.phrase.source)
+        return any(term[:_STEM] == stem for each in others for term in each.terms)
+
+    @cached_property
+    def _own_names(self) -> frozenset[str]:
+        """After "you are Pip", what Pip does is what the reply does."""
+        if self.is_conventions or self.is_request:
+            return frozenset()
+        named = filter(None, map(_NAMED.match, self._document.sentences[:1]))
+        return words("self_nouns").union(each["name"].first.word for each in named)
 
     @cached_property
     def _sole_outputs(self) -> set[str]:

@@ -35,7 +35,8 @@ def _opens_topic(gap: Phrase, task: Task, claimed: set[int]) -> bool:
     ):
         # A noun after a mention is what that measures: "for a 500-word essay".
         is_measured = gap.start - 1 in claimed and gap.first.tag in ("NOUN", "ADJ", "NAME", "QUOTE")
-        return not is_measured
+        led = gap.source.whole.cut(gap.start - 1, gap.end)
+        return not (is_measured or _is_measured_part(led, claimed))
     if task.noun is None:
         return (
             word in ("for", "about")
@@ -52,9 +53,9 @@ def _is_measured_part(rest: Phrase, claimed: set[int]) -> bool:
     """ "That has a refrain of 2 lines", "whose title is in French"."""
     opening = _PART.match(rest) if rest.end in claimed else None
     noun = noun_phrase_at(rest.cut(opening.end)) if opening else None
-    if not noun or rest.end - noun.end > 3:
+    if not noun or rest.end - noun.end > 3 or "," in rest.cut(noun.end).words:
         return False
-    is_new = noun.first.word in ("a", "an", "one") or rest.first.word == "whose"
+    is_new = noun.first.word in ("a", "an", "one") or rest.first.word in ("whose", ",")
     return is_new or is_known(part_named(noun))
 
 

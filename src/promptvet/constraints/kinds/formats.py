@@ -314,6 +314,9 @@ def _is_layout(clause: Clause, named: Phrase, how: str) -> bool:
     after = clause.phrase.cut(named.end).words
     if named.words in (("formatting",), ("markup",)) or after[:2] == ("of", "contents"):
         return False
+    # "Keep bullets short" is for any that there are, and asks for none.
+    if clause.verb in ("keep", "make") and named.last.is_plural and named.start in clause.object:
+        return False
     if named.lemmas in (("list",), ("paragraph",)):
         return how == "medium" and after[:1] != ("of",)
     # "Markdown" only says what sort of bullets or highlights are meant.

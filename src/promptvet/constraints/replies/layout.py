@@ -48,6 +48,8 @@ class Layout:
 
 def read_layout(text: str) -> Layout:
     reader = _Reader()
+    # Elsewhere than under a lead-in, a dash may open a line of dialogue.
+    text = text.replace("\n– ", "\n- ") if ":\n– " in text.replace("\n\n", "\n") else text
     source = _DOT_BULLET.sub(r"\1-", text).encode("utf-8", "replace").decode()
     events: Any = pyromark.events(source, options=pyromark.Options.ENABLE_TABLES)
     for event in events:

@@ -13,6 +13,8 @@ _CLOSERS = "\"'”’»)]*_"
 # The splitter keeps a quotation whole and knows few scripts' stops. Offsets must carry over.
 _UNQUOTED = str.maketrans({**dict.fromkeys('"“”„«»’', ")"), "।": "。", "؟": "？"})
 _LOOK_BACK = 200
+# After an abbreviation, only a new sentence opens with one of these.
+_SUBJECTS = ("He", "She", "It", "We", "They", "You", "There")
 _OPENING_TAGS = ("DET", "PRON", "SUB", "WH", "MODAL", "AUX", "CONJ", "ADV")
 
 
@@ -25,7 +27,7 @@ class Sentences(NamedTuple):
 
 def find_sentences(block: str) -> Sentences:
     """The sentences of one paragraph or list item."""
-    text, quoted = block.translate(_UNQUOTED), mask(block)
+    text, quoted = _unabbreviated(block.translate(_UNQUOTED)), mask(block)
     spans = list(split_sentences(text, mask(text)))
     texts: list[str] = []
     fewer = more = 0
@@ -41,6 +43,17 @@ def find_sentences(block: str) -> Sentences:
         else:
             more += not sure
     return Sentences(texts, fewer, more + sum(map(_hidden_endings, texts)))
+
+
+def _unabbreviated(text: str) -> str:
+    """The same offsets, with no "U.S." for the splitter to pass over before "He"."""
+    pieces = text.split(" ")
+    return " ".join(
+        piece.replace(".", "x", piece.count(".") - 1)
+        if piece.isupper() and after in _SUBJECTS
+        else piece
+        for piece, after in zip(pieces, [*pieces[1:], ""], strict=True)
+    )
 
 
 def is_finished(text: str) -> bool:
@@ -65,9 +78,12 @@ def _ending(text: str, ahead: str) -> tuple[bool, bool]:
         return is_plain, not is_plain and stop != "."
     is_short = word.lower() in words("final_abbreviations") or "." in word
     if stop == "." and (is_short or (len(word) == 1 and word.isupper())):
-        return _opens_sentence(ahead), False
-    # "on Yahoo! Finance"
+        is_sure = ahead.split()[0] in _SUBJECTS or (word == "no" and ahead[0].isupper())
+        return is_sure or _opens_sentence(ahead), is_sure
+    # "on Zap! Radio"
     is_name = stop == "!" and word.istitle() and bool(earlier) and earlier[0].isalpha()
+    if stop == "!" and word.lower() in words("exclaimed_names"):
+        return _opens_sentence(ahead), False
     return True, not is_name or _opens_sentence(ahead)
 
 
