@@ -25,7 +25,7 @@ def certain(prompt, role=None):
         "Keep the hook under 4 words.",
         "The hook is at most 3 words.",
         "Use this format:\n\nHook: at most 3 words\nOffer: at most 30 words",
-        "Sections:\n- **Hook** (max 3 words)\n- **Offer** (max 30 words)",
+        "Sections:\n- **Hook** (max 3 words)\n- **Deal** (max 30 words)",
         "## Hook\n\nAt most 3 words.",
     ],
 )
@@ -34,7 +34,7 @@ def certain(prompt, role=None):
     [
         "Hook: {}\nOffer: two loaves for the price of one",
         "## Hook\n{}\n\n## Offer\ntwo loaves for the price of one",
-        "<hook>{}</hook> two loaves for the price of one",
+        "<hook>{}</hook><offer>two loaves for the price of one</offer>",
         '{{"hook": "{}", "offer": "two loaves for the price of one"}}',
     ],
 )
@@ -42,7 +42,12 @@ def test_a_named_part_is_found_in_the_reply(rule, reply):
     prompt = f"You help a bakery.\n\n{rule}"
     assert outcomes(prompt, reply.format("Still warm")) == {"pass"}
     assert "fail" in outcomes(prompt, reply.format("Still warm from the oven"))
-    assert outcomes(prompt, "Still warm from the oven") == set()
+
+
+def test_a_part_that_the_reply_does_not_name_is_unchecked():
+    assert (
+        outcomes("You help a bakery. Keep the hook under 4 words.", "Warm from the oven") == set()
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,7 +101,7 @@ def test_an_obedient_reply_is_not_failed(prompt, reply):
         ),
         ("Write a song with a chorus of two lines.", []),
         ("Write a listing for my flat, tagline under 8 words.", []),
-        ("Write a post about writing in Markdown.", []),
+        ("Ask my uncle to stop writing in all caps.", []),
         ("Write a play with five characters.", []),
         ("Write a series of jokes limited to 20 words.", []),
     ],

@@ -18,6 +18,9 @@ def locate(constraint: Constraint, reply: Passage) -> list[Scope]:
     scope, requirement = constraint.scope, constraint.requirement
     if set(named) == {REPLY}:
         return [REPLY]
+    # "The amount has a $ sign; write Unknown if there is none".
+    if not requirement.restricts and any(c.restrictions for c in constraint.sentence.clauses):
+        return []
     for part in reversed(named):
         scope = scope if part == IT else inside(scope, part)
     # "Summary: one line" under "Use this format" needs no more than its own label.

@@ -286,6 +286,8 @@ class _Accountant:
             and is_negated(self.clause, noun.start)
         )
         is_next_part = scope.which == "each" and noun.first.word in ("each", "every")
+        # ", tagline under 8 words".
+        is_next_part |= before.words[-1:] == (",",) and noun.end in self.claimed
         if is_listed and not (scope.whole or scope.part == "it" or is_next_part):
             self.account.siblings.append(noun)
             return noun.end

@@ -76,6 +76,7 @@ def _name_in_reply(governor: Governor) -> Scope | None:
     if governor.effect != "subject" and (governor.effect, governor.form) != ("reasons", "label"):
         return None
     is_name = governor.form != "lead-in" or len(governor.text.split()) <= 2
+    is_name = is_name and governor.text.lower() not in ("sections", "fields")
     return Scope("section", name=governor.text.split("(")[0].strip()) if is_name else IT
 
 
@@ -166,6 +167,9 @@ def _part_named_by(governor: Governor, tasks: Tasks) -> Scope | None:
     if not noun or noun.end != name.end:
         return None
     part = part_named(noun)
+    # Under "Fields:" stand the fields, each with rules of its own.
+    if governor.form == "lead-in" and noun.words in (("sections",), ("fields",)):
+        return None
     # A heading such as "Summary" may as well name a part of the prompt.
     is_part = part.part in _TITLED if governor.form == "title" else is_known(part)
     is_part = is_part and part.part not in ("step", "item")

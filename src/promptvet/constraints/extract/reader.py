@@ -165,7 +165,11 @@ class Reader:
             name = mention.claims[0]
             examples = (each for each in EXAMPLE.finditer(clause.phrase) if each.start not in taken)
             is_example = any(each.start < mention.start and name.start in each for each in examples)
-            if is_example or not taken.isdisjoint(range(name.start, name.end)):
+            if (
+                is_example
+                or not any(mention.claims)
+                or not taken.isdisjoint(range(name.start, name.end))
+            ):
                 continue
             taken.update(at for claim in mention.claims for at in range(claim.start, claim.end))
             # "Markdown formatting" and "URLs or links" say one thing twice.

@@ -170,7 +170,8 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
         return REPLY, "it is for one step of the reply"
     if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
         return REPLY, "more is to follow"
-    if tasks.is_sole(clause):
+    is_each = is_length and tasks.is_several and not (task and task.is_counted)
+    if tasks.is_sole(clause) and not is_each:
         return REPLY, None
     has_topic = any(topic.first.word != ":" for topic in account.topics)
     is_counted = requirement.kind == "count" and has_topic

@@ -77,9 +77,7 @@ class Tasks:
     def set_by(self, clause: Clause) -> Task | None:
         main = self.main
         if main and main.clause is clause:
-            is_many = main.is_counted and not main.is_layout
-            is_many |= bool(main.noun and main.noun.last.lemma in words("collections"))
-            return replace(main, is_one_off=self.is_request and not is_many)
+            return replace(main, is_one_off=self.is_request and not self.is_several)
         return task_of(clause)
 
     def _is_conditional(self, clause: Clause) -> bool:
@@ -171,7 +169,7 @@ class Tasks:
             return scope
         if self._is_product(scope) and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
-        if scope.part in self._sole_outputs or (not scope.which and scope.part in self._own_names):
+        if scope.part in self._sole_outputs or scope.part in self._own_names:
             return REPLY
         return scope
 
@@ -247,7 +245,9 @@ class Tasks:
     @property
     def is_several(self) -> bool:
         """Whether several things of one sort are asked for: "write 5 tweets"."""
-        return self.main is not None and self.main.is_counted and not self.main.is_layout
+        main = self.main
+        is_collection = main and main.noun and main.noun.last.word in words("collections")
+        return bool(is_collection or (main and main.is_counted and not main.is_layout))
 
     @cached_property
     def is_about_code(self) -> bool:
