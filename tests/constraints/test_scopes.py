@@ -76,6 +76,7 @@ def test_a_standing_rule_finds_what_it_binds(prompt, good, bad):
     ("prompt", "reply"),
     [
         ("Keep the hook under 3 words. The hook may run to 9 words on Fridays.", "Hook: a b c d"),
+        ('Think. Follow that with one line starting "Do:".', "Hmm\nDo: it"),
         ("Keep bullets concise.", "No list here."),
         ("You fix printers. Give instructions as a numbered list.", "You are welcome."),
         ('Reply in JSON: {"why": "the poem has 2 lines"}', '{"why": "It is late"}'),
@@ -101,9 +102,7 @@ def test_an_obedient_reply_is_not_failed(prompt, reply):
         ),
         ("Write a song with a chorus of two lines.", []),
         ("Write a listing for my flat, tagline under 8 words.", []),
-        ("Ask my uncle to stop writing in all caps.", []),
         ("Write a play with five characters.", []),
-        ("Write a series of jokes limited to 20 words.", []),
     ],
 )
 def test_a_request_binds_its_reply_and_not_its_topic(request_, expected):

@@ -122,7 +122,7 @@ class _Tagger:
         token, after = self.tokens[at], self.tokens[at + 1]
         if after.word == ":":
             return self.before.word == ","
-        if after.tag in ("MODAL", "AUX", "POSS") or after.word in ("of", "="):
+        if after.tag in ("MODAL", "AUX", "POSS") or after.word in ("of", "=", "("):
             return False
         if after.word in _RELATIVES:
             return token.word in words("reporting_verbs")

@@ -32,7 +32,6 @@ _PLACED = Matcher("<placement>")
 _DETAIL = Matcher("<detail>")
 _SAYS = Matcher("<wording_detail>")
 _PURPOSE = Matcher("<purpose_opening>")
-_ACTIVITY = Matcher("( about | on | of | VERB ) GERUND")
 _GRAMMATICAL = ("PUNCT", "DET", "PREP", "TO", "AUX", "NOT", "POSS", "SYM", "EMOJI")
 _ITEM = Matcher(
     "!( PREP&!past | TO | SUB | CONJ | WH | ADV | each | every ) ( !( , | and no ) _ )+"
@@ -342,7 +341,6 @@ class _Accountant:
         while (
             topic
             and gap.end in self.claimed
-            and not _ACTIVITY.before(gap, topic.end, 2)
             and (self._links(topic.last) or topic.last.tag in ("ADJ", "ADV"))
         ):
             topic = topic.cut(end=topic.end - 1)

@@ -164,14 +164,19 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     """A rule that names no part binds the reply, unless its clause asks for only some of that."""
     clause, task, requirement = account.clause, account.task, mention.requirement
     is_length = requirement.kind == "length"
-    if is_length and _adds_a_part(mention, account):
+    # In "add one line starting with X", it is the line that starts so.
+    sized = (m for m in account.mentions if m.requirement.kind == "length")
+    sized = (m for m in sized if m is mention or 0 <= mention.start - m.end <= 1)
+    is_placed = is_length or requirement.kind in ("starts_with", "ends_with")
+    if is_placed and any(
+        _adds_a_part(each, account) for each in sized if not is_length or each is mention
+    ):
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
     if requirement.is_total and _is_step(clause) and (is_length or verb_class(clause) != "speaks"):
         return REPLY, "it is for one step of the reply"
     if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
         return REPLY, "more is to follow"
-    is_each = is_length and tasks.is_several and not (task and task.is_counted)
-    if tasks.is_sole(clause) and not is_each:
+    if tasks.is_sole(clause):
         return REPLY, None
     has_topic = any(topic.first.word != ":" for topic in account.topics)
     is_counted = requirement.kind == "count" and has_topic

@@ -210,7 +210,9 @@ class Passage:
             case "heading":
                 return [text for _, text in self.layout.headings]
             case "title":
-                return [self.title] if self.title else [*self.lines] if len(self.lines) == 1 else []
+                # A reply of one line is its own title, unless that is a full sentence.
+                is_own = len(self.lines) == 1 and (self.text[-1] != "." or len(self.words) <= 8)
+                return [self.title] if self.title else [*self.lines] if is_own else []
         return []
 
 
