@@ -13,7 +13,7 @@ _NOUN_PHRASE = Matcher(
     " ( ADJ | NUM | NOUN | NAME | LITERAL | SLOT | POSS | ADV !!ADJ"
     " | <!NOUN <!NAME PARTICIPLE !!NOUN | ( , | and ) !!ADJ )*"
     " ( NOUN | NAME | LITERAL | SLOT ) ( NUM !( NOUN | ADJ ) )?"
-    " | DET ( brief | final ) | ( a | an ) ADJ !!( . | about | for ) | each one? | PRON"
+    " | DET ( brief | final ) | ( a | an ) ADJ !!( about | for ) | each one? | PRON"
 )
 _NAMED = Matcher(
     "DET? ( sort=( section | field | key | property ) ( called | named | titled"

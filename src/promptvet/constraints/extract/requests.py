@@ -86,6 +86,8 @@ def task_of(clause: Clause) -> Task | None:
     rest = clause.rest.cut(lead.end if lead else None)
     size = _SIZE.match(rest)
     noun = noun_phrase_at(rest.cut(size.end) if size else rest)
+    # "Fable" ends as an adjective does.
+    noun = noun or (rest if len(rest) == 2 and rest.first.word in ("a", "an") else None)
     is_counted = (
         noun is not None
         and noun.last.is_plural

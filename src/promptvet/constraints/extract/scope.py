@@ -85,6 +85,10 @@ def scope_of(
         and requirement.bounds.high < _CAST
     ):
         return REPLY, "it may count the characters of a story"
+    # In "add one line starting with X", it is the line that starts so.
+    sized = (m for m in account.mentions if m.requirement.kind == "length" and m is not mention)
+    if any(0 <= mention.start - m.end <= 1 and _adds_a_part(m, account) for m in sized):
+        return REPLY, "it is for one passage of the reply"
     is_implicit = outer is None and attached.scope is None
     is_all = account.names_reply and not _WHOLE.isdisjoint(account.clause.phrase.words)
     if (
@@ -164,13 +168,7 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
     """A rule that names no part binds the reply, unless its clause asks for only some of that."""
     clause, task, requirement = account.clause, account.task, mention.requirement
     is_length = requirement.kind == "length"
-    # In "add one line starting with X", it is the line that starts so.
-    sized = (m for m in account.mentions if m.requirement.kind == "length")
-    sized = (m for m in sized if m is mention or 0 <= mention.start - m.end <= 1)
-    is_placed = is_length or requirement.kind in ("starts_with", "ends_with")
-    if is_placed and any(
-        _adds_a_part(each, account) for each in sized if not is_length or each is mention
-    ):
+    if is_length and _adds_a_part(mention, account):
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
     if requirement.is_total and _is_step(clause) and (is_length or verb_class(clause) != "speaks"):
         return REPLY, "it is for one step of the reply"
