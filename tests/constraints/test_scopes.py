@@ -27,6 +27,7 @@ def certain(prompt, role=None):
         "Use this format:\n\nHook: at most 3 words\nOffer: at most 30 words",
         "Sections:\n- **Hook** (max 3 words)\n- **Deal** (max 30 words)",
         "## Hook\n\nAt most 3 words.",
+        "Hook limit: 3 words",
     ],
 )
 @pytest.mark.parametrize(
@@ -77,6 +78,9 @@ def test_a_standing_rule_finds_what_it_binds(prompt, good, bad):
     [
         ("Keep the hook under 3 words. The hook may run to 9 words on Fridays.", "Hook: a b c d"),
         ('Think. Follow that with one line starting "Do:".', "Hmm\nDo: it"),
+        ("Titles matter to readers. Keep them to two words.", "0:00 Hi there\n0:30 The end"),
+        ("Shape:\n<ad>\n<hook>two words</hook>\n</ad>", "<ad><hook>So warm</hook> a b c</ad>"),
+        ("Fields:\n- title: in Title Case", '{"title": "The Hat", "goal": "find the hat"}'),
         ("Keep bullets concise.", "No list here."),
         ("You fix printers. Give instructions as a numbered list.", "You are welcome."),
         ('Reply in JSON: {"why": "the poem has 2 lines"}', '{"why": "It is late"}'),

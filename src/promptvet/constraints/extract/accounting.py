@@ -21,12 +21,8 @@ from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, words
 EXAMPLE = Matcher('<example_opener> ( !")" _ )*')
 _HARMLESS = Matcher("<harmless_phrase>")
 _OTHERS = Matcher("DET? @addressee_nouns~&!you")
-_REQUEST = Matcher(
-    "to? DET? ( ( user | customer ) POSS? | following )? @request_nouns~ ( below | above )?"
-)
-_LOCATES = Matcher(
-    "in | inside | within | throughout | across | per | for | of | on | from | to | at"
-)
+_REQUEST = Matcher("<request_answered>")
+_LOCATES = Matcher("@locating_prepositions")
 _HOLDS = Matcher("with | containing | separated by | of")
 _PLACED = Matcher("<placement>")
 _DETAIL = Matcher("<detail>")
@@ -177,7 +173,8 @@ class _Accountant:
         )
         if not found or (noun and noun.end > found.end and is_known(part_named(noun))):
             return None
-        if gap.start in self.clause.subject and _OTHERS.match(gap):
+        is_kept = found.words == ("them",) and self.clause.verb in ("keep", "make", "limit")
+        if is_kept or (gap.start in self.clause.subject and _OTHERS.match(gap)):
             return None
         # "No long lists" bans only some.
         is_modifier = (

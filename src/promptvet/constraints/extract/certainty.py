@@ -20,7 +20,7 @@ _HEDGE = Matcher("@hedges | default~ | prefer~")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
 _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
 _CONTENTS = Matcher("<format_contents>")
-_OURS = Matcher("your | turn | @plain_reply_nouns~")
+_OURS = Matcher("your | turn | ^ the output | @plain_reply_nouns~")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
 _DESCRIBES = "it may only describe"
@@ -58,6 +58,7 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         doubts = (
             mention.doubt,
             attached.doubt,
+            _tagged(account.clause),
             *circumstances.doubts,
             _doubt_of_part(why, mention, account.clause, scope, tasks),
             Doubt("part", for_code) if for_code and not (why and why != UNFOUND) else None,
@@ -85,6 +86,17 @@ def _doubt_of_part(
     return (
         Doubt("part", why, part=REPLY if is_shown and why == HOLDS_MORE else None) if why else None
     )
+
+
+def _tagged(clause: Clause) -> Doubt | None:
+    """In a template, "<name>two words</name>" is for that element."""
+    text = clause.phrase.source.text.strip()
+    tag = text.removesuffix(">").rpartition("</")[2]
+    if clause.mood != "fragment" or not (tag.isidentifier() and text.endswith(f"</{tag}>")):
+        return None
+    is_general = tag.lower() in words("harmless_words.in_labels") | words("general_title_words")
+    why = f"it stands in <{tag}>"
+    return None if is_general else Doubt("context", why, part=Scope("field", name=tag))
 
 
 def _unused_places(account: Account, attachments: list[Attachment], tasks: Tasks) -> list[Token]:
@@ -261,7 +273,7 @@ def _states_a_rule(attached: Attachment, scope: Scope, account: Account, tasks: 
     if _OURS.search(subject) or (subject.words == ("there",) and account.names_reply):
         return True
     is_product = attached.scope is not None and attached.scope != tasks.resolve(attached.scope)
-    if tasks.is_listed(scope):
+    if tasks.is_listed(scope) or (account.clause.negated and scope == Scope("bullet", "each")):
         return True
     is_one_part = subject.words[:1] in (("each",), ("every",)) or isinstance(scope.which, int)
     return is_product or (is_one_part and not scope.whole)

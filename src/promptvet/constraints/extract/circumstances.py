@@ -13,8 +13,7 @@ from promptvet.constraints.model import REPLY, Doubt, Scope
 from promptvet.english import Clause, Condition, Matcher, Phrase, Reading, words
 
 _TITLED = ("title", "subject", "heading", "bullet", "paragraph", "sentence")
-_TITLE_ENDINGS = ("rule", "format", "length", "requirement", "guideline", "style")
-_PART = Matcher("title | subject | body | headline | summary | description")
+_TITLE_ENDINGS = ("rule", "format", "length", "limit", "requirement", "guideline", "style")
 _WHY = Matcher(
     "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
 )
@@ -77,7 +76,8 @@ def _name_in_reply(governor: Governor) -> Scope | None:
         return None
     is_name = governor.form != "lead-in" or len(governor.text.split()) <= 2
     is_name = is_name and governor.text.lower() not in ("sections", "fields")
-    return Scope("section", name=governor.text.split("(")[0].strip()) if is_name else IT
+    name = governor.text.split("(")[0].strip().removesuffix(" limit").removesuffix(" length")
+    return Scope("section", name=name) if is_name else IT
 
 
 def is_occasional(clause: Clause, context: Context) -> bool:
@@ -146,7 +146,7 @@ def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
         return True
     label = account.clause.label
     is_own = governor.form == "label" and governor.source is label.source
-    if is_own and account.is_claimed(label) and len(label) <= 3 and not _PART.match(label):
+    if is_own and label.start in account.claimed and len(label) <= 3:
         return True
     known = words("harmless_words.in_labels") | words("general_title_words")
     known |= words("fault_words") | {"common"} if is_fault_banned else set()

@@ -25,6 +25,7 @@ _BROUGHT_IN = Matcher(
 )
 _ADDS = Matcher("followed by | plus | then | another | also | a further")
 _COUNTED = Matcher("<counted_parts>")
+_FOLLOWS = Matcher("( then | and )? ( follow | precede ) _{1,4} with")
 _SEQUENCE = Matcher(
     "( and | , )* ( first | then | next | finally | lastly | afterward | after that )"
 )
@@ -72,6 +73,8 @@ def scope_of(
         scope = scope if requirement.markup in words("data_formats") else REPLY
     if scope.part == "table" and requirement.params().get("unit") in ("rows", "columns"):
         scope = scope.within or REPLY
+    if requirement.markup in ("bullets", "numbered_list") and scope.part in ("title", "heading"):
+        return REPLY, "it is for what stands under a heading"
     if why or (scope.whole and requirement.is_floor):
         return scope, why
     if not scope.whole:
@@ -87,7 +90,8 @@ def scope_of(
         return REPLY, "it may count the characters of a story"
     # In "add one line starting with X", it is the line that starts so.
     sized = (m for m in account.mentions if m.requirement.kind == "length" and m is not mention)
-    if any(0 <= mention.start - m.end <= 1 and _adds_a_part(m, account) for m in sized):
+    is_added = any(0 <= mention.start - m.end <= 1 and _adds_a_part(m, account) for m in sized)
+    if is_added or (requirement.kind == "length" and _FOLLOWS.match(account.clause.phrase)):
         return REPLY, "it is for one passage of the reply"
     is_implicit = outer is None and attached.scope is None
     is_all = account.names_reply and not _WHOLE.isdisjoint(account.clause.phrase.words)
@@ -208,7 +212,7 @@ def _adds_a_part(mention: Mention, account: Account) -> bool:
     lead = clause.phrase.cut(end=mention.start)
     is_added = verb_class(clause) == "adds" and (is_bare or clause.verb != "include")
     is_beside = any(sibling.first.tag in ("DET", "NUM") for sibling in account.siblings)
-    is_added = is_added or clause.verb in ("follow", "precede")
+    is_added = is_added or _FOLLOWS.match(clause.phrase) is not None
     return is_edge or is_added or is_beside or _ADDS.before(lead, lead.end, 3) is not None
 
 

@@ -209,6 +209,8 @@ class Passage:
                 return [body] if labelled(subject, "subject") else []
             case "heading":
                 return [text for _, text in self.layout.headings]
+            case "title" if self.data is not None:
+                return self._fields("title")
             case "title":
                 # A reply of one line is its own title, unless that is a full sentence.
                 is_own = len(self.lines) == 1 and (self.text[-1] != "." or len(self.words) <= 8)
