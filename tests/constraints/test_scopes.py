@@ -78,7 +78,7 @@ def test_a_standing_rule_finds_what_it_binds(prompt, good, bad):
     [
         ("Keep the hook under 3 words. The hook may run to 9 words on Fridays.", "Hook: a b c d"),
         ('Think. Follow that with one line starting "Do:".', "Hmm\nDo: it"),
-        ("Titles matter to readers. Keep them to two words.", "0:00 Hi there\n0:30 The end"),
+        ("Titles matter to readers. Keep them under four words.", "0:00 Hi there\n0:30 The end"),
         ("Shape:\n<ad>\n<hook>two words</hook>\n</ad>", "<ad><hook>So warm</hook> a b c</ad>"),
         ("Fields:\n- title: in Title Case", '{"title": "The Hat", "goal": "find the hat"}'),
         ("Keep bullets concise.", "No list here."),

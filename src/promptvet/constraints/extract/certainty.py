@@ -14,6 +14,7 @@ from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import REPLY, Doubt, Scope
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, Phrase, Token, negator, words
 
 _HEDGE = Matcher("@hedges | default~ | prefer~")
@@ -90,9 +91,13 @@ def _doubt_of_part(
 
 def _tagged(clause: Clause) -> Doubt | None:
     """In a template, "<name>two words</name>" is for that element."""
-    text = clause.phrase.source.text.strip()
-    tag = text.removesuffix(">").rpartition("</")[2]
-    if clause.mood != "fragment" or not (tag.isidentifier() and text.endswith(f"</{tag}>")):
+    sentence = clause.phrase.source
+    section = sentence.block.section if isinstance(sentence, Sentence) else None
+    if clause.mood != "fragment" or not (section and section.tag):
+        return None
+    tag = section.title
+    # Its tags stand right against it, and hold nothing else.
+    if section.end - section.start > len(sentence.text) + len(f"<{tag}></{tag}>\n"):
         return None
     is_general = tag.lower() in words("harmless_words.in_labels") | words("general_title_words")
     why = f"it stands in <{tag}>"
