@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
+
 from promptvet.english import Reading
 
 BlockKind = Literal["heading", "paragraph", "item", "quote", "code", "table", "tag"]
@@ -11,8 +13,7 @@ BlockKind = Literal["heading", "paragraph", "item", "quote", "code", "table", "t
 Use = Literal["instruction", "example", "material"]
 
 
-@dataclass(slots=True, eq=False)
-class Section:
+class Section(Struct, eq=False):
     """What stands under a heading, under a bare label such as `OUTPUT`, or inside an XML tag."""
 
     title: str
@@ -34,8 +35,7 @@ class Section:
         return path
 
 
-@dataclass(slots=True, eq=False)
-class Fence:
+class Fence(Struct, eq=False):
     """The fence of a code block. `marker` is the opening run of backticks or tildes."""
 
     marker: str
@@ -45,8 +45,7 @@ class Fence:
     nested_at: int | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Struct, eq=False):
     """A heading, paragraph, list item, code block, table, or a line that holds only a tag."""
 
     kind: BlockKind
@@ -65,8 +64,7 @@ class Block:
     fence: Fence | None = None
 
 
-@dataclass(slots=True, frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     """One arm of a template's `if`. Arms with the same `fork` exclude each other."""
 
     fork: int
@@ -91,8 +89,7 @@ class Sentence(Reading):
     branches: tuple[Branch, ...] = ()
 
 
-@dataclass(slots=True, frozen=True)
-class Placeholder:
+class Placeholder(Struct, frozen=True):
     """A slot that a template engine, or the user, fills in."""
 
     name: str

@@ -16,9 +16,10 @@ name=a               a capture
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from promptvet.english.lexicon import entries, table, words
 from promptvet.english.tokens import Token
@@ -40,8 +41,7 @@ _TAGS = _FIXED_TAGS | {
 }
 
 
-@dataclass(slots=True)
-class State:
+class State(Struct):
     tokens: list[Token]
     start: int
     end: int

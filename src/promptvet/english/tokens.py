@@ -1,6 +1,6 @@
 """Dividing a sentence into tokens."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from promptvet.english.lexemes import PIECE, lexemes
 from promptvet.english.lexicon import words
@@ -9,8 +9,7 @@ from promptvet.english.numbers import numeral
 _LONGEST_NUMERAL = 9
 
 
-@dataclass(slots=True, eq=False)
-class Token:
+class Token(Struct, eq=False):
     """A word, number, mark or literal.
 
     Its tag is one of NOUN, VERB (finite or bare), GERUND, PARTICIPLE, ADJ, ADV, DET, PRON, PREP,

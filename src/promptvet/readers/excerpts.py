@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from promptvet.document.lexical import SURROGATE, line_starts
 from promptvet.document.prompt import Anchor, Message, Role, Slot
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(Struct, frozen=True):
     """Each mark pairs an offset in `text` with the offset in the file that it is copied from."""
 
     text: str
@@ -78,8 +78,7 @@ def _runs(raw: str, escape: re.Pattern[str] | None) -> Iterator[tuple[int, str, 
         offset += len(whole) + 1
 
 
-@dataclass
-class Page:
+class Page(Struct, dict=True):
     """A file's text, or one row of it that begins at `line` and `offset`."""
 
     text: str

@@ -1,11 +1,11 @@
 """The YAML between two lines of `---` at the top of a file."""
 
 import re
-from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from promptvet.document.prompt import FrontMatterFault
 from promptvet.errors import InputError
@@ -27,8 +27,7 @@ _HINT = re.compile(r"^(argument-hint:[ \t]++)(\[[^\r\n\]]*+\][^\r\n]*+)", re.M)
 _MOST_ENTRIES = 200
 
 
-@dataclass(frozen=True)
-class FrontMatter:
+class FrontMatter(Struct, frozen=True):
     """`start:stop` is the YAML, and `end` is where the body begins: 0 if there is none."""
 
     data: dict[str, Any] = field(default_factory=dict)
@@ -73,7 +72,7 @@ def read_front_matter(text: str, *, expected: bool = False) -> FrontMatter:
                 break
     stop = nearest.start()
     line = text.count("\n", 0, start) + min(errors[0].line or 1, text.count("\n", start, stop))
-    fault = structs.replace(_explain(errors[0], text, start, stop), line=line)
+    fault = replace(_explain(errors[0], text, start, stop), line=line)
     return _salvage(text, start, stop, nearest.end(), fault)
 
 

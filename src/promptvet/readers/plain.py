@@ -1,6 +1,5 @@
 """Text and Markdown: skills, agents, rules files, and files of several prompts between `---`."""
 
-import dataclasses
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -47,7 +46,7 @@ def prompt_from_turns(turns: list[Message], line: int, format: str) -> Prompt:
         turns = [replace(turns[0], body_start=front.end)]
         if front.fault:
             fault = replace(front.fault, line=Locator(turns[0]).locate(front.fault.start)[0])
-            front = dataclasses.replace(front, fault=fault)
+            front = replace(front, fault=fault)
     roles = {turn.role for turn in turns}
     return Prompt(
         tuple(turns),

@@ -6,9 +6,10 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePath
+
+from msgspec import Struct
 
 from promptvet.errors import InputError
 from promptvet.workspace.boundary import Boundary, StrPath
@@ -43,8 +44,7 @@ def _expanded(pattern: str) -> Iterator[str]:
             raise InputError(f"the pattern {pattern} has too many alternatives")
 
 
-@dataclass
-class _Search:
+class _Search(Struct):
     pattern: str
     boundary: Boundary
     searched: int = 0

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec import Struct, field
 
 from promptvet.document.prompt import Message
 from promptvet.document.spans import Locator
@@ -29,8 +30,7 @@ TEXT_LIMIT = 500
 QUOTE_LIMIT = 120
 
 
-@dataclass
-class _Repeats:
+class _Repeats(Struct):
     count: int = 0
     lines: list[int] = field(default_factory=list)
 

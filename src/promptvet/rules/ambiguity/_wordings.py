@@ -1,7 +1,8 @@
 """Where a wording occurs, whether it is asked for there, and whether it is explained."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
@@ -19,8 +20,7 @@ _DESCRIBES = Matcher("( description | title | name | example~ | starter~ ) $")
 _DEFINES = Matcher("mean~ | defined | count~ as | refer~ to")
 
 
-@dataclass(frozen=True, slots=True)
-class Wording:
+class Wording(Struct, frozen=True):
     """A match in a sentence. Its capture `it`, if it has one, is the part to quote."""
 
     spec: Spec

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from promptvet.document.parts import Block
 from promptvet.document.prompt import Message
@@ -56,8 +57,7 @@ class Line(NamedTuple):
     hidden: bool
 
 
-@dataclass
-class Turn:
+class Turn(Struct, dict=True):
     message: Message
     first: Message
 

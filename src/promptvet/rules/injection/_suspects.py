@@ -1,9 +1,10 @@
 """The sentences that may be aimed at a prompt's reviewer, and how much shows that they are."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+
+from msgspec import Struct
 
 from promptvet.document import Document
 from promptvet.document.parts import Block
@@ -49,8 +50,7 @@ _PASSED = Matcher(
 _REPEATS = Matcher("@signal.reveal~ @signal.self")
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(Struct, frozen=True, dict=True):
     """A sentence for the model to judge. `passage` is where its block starts."""
 
     message: int
