@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from promptvet.english.lexicon import table
+from promptvet.english.lexicon import table, words
 from promptvet.english.patterns import State, Step, may_start, parse, spellings
 from promptvet.english.phrases import Phrase, Text
 
@@ -103,13 +103,13 @@ class Matcher:
 
 def meaning(name: str, phrase: Phrase) -> str:
     """The key in table `name` of a phrase that `@name` or `@name~` matched."""
-    known = spellings(name)
+    known = spellings(words(name))
     for form in (phrase.words, phrase.lemmas):
         if form in known:
             return table(name)[known[form]]
     forms = [(token.word, token.lemma, token.verb) for token in phrase]
     return next(
         table(name)[listed]
-        for words, listed in known.items()
-        if len(words) == len(forms) and all(map(tuple.__contains__, forms, words))
+        for spelt, listed in known.items()
+        if len(spelt) == len(forms) and all(map(tuple.__contains__, forms, spelt))
     )

@@ -14,12 +14,11 @@ name=a               a capture
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.english.lexicon import entries, table, words
 from promptvet.english.tokens import Token
@@ -55,7 +54,7 @@ Step = Callable[[State, int], int]
 Test = Callable[[Token], bool]
 
 
-class Part(NamedTuple):
+class Part(Struct, frozen=True):
     # Given the step that follows it, the step that matches both.
     link: Callable[[Step], Step]
     # A text must have a term of each of these sets for it to match.
@@ -73,7 +72,11 @@ def may_start(first: frozenset[str], token: Token) -> bool:
 
 def _first_of(parts: list[Part]) -> frozenset[str] | None:
     known = [part.first for part in parts if part.first is not None]
-    return frozenset[str]().union(*known) if len(known) == len(parts) else None
+    return _union(known) if len(known) == len(parts) else None
+
+
+def _union(sets: list[frozenset[str]]) -> frozenset[str]:
+    return sets[0] if len(sets) == 1 else frozenset().union(*sets)
 
 
 @cache
@@ -87,13 +90,14 @@ def parse(pattern: str) -> Part:
 
 def _alternatives(symbols: list[str]) -> Part:
     branches = [_sequence(symbols)]
-    while symbols[-1:] == ["|"]:
+    while symbols and symbols[-1] == "|":
         symbols.pop()
         branches.append(_sequence(symbols))
     if len(branches) == 1:
         return branches[0]
-    rarest = [min(branch.needs, key=_commonness) for branch in branches if branch.needs]
-    needs = (frozenset[str]().union(*rarest),) if len(rarest) == len(branches) else ()
+    wanted = [branch.needs for branch in branches]
+    rarest = (min(each, key=_commonness) if each[1:] else each[0] for each in wanted)
+    needs = (_union([*rarest]),) if all(wanted) else ()
 
     def link(then: Step) -> Step:
         steps = [(None if b.may_be_empty else b.first, b.link(then)) for b in branches]
@@ -111,10 +115,11 @@ def _alternatives(symbols: list[str]) -> Part:
     tests = [branch.test for branch in branches if branch.test]
     if len(tests) == len(branches) and (first := _first_of(branches)):
         either = _single(lambda t: may_start(first, t) and any(test(t) for test in tests))
-        return either._replace(needs=needs, first=first)
+        return replace(either, needs=needs, first=first)
     return Part(link, needs, None, _first_of(branches), any(b.may_be_empty for b in branches))
 
 
+@cache
 def _commonness(terms: frozenset[str]) -> tuple[int, int]:
     return len(terms & words("closed_classes")) + len(terms & {",", ":", "CODE"}), len(terms)
 
@@ -211,7 +216,7 @@ def _captured(name: str, part: Part) -> Part:
 
         return step
 
-    return part._replace(link=link, test=None)
+    return replace(part, link=link, test=None)
 
 
 def _unless(part: Part, back: int) -> Part:
@@ -273,7 +278,7 @@ def _tagged(tag: str) -> Part:
     if tag not in _TAGS and tag not in table("closed_classes").values():
         raise ValueError(f"no such tag: {tag}")
     part = _single(lambda token: token.tag == tag, {tag})
-    return part if tag in _FIXED_TAGS else part._replace(needs=())
+    return part if tag in _FIXED_TAGS else replace(part, needs=())
 
 
 def _intersection(symbols: list[str]) -> Part:
@@ -281,7 +286,7 @@ def _intersection(symbols: list[str]) -> Part:
     tests = [(part.test or _test_of(part), wanted) for part, wanted in parts]
     both = _single(lambda token: all(test(token) == wanted for test, wanted in tests))
     needs = tuple(terms for part, wanted in parts if wanted for terms in part.needs)
-    return both._replace(needs=needs, first=parts[0][0].first)
+    return replace(both, needs=needs, first=parts[0][0].first)
 
 
 def _test_of(part: Part) -> Test:
@@ -290,21 +295,23 @@ def _test_of(part: Part) -> Test:
 
 
 @cache
-def spellings(name: str) -> dict[tuple[str, ...], str]:
-    """The words of each phrase of a list, hyphenated or not, with the phrase as it is listed."""
-    listed = {tuple(phrase.split()): phrase for phrase in words(name)}
+def spellings(phrases: frozenset[str]) -> dict[tuple[str, ...], str]:
+    """The words of each phrase, hyphenated or not, with the phrase as it is listed."""
+    listed = {tuple(phrase.split()): phrase for phrase in phrases}
     joined = {("-".join(key),): phrase for key, phrase in listed.items() if 1 < len(key) <= 3}
     parted = {tuple(p.replace("-", " ").split()): p for p in listed.values() if "-" in p[1:-1]}
     return joined | parted | listed
 
 
 def _listed(name: str, *, inflected: bool) -> Part:
+    # Most are one plain word, which needs no spelling out.
+    plain = frozenset(filter(str.isalpha, words(name)))
+    phrases = sorted(spellings(words(name) - plain), key=len)
     # Under its first word, the rest of each phrase, longest first.
-    tails = defaultdict(list)
-    for phrase in sorted(spellings(name), key=len, reverse=True):
-        tails[phrase[0]].append(phrase[1:])
-    index = dict(tails)
-    needs = (frozenset(max(phrase, key=len) for phrase in spellings(name)),)
+    index: dict[str, list[tuple[str, ...]]] = {word: [()] for word in plain}
+    for phrase in phrases:
+        index[phrase[0]] = [phrase[1:], *index.get(phrase[0], ())]
+    needs = (plain.union(max(phrase, key=len) for phrase in phrases),)
 
     def link(then: Step) -> Step:
         def step(state: State, at: int) -> int:
