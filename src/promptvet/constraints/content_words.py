@@ -1,5 +1,6 @@
 """What a clause is about, as words that can be compared with those of another."""
 
+from functools import cache
 from typing import NamedTuple
 
 from promptvet.constraints.model import Requirement
@@ -22,6 +23,12 @@ def concept(token: Token) -> str:
     """One word for a token, its inflections and its synonyms."""
     synonyms, base = table("synonyms"), token.verb or token.lemma
     return synonyms.get(token.lemma) or synonyms.get(base, base)
+
+
+@cache
+def concepts(name: str) -> frozenset[str]:
+    """A list of the lexicon, as `concept` gives its words."""
+    return words(name) | {table("synonyms").get(word, word) for word in words(name)}
 
 
 def content_words(*phrases: Phrase) -> frozenset[str]:

@@ -63,7 +63,7 @@ class Spec:
     @cached_property
     def bindings(self) -> list[Binding]:
         """The rules that are compared with each other."""
-        loose = loose_constraints(self.document, self.discourse)
+        loose = loose_constraints(self.typed, self.document, self.discourse)
         loose += implied_constraints(self.typed, self.document, self.discourse)
         return bindings_of([*self.typed, *loose], self.document, self.discourse)
 

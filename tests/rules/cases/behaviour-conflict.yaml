@@ -33,6 +33,7 @@ pass:
   numbered steps: "## Workflow\n1. Do not commit the change.\n2. Review it.\n3. Commit the change."
   a list of what there is: "## Tools\n- npm workspaces\n- Yarn workspaces"
   never, under a heading of its own: "## Spam\nNever draft a reply.\n\n## Tenants\nIf one is expected, draft a reply."
+  a flat ban for another language: "## Python\n- Read widely.\n- Add type hints.\n\n## Ruby\n- Be on time.\n- Do not add type hints."
 fail:
   a noun for the verb: "Never apologise.\nInclude an apology in every reply."
   a gerund as subject: "Force-pushing is never allowed.\nForce-push your branch after rebasing."
@@ -53,3 +54,8 @@ fail:
   rival options:
     text: "Use pnpm for everything.\nInstall dependencies with yarn."
     message: exclude each other
+  a roundabout ban: "Under no circumstances should you discuss pricing.\nQuote the price of each product."
+  two ways to tell: "Never give away the verdict.\nAlways state the verdict."
+  a flat ban under another topic:
+    text: "## Research\n- Read widely.\n- Cite sources.\n\n## Delivery\n- Be on time.\n- Do not cite sources."
+    severity: medium

@@ -14,3 +14,6 @@ fail:
   any noun: "Offer the user two options. Never present fewer than four options."
   put as a fact: "Each slide gets no more than 4 bullets. Put six bullet points on every slide."
   named sections: "Use at most 2 sections. Include these sections: Goal, Risks, Plan."
+  nearly the same part:
+    text: "Plan exactly two walks for each day of the tour.\nEvery day should include at least four walks."
+    severity: medium

@@ -22,6 +22,8 @@ pass:
   sections of their own: "## Tweets\n\nAnswer in one sentence.\n\n## Essays\n\nWrite at least three paragraphs."
   two parts in a list: "- A 20-word headline\n- A 40-word teaser"
   a scale in one line: "Short (under 500 words), medium (500 to 1500), epic (3000+ words)"
+  paragraphs under two channels: "## SMS\n\nRead the ticket.\n\nStay under 50 words.\n\n## Email\n\nCheck the map.\n\nWrite at least 200 words."
+  paragraphs under two steps: "## Step 1\n\nRead the ticket.\n\nStay under 50 words.\n\n## Step 2\n\nCheck the map.\n\nWrite at least 200 words."
 fail:
   every reply, over a section: "Keep every reply under 50 words.\n\n## Safety\n\nWrite at least 200 words."
   wrapping up is no width: "Write at least 300 words. Wrap up your reply at 50 words."
@@ -40,3 +42,9 @@ fail:
   system against user:
     path: chat.json
     text: '[{"role": "system", "content": "Use at most 20 words."}, {"role": "user", "content": "Write at least 300 words."}]'
+  paragraphs of their own under two topics:
+    text: "## Billing\n\nRead the ticket.\n\nStay under 50 words.\n\n## Outages\n\nCheck the map.\n\nWrite at least 200 words."
+    severity: medium
+  a condition that has lapsed:
+    text: "Keep every label under 40 words. If the date is unknown, say so. Use the curator's notes. Each label needs at least 90 words."
+    severity: medium

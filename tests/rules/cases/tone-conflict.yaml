@@ -42,3 +42,4 @@ fail:
   voice: "Use the active voice.\nWrite everything in the passive voice."
   the same people: "Be gentle with beginners.\nBe harsh with beginners."
   the same part: "Keep the greeting casual.\nMake the greeting formal."
+  an or that is no choice of tone: "Your tone must be solemn. Keep your messages playful, with a joke or two."

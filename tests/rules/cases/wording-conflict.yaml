@@ -13,3 +13,5 @@ fail:
   too often: 'Use "eco" at most twice. Use the word "eco" at least 4 times.'
   an implied use: "No em dashes. Set off asides with em dashes."
   a ban against a condition: 'Do not say "sorry". If an order is late, say "We are sorry."'
+  a shown emoji: "No emoji. Mark finished tasks with ✅."
+  a quoted name: "Refer to the readers as \"friends\".\nNever use the word \"friends\"."

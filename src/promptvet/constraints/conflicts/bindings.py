@@ -5,39 +5,31 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from promptvet.constraints.conflicts.things import (
-    LOOSE_KINDS,
-    narrowing_words,
-    other_words,
-    thing_of,
-)
-from promptvet.constraints.content_words import content_words
+from promptvet.constraints.conflicts.places import Place, are_topics, has_lapsed, place_of
+from promptvet.constraints.conflicts.things import LOOSE_KINDS, is_a_place, scope_words, things_of
+from promptvet.constraints.content_words import concepts, content_words
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.model import Constraint
+from promptvet.constraints.model import Constraint, Scope
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
-from promptvet.english import Matcher, Reading
+from promptvet.english import Matcher, Reading, words
 
 # A conflict on weak evidence is reported as medium.
 Evidence = Literal["firm", "weak"]
 
-_EVERY_REPLY = Matcher(
-    "( each | every | all | any ) ( single | of )? your? ( reply~ | response~ | answer~ | message~"
-    " | output~ | turn~ ) | ( whole | entire ) ( reply | response | answer | output )"
-)
-_SOLE = Matcher(f"{_EVERY_REPLY.pattern} | only | exclusively | nothing ( else | but )")
+_EVERY_REPLY = Matcher("<every_reply_named>")
+_SOLE = Matcher("<every_reply_named> | @sole_words")
+_OF_REPLY = Matcher("reply~ | response~ | answer~ | respond | tone | voice | sound")
+_CONCESSIONS = ("wherever", "whatever", "no matter", "regardless")
 _PRIORITY = Matcher("@priority_words~")
-_THE_REST = Matcher(
-    "elsewhere | ( anywhere | everywhere | everything | anyone | everyone ) else"
-    " | <!( no | without | any ) exception !( NOUN | PREP&!to )"
-)
-_TAKES_BACK = Matcher(
-    "PUNCT* ( the? ( only | one )? exception~ | except | unless | but | however )"
-)
+_THE_REST = Matcher("<the_rest>")
+_TAKES_BACK = Matcher("<opens_exception>")
 _CONTRAST = Matcher("not | no | never | unless | otherwise | off")
 # How many sentences apart two rules still stand together.
 _NEAR = 8
+_ALL = frozenset({"each", "every", "all", "per"})
 _ALL_THROUGH = ("lower", "upper", "plain_text", "prose")
+_STYLES = ("format", "language", "case", "notation")
 _UNDERSTOOD = ("general", "ban", "condition")
 # A ban or cap on one of these is one in each part of the reply.
 _PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language", "count")
@@ -48,8 +40,7 @@ class Binding:
     constraint: Constraint
     # The words of its scope, and those left over. There are none for the whole reply.
     thing: frozenset[str]
-    # The headings and lead-ins over it that are not understood.
-    place: tuple[Hashable, ...]
+    where: Place
     # Its conditions and template branches.
     occasion: frozenset[Hashable]
     # The other nouns of its clause. Rules that each have their own are about different things.
@@ -59,6 +50,14 @@ class Binding:
     universal: bool
     # The number of its turn, if that is a user's: a later request replaces an earlier one.
     request: int | None
+    # It is absolute, or speaks of the reply or of its voice.
+    is_general: bool
+    # What was said earlier in its paragraph, and is taken not to reach it.
+    lapsed: tuple[str, ...]
+
+    @property
+    def place(self) -> tuple[Hashable, ...]:
+        return self.where.key
 
     @property
     def is_certain(self) -> bool:
@@ -88,7 +87,8 @@ class Binding:
         if constraint.kind == "action":
             # "Always run the tests" is routinely followed by a case in which to skip them.
             return self.universal and constraint.requirement.forbids
-        return self.universal or (self.pervades and constraint.kind in _PERVASIVE)
+        is_each = bool(self.thing) and constraint.sentence.whole.words[0] in _ALL
+        return self.universal or is_each or (self.pervades and constraint.kind in _PERVASIVE)
 
 
 def bind_together(one: Binding, other: Binding) -> Evidence | None:
@@ -99,31 +99,74 @@ def bind_together(one: Binding, other: Binding) -> Evidence | None:
         return None
     is_near = abs(first.index - second.index) <= _NEAR and first.lead_in is second.lead_in
     are_orders = one.is_order and other.is_order
+    firm: Evidence = "firm" if one.lapsed == other.lapsed else "weak"
     # Rules that name no part need two of three signs that they are about the reply.
     if one.setting == other.setting and (one.thing or is_near + are_orders + (not one.place) > 1):
-        return "firm"
+        return firm
     found: Evidence | None = None
     for wide, narrow in ((one, other), (other, one)):
         is_same = wide.thing == narrow.thing
         covers = is_same or (wide.pervades and wide.thing < narrow.thing)
         lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
-        if not covers or not (lasts or wide.occasion == narrow.occasion):
+        if not (lasts or wide.occasion == narrow.occasion):
             continue
         is_plain = all(doubt.about != "role" for doubt in wide.constraint.doubts)
-        is_sweeping = wide.allows_no_exception and are_orders and is_plain
-        reaches = wide.place == narrow.place[: len(wide.place)]
+        is_sweeping = covers and wide.allows_no_exception and are_orders and is_plain
+        reaches = covers and wide.place == narrow.place[: len(wide.place)]
         if reaches and (is_certain or (is_sweeping and (is_same or is_near))):
-            return "firm"
+            return firm
         # Far off, a part may be an exception; and under its own heading, "always" may stay there.
-        if is_sweeping and (reaches or (wide.universal and is_same and not lasts)):
+        if (is_sweeping and (reaches or (wide.universal and is_same and not lasts))) or (
+            (covers or _may_cover(wide, narrow)) and _stand_together(wide, narrow)
+        ):
             found = "weak"
     return found
+
+
+def _may_cover(wide: Binding, narrow: Binding) -> bool:
+    """ "Each day" may be "each day of the trip", and "the poem" the reply."""
+    kind, scope = wide.constraint.kind, narrow.constraint.scope
+    own, named = wide.thing | wide.mentions, narrow.thing | narrow.mentions
+    is_narrowed = narrow.constraint.requirement.forbids or (named - own) & words("excepting_words")
+    if kind == "action" or (is_narrowed and own != named):
+        return False
+    if own:
+        return own <= named and scope_words(Scope(scope.part.split()[-1])) <= own
+    is_plain = all(doubt.about != "role" for doubt in narrow.constraint.doubts)
+    # A rule that names a product of its own is not about another.
+    is_bare = words("reply_genres").isdisjoint(wide.constraint.sentence.terms)
+    is_spoken = kind == "tone" or (kind == "language" and narrow.is_general)
+    wholes = concepts("addressee_nouns" if is_spoken else "products")
+    is_cap = kind == "length" and wide.constraint.requirement.restricts
+    is_layout = kind == "format" and bool(narrow.constraint.requirement.markup) and not scope.name
+    is_total = wide.universal and (is_cap or kind in LOOSE_KINDS or is_layout)
+    is_whole = is_bare and len(named) == 1 and named <= wholes and (is_plain or kind == "count")
+    return is_total or is_whole or (kind == "tone" and wide.is_general)
+
+
+def _stand_together(wide: Binding, narrow: Binding) -> bool:
+    """Whether only topics part two plain rules, and something shows that they meet."""
+    ends, is_same = (wide, narrow), wide.thing == narrow.thing
+    is_named = bool(wide.thing and is_same) or wide.is_general or narrow.is_general
+    is_flat = is_same and any(each.constraint.requirement.forbids for each in ends)
+    are_plain = all(each.is_order or each.where.is_aside for each in ends)
+    if all(each.where.is_aside or not each.place for each in ends):
+        is_shown = are_plain or wide.place == narrow.place
+    elif wide.place == narrow.place:
+        is_shown = are_plain and (is_same or wide.constraint.kind != "action")
+    else:
+        # Under two headings, rules of one shape are most often each for its own case.
+        are_parallel = all((wide.where.beyond(narrow.where), narrow.where.beyond(wide.where)))
+        is_shown = (is_flat and wide.occasion == narrow.occasion) or (is_named and not are_parallel)
+        is_shown &= is_same and are_plain and not any(e.where.opens and e.place for e in ends)
+    return is_shown and are_topics(wide.where, narrow.where, is_named=is_named or is_flat)
 
 
 def _are_apart(one: Binding, other: Binding) -> bool:
     if None not in (one.request, other.request) and one.request != other.request:
         return True
-    is_nested = one.mentions <= other.mentions or other.mentions <= one.mentions
+    mine, theirs = one.mentions - other.thing, other.mentions - one.thing
+    is_nested = mine <= theirs or theirs <= mine
     return not (is_nested or one.pervades or other.pervades)
 
 
@@ -160,7 +203,7 @@ def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
         any(doubt.about == "exception" and not doubt.inferred for doubt in constraint.doubts)
         or any(each.kind == "unless" for clause in sentence.clauses for each in clause.conditions)
         # In "no capitals in links", the links are where the ban holds.
-        or (constraint.requirement.forbids and _is_a_place(constraint, group))
+        or (constraint.requirement.forbids and is_a_place(constraint, group))
         # Two slots that are filled in order look alike, and hold different values.
         or "SLOT" in phrase.words
         # In "it is basic: no bold" and "no data, no chart", "no" says how things are.
@@ -175,53 +218,36 @@ def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
     )
 
 
-def _is_a_place(constraint: Constraint, group: list[Constraint]) -> bool:
-    start = constraint.phrase.start
-    is_placed = constraint.sentence.whole.cut(start - 1, start).words in (
-        ("in",),
-        ("on",),
-        ("for",),
-    )
-    return is_placed and any(each.phrase.end < start for each in group)
-
-
 def _binding(
     constraint: Constraint, typed: list[Constraint], document: Document, discourse: Discourse
 ) -> Binding:
     """`typed` has the typed constraints of its sentence."""
-    sentence, thing, mentions = constraint.sentence, thing_of(constraint), frozenset[str]()
+    sentence, (thing, mentions) = constraint.sentence, things_of(constraint, typed)
     clause = sentence.clause_at(constraint.phrase.end - 1)
-    if clause and constraint in typed:
-        mentions = other_words(clause, [each.phrase for each in typed])
-        if constraint.requirement.forbids or (clause.bans and constraint.kind == "case"):
-            banned = (each for each in typed if not _is_a_place(each, typed))
-            named = [each.phrase for each in banned if each.kind not in ("length", "count")]
-            thing |= narrowing_words(constraint, clause, [*named, constraint.phrase])
-        elif constraint.kind == "case" and any(d.about == "part" for d in constraint.doubts):
-            thing = thing or content_words(clause.object)
     conditions = constraint.condition.clauses if constraint.condition else ()
-    conditions = tuple(each for each in conditions if not each.lower().startswith("wherever"))
-    sweeps = _SOLE if constraint.kind in ("format", "language", "case") else _EVERY_REPLY
+    is_general = constraint.absolute or bool(clause and _OF_REPLY.search(clause.phrase))
+    governors = discourse.context(sentence).governors
+    is_whole = bool(is_general or thing or _ALL & sentence.terms or len(sentence.clauses) > 1)
+    lapsed = tuple(g.text for g in governors if has_lapsed(g, sentence, is_whole=is_whole))
+    held = (c for c in conditions if c not in lapsed and not c.lower().startswith(_CONCESSIONS))
+    unknown = [g for g in governors if g.effect not in _UNDERSTOOD and g.text not in lapsed]
+    # Its own label is accounted for if it raises no doubt.
+    if constraint in typed and all(doubt.about != "context" for doubt in constraint.doubts):
+        unknown = [g for g in unknown if g.source is not sentence]
+    sweeps = _SOLE if constraint.kind in _STYLES else _EVERY_REPLY
     is_request = document.prompt.messages[sentence.message].role == "user"
     return Binding(
         constraint,
         thing,
-        _place(sentence, document, discourse),
-        occasion=frozenset((*map(_occasion, conditions), *sentence.branches)),
-        mentions=frozenset(word for word in mentions - thing if " in " not in word),
+        place_of(sentence, unknown, document),
+        occasion=frozenset((*map(_occasion, held), *sentence.branches)),
+        mentions=mentions,
         is_order=discourse.role(sentence) == "order" or all(d.inferred for d in constraint.doubts),
         universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
         request=sentence.message if is_request else None,
+        is_general=is_general,
+        lapsed=lapsed,
     )
-
-
-def _place(sentence: Sentence, document: Document, discourse: Discourse) -> tuple[Hashable, ...]:
-    unknown = (g for g in discourse.context(sentence).governors if g.effect not in _UNDERSTOOD)
-    place = tuple(each.text if each.form == "label" else each.source for each in unknown)
-    block = sentence.block
-    marker = document.text(block.message, block.start, block.content_start)
-    # Under such a heading, a numbered item may be a step.
-    return (*place, block) if place and marker.strip()[:1].isdigit() else place
 
 
 def _occasion(condition: str) -> frozenset[str]:

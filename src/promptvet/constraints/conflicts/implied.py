@@ -3,49 +3,53 @@
 That is too little to grade a reply on, and enough to contradict a plain rule.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.conflicts.loose import constraints_in
 from promptvet.constraints.content_words import Stated
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.kinds import case, count, formats, marks, wording
-from promptvet.constraints.model import Constraint
+from promptvet.constraints.kinds import case, count, formats, length, marks, wording
+from promptvet.constraints.model import Constraint, Requirement
 from promptvet.document import Document
-from promptvet.english import Clause, Matcher, words
+from promptvet.english import Clause, Matcher, Phrase, is_negated, words
 
+_QUOTED = Matcher("<!( of | from | like | about | not | than ) ( QUOTE | EMOJI )")
+_RULES = Matcher("<sign_of_a_rule>")
 _MEANS = Matcher("with | using | in | as | under | inside")
 
 
 def implied_constraints(
     typed: list[Constraint], document: Document, discourse: Discourse
 ) -> list[Constraint]:
-    """Only sentences that name what a typed ban or count names are read again."""
-    verbs: dict[str, set[str]] = defaultdict(set)
-    for each in typed:
-        if each.requirement.forbids or each.kind == "count":
-            for token in (t for t in each.phrase if t.tag in ("NOUN", "QUOTE")):
-                verbs[token.lemma].update(clause.verb for clause in each.sentence.clauses)
-    names, read = frozenset(verbs), {each.sentence for each in typed}
-    cues, found = words("marking_verbs") | {"NUM"}, list[Constraint]()
-    for sentence in document.sentences if names else ():
-        if sentence not in read and (shared := names & sentence.terms) and cues & sentence.terms:
-            reader = partial(_read, {verb for name in shared for verb in verbs[name]}, document)
-            found += constraints_in(sentence, reader, document, discourse)
-    return found
+    """Only sentences that name what a typed ban or limit names are read again."""
+    bans, verbs = [each for each in typed if each.requirement.forbids], words("marking_verbs")
+    read, reader = {each.sentence for each in typed}, partial(_read, document)
+    names = {t.lemma for each in bans for t in each.phrase if t.tag in ("NOUN", "QUOTE")}
+    names |= {"EMOJI" for each in bans if each.kind == "emoji"}
+    limits = (each.phrase for each in typed if each.kind in ("count", "length"))
+    units = {token.lemma for limit in limits for token in limit if token.tag == "NOUN"}
+    unread = [s for s in document.sentences if s not in read] if names or units else []
+    chosen = {s for s in unread if "NUM" in s.terms and units & s.terms}
+    chosen |= {s for s in unread if names & s.terms and verbs & s.terms}
+    return [c for each in chosen for c in constraints_in(each, reader, document, discourse)]
 
 
-def _read(known_verbs: set[str], document: Document, clause: Clause) -> Iterator[Stated]:
-    plain = replace(clause, verb="use")
-    for kind in (count, case, formats, marks, wording) if clause.is_order else ():
+def _read(document: Document, clause: Clause) -> Iterator[Stated]:
+    plain, rest = replace(clause, verb="use", mood="command", passive=False), clause.rest
+    is_said = clause.is_order and clause.verb in words("marking_verbs")
+    found: list[tuple[Requirement, Phrase]] = []
+    for said in _QUOTED.finditer(rest) if is_said else ():
+        term, sort = ("emoji", "emoji") if said.first.tag == "EMOJI" else (said.unquoted, "word")
+        found.append((wording.Wording((term,), Bounds(min=1), kind=sort), said))
+    is_rule = clause.is_order or _RULES.search(clause.phrase)
+    for kind in (count, length, *(case, formats, marks, wording) * is_said) if is_rule else ():
         for mention in kind.read(plain, document):
-            lead = clause.rest.cut(mention.start - 3, mention.start + 1)
-            is_means = clause.verb in words("marking_verbs") and _MEANS.search(lead)
-            is_counted = kind is count and clause.verb in known_verbs
-            if (is_means or is_counted) and not (mention.doubt or clause.negated):
-                phrase, rest = clause.phrase.cut(mention.start, mention.end), clause.rest
-                left = (clause.subject, rest.cut(end=phrase.start), rest.cut(phrase.end))
-                leftover = frozenset(token.lemma for part in left for token in part)
-                yield Stated(mention.requirement, phrase, leftover)
+            lead = rest.cut(mention.start - 3, mention.start + 1)
+            if not mention.doubt and (kind in (count, length) or _MEANS.search(lead)):
+                found.append((mention.requirement, clause.phrase.cut(mention.start, mention.end)))
+    for requirement, phrase in (each for each in found if not is_negated(clause, each[1].start)):
+        left = (clause.subject, rest.cut(end=phrase.start), rest.cut(phrase.end))
+        yield Stated(requirement, phrase, frozenset(t.lemma for part in left for t in part))

@@ -18,13 +18,17 @@ from promptvet.english import Clause, Matcher, Reading, table, words
 
 _Reader = Callable[[Clause], Iterable[Stated]]
 _EXCEPTS = Matcher("unless | except~ | instead !of | otherwise | else | aside | but")
+_PLACES_IT = Matcher("<sign_of_a_bookend>")
 # A longer sentence seldom bans a thing outright, and costs the most to parse.
-_LONGEST_BAN = 18
+_LONGEST_BAN = 15
+_PAIRED = frozenset({"not", "out", "off", "before"})
 # "Match → go on" is a branch, and what ends in a colon is finished by its list.
 _UNFINISHED = Matcher('→ | -> | => | ( : | "?" ) !_')
 
 
-def loose_constraints(document: Document, discourse: Discourse) -> list[Constraint]:
+def loose_constraints(
+    typed: list[Constraint], document: Document, discourse: Discourse
+) -> list[Constraint]:
     sentences = [sentence for sentence in document.sentences if sentence.block.kind != "heading"]
     listed = _under_bans(sentences)
     banning = listed | {sentence for sentence in sentences if _may_ban(sentence)}
@@ -37,8 +41,10 @@ def loose_constraints(document: Document, discourse: Discourse) -> list[Constrai
             for element, holders in _holding("bookends", sentences).items()
             for sentence in holders
             if element in bookends.ENDS or not words("edge_words").isdisjoint(sentence.terms)
-        },
+        }.union(filter(_PLACES_IT.search, sentences)),
     }
+    # A quoted opening or closing is a second end for one that is only described.
+    chosen[bookends.read] |= {each.sentence for each in typed if each.kind.endswith("s_with")}
     return [
         constraint
         for reader, found in chosen.items()
@@ -100,8 +106,8 @@ def _may_ban(text: Reading) -> bool:
     terms = text.terms
     # Further into a long sentence, "no" mostly describes.
     is_terse = "no" in terms and "no" in text.text.lower().replace("*", " ").split()[:6]
-    pairs = (words(f"ban_cue_pairs.{word}") for word in terms & {"not", "out", "before"})
-    return is_terse or not all(map(terms.isdisjoint, (words("ban_cues"), *pairs)))
+    paired = terms & _PAIRED and any(terms & words(f"ban_cue_pairs.{w}") for w in terms & _PAIRED)
+    return is_terse or bool(paired) or not terms.isdisjoint(words("ban_cues"))
 
 
 def _under_bans(sentences: list[Sentence]) -> set[Sentence]:
@@ -157,23 +163,26 @@ def _sharing_words(
     for sentence in (each for each in banning if _is_short(each)):
         for deed, _, leftover in (s for clause in sentence.clauses for s in action.read(clause)):
             if deed.forbids or sentence in listed:
-                named = {deed.params()["deed"], deed.params()["thing"], *leftover}
-                bans[frozenset(named - {"", "anything"})].add(sentence)
+                said = {deed.params()["deed"], deed.params()["thing"], *leftover}
+                bans[frozenset(said - {"", "anything"})].add(sentence)
     wanted = frozenset[str]().union(*bans)
-    forms = {word: word for word in wanted}
-    forms |= {word: key for word, key in table("synonyms").items() if key in wanted}
+    forms = {word: {word} for word in wanted}
+    for phrase, key in (*table("synonyms").items(), *table("verb_synonyms").items()):
+        if key in wanted:
+            forms.setdefault(phrase.partition(" ")[0], set()).add(key)
     terms, holders = frozenset(forms), defaultdict(set)
     for sentence in sentences if bans else ():
         for term in terms & sentence.terms:
-            holders[forms[term]].add(sentence)
+            for key in forms[term]:
+                holders[key].add(sentence)
         if "CODE" in sentence.terms:
             for code in wanted.intersection(sentence.text.lower().split("`")[1::2]):
                 holders[code].add(sentence)
     chosen: set[Sentence] = set()
-    for key, sources in bans.items():
-        sharers = set.intersection(*sorted((holders[word] for word in key), key=len))
-        sharers = {each for each in sharers - sources if _is_short(each, 1.5)}
-        if sharers := {each for each in sharers if each in listed or key & _demanded(each)}:
+    for named, sources in bans.items():
+        sharers = set.intersection(*sorted((holders[word] for word in named), key=len))
+        sharers = {each for each in sharers - sources if _is_short(each, 1.8)}
+        if sharers := {each for each in sharers if each in listed or named & _demanded(each)}:
             chosen |= sharers | sources
     return chosen
 

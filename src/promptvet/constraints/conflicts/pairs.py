@@ -16,12 +16,12 @@ def clashing_pairs(bindings: list[Binding]) -> Iterator[Conflict]:
     """For each constraint, the first that it cannot be met together with."""
     rules = distinct(bindings)
     index: dict[Hashable, list[Binding]] = defaultdict(list)
-    # Those that may hold beyond their heading are also filed, once each, under no heading.
-    wide = distinct((r for r in rules if r.is_certain or r.allows_no_exception), placed=False)
+    # A rule may hold beyond its heading, so each is also filed, once, under no heading.
+    wide = distinct(rules, placed=False)
     for rule, place in [*((r, r.place) for r in rules), *((r, ()) for r in wide if r.place)]:
         requirement = rule.constraint.requirement
-        for topic in requirement.topics:
-            index[topic, requirement.forbids, rule.thing, place, rule.occasion].append(rule)
+        for topic, thing in product(requirement.topics, {rule.thing, rule.thing | rule.mentions}):
+            index[topic, requirement.forbids, thing, place, rule.occasion].append(rule)
     for rule in rules:
         for other in _candidates(rule, index):
             first, second = sorted((rule.constraint, other.constraint), key=lambda c: c.span)
@@ -43,7 +43,7 @@ def distinct(bindings: Iterable[Binding], *, placed: bool = True) -> list[Bindin
         constraint = each.constraint
         place = each.place if placed else bool(each.place)
         where = (each.thing, place, each.occasion, each.mentions, each.request, constraint.scope)
-        standing = (each.is_certain, each.is_order, each.universal)
+        standing = (each.is_certain, each.is_order, each.universal, each.where.is_aside)
         unit = constraint.kind in ("length", "count") and constraint.params.get("unit")
         groups[unit, (where, standing)].setdefault(constraint.requirement, each)
     kept: set[Binding] = set()
@@ -66,7 +66,8 @@ def _candidates(rule: Binding, index: dict[Hashable, list[Binding]]) -> Iterator
         topics += ("literal", *(f"word {word}" for word in spaced.split()))
     # Two bans never clash.
     polarities = (False,) if requirement.forbids else (True, False)
-    things, places = _wider(rule.thing), dict.fromkeys((rule.place, ()))
+    things = dict.fromkeys((*_wider(rule.thing), *_wider(rule.thing | rule.mentions)))
+    places = dict.fromkeys((rule.place, ()))
     occasions = dict.fromkeys((rule.occasion, frozenset()))
     for key in product(dict.fromkeys(topics), polarities, things, places, occasions):
         yield from (other for other in index.get(key, ()) if other is not rule)
@@ -82,7 +83,7 @@ def _complete_each_other(one: Binding, other: Binding) -> bool:
     """One sentence says one thing: "JSON as plain text", "do not guess the date, guess a year"."""
     first, second = one.constraint, other.constraint
     if first.sentence is not second.sentence or first.kind != second.kind:
-        return False
+        return first.sentence is second.sentence and "bookend" in (first.kind, second.kind)
     if first.kind == "format":
         return first.polarity == second.polarity
     return first.kind in ("action", "language", "notation", "tone", "bookend")

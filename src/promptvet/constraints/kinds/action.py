@@ -7,18 +7,14 @@ from promptvet.constraints.content_words import Stated, concept, content_words
 from promptvet.constraints.model import Clash, Family, Requirement
 from promptvet.english import Clause, Matcher, Phrase, table, words
 
-_ALTERNATIVE = Matcher(
-    "( PUNCT | and | but ) ( not | never | no ) | instead of | rather than | such as"
-)
+_ALTERNATIVE = Matcher("<alternative_to_deed>")
 _ITEM = Matcher("item=( WORD&!CONJ&!PREP ){1,3} ( ( , ( or | and )? | or | nor ) | $ )")
-_MEANS = Matcher("with | using | as")
+_MEANS = Matcher("with | using | as | ( in | into | under ) !the")
+_ADDRESSEE = Matcher("DET? @addressee_nouns~ !!( DET | WH )")
+_HOLLOW = Matcher("( NOUN | ADJ | NAME ) @hollow_nouns~")
 _PREREQUISITE = Matcher("before ( you )? verb=( GERUND | VERB )")
-_CLASH = Clash(
-    "behaviour-conflict",
-    "one rule asks for what the other rules out",
-    "drop one of the two rules, or say when each applies",
-    "high",
-)
+_ADVICE = "drop one of the two rules, or say when each applies"
+_CLASH = Clash("behaviour-conflict", "one rule asks for what the other rules out", _ADVICE, "high")
 
 
 @dataclass(frozen=True)
@@ -54,6 +50,8 @@ def read(clause: Clause) -> Iterator[Stated]:
     contrary = table("contrary_verbs").get(clause.verb)
     verb, forbidden = contrary or clause.verb, clause.negated != bool(contrary)
     rest = clause.rest
+    if phrasal := rest and table("verb_synonyms").get(f"{verb} {rest.first.word}"):
+        verb, rest = phrasal, rest.cut(rest.start + 1)
     if alternative := _ALTERNATIVE.search(rest):
         rest = rest.cut(end=alternative.start)
     items = list(_ITEM.finditer(rest)) if forbidden and not clause.subject else []
@@ -63,10 +61,11 @@ def read(clause: Clause) -> Iterator[Stated]:
         return
     # In "tables must never appear", the subject is what is ruled on.
     target = clause.subject if verb == "appear" else clause.object
-    yield from _stated(clause, verb, forbidden, target, clause.subject, rest)
+    target = rest.cut(told.end) if (told := _ADDRESSEE.match(rest)) else target
+    yield from _stated(clause, verb, forbidden, target or rest.noun_phrase(), clause.subject, rest)
     if not forbidden and verb in words("marking_verbs") and (means := _MEANS.search(rest)):
         # "Explain it with a metaphor" asks for a metaphor.
-        yield from _stated(clause, "use", False, rest.cut(means.end), clause.subject, rest)
+        yield from _stated(clause, "include", False, rest.cut(means.end), clause.subject, rest)
     if not forbidden and (later := _PREREQUISITE.search(rest)):
         # "Ask before deleting files" bans deleting files without asking.
         first = content_words(rest.cut(end=later.start)) | {_synonym(verb), "without"}
@@ -76,13 +75,14 @@ def read(clause: Clause) -> Iterator[Stated]:
 
 
 def _synonym(verb: str) -> str:
-    return table("synonyms").get(verb, verb)
+    return table("verb_synonyms").get(verb) or table("synonyms").get(verb, verb)
 
 
 def _stated(
     clause: Clause, verb: str, forbidden: bool, target: Phrase, *parts: Phrase
 ) -> Iterator[Stated]:
-    head = target.head
+    is_light, hollow = verb in words("light_verbs"), _HOLLOW.search(clause.phrase)
+    head = hollow.first if is_light and hollow and hollow.last is target.head else target.head
     thing = concept(head) if head and head.lemma not in ("user", "me", "you") else ""
     if head and head.tag not in ("NOUN", "NAME", "PRON"):
         thing = min(content_words(target.source.at(head.start, head.end)), default="")
@@ -90,13 +90,16 @@ def _stated(
     first = parts[-1].first.tag if parts[-1] and not head else "PREP"
     if first not in ("PREP", "TO", "ADV") or (parts[-1] and parts[-1].last.tag in ("PREP", "TO")):
         return
-    deed, thing = (thing, "") if verb in words("light_verbs") else (_synonym(verb), thing)
-    leftover = content_words(clause.label, *parts) - {deed, thing} - words("light_verbs")
-    if forbidden and not thing and (clause.is_absolute or (leftover and not head)):
-        # "Never push to main" bans pushing anything there.
-        thing = "anything"
     # A lone "Stop." leaves out what it is about.
     if not (forbidden or parts[-1] or clause.is_absolute or clause.restrictions):
         return
-    if deed and deed not in words("idle_words") and thing not in words("pointing_words"):
-        yield Stated(Action(deed, thing, forbidden), clause.phrase, leftover)
+    said = content_words(clause.label, *parts) - words("light_verbs")
+    # "Give the answer" is both to answer and to reveal it.
+    is_told = not is_light or _synonym(verb) == "reveal"
+    for deed, acted_on in [(thing, "")] * is_light + [(_synonym(verb), thing)] * is_told:
+        leftover = said - {deed, acted_on, hollow and hollow.last.lemma}
+        # "Never push to main" bans pushing anything there, and "no comments" commenting anything.
+        is_open = forbidden and (is_light or clause.is_absolute or (leftover and not head))
+        action = Action(deed, acted_on or "anything" * bool(is_open), forbidden)
+        if deed and deed not in words("idle_words") and acted_on not in words("pointing_words"):
+            yield Stated(action, clause.phrase, leftover)

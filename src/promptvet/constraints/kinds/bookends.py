@@ -3,31 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from promptvet.constraints.content_words import Stated, words_around
+from promptvet.constraints.content_words import Stated, concept, words_around
+from promptvet.constraints.kinds.edges import Edge
 from promptvet.constraints.model import Clash, Family, Requirement
-from promptvet.english import Clause, Matcher, is_negated, meaning, words
+from promptvet.english import Clause, Matcher, Reading, is_negated, meaning, table, words
 
-_PLACED = Matcher(
-    "edge=@edge_words~ part=( WORD&!PREP ){0,3}? ( with | without | on | by ) thing=_+"
-    " | edge=@edge_words ( sentence | line | thing | words ) part=( PREP ( WORD&!MODAL ){1,3}? )?"
-    " ( MODAL ( ADV | NOT )? be | is ) thing=_+"
-)
-_PUT = Matcher(
-    "thing=( WORD&!MODAL&!AUX&!VERB | to ){1,4}? ( MODAL | AUX | VERB )* only?"
-    " ( at the very? edge=@edge_words | edge=( first | last ) $ )"
-)
-_ELEMENT = Matcher("( DET | ADJ | NUM | NOUN | POSS )* name=@bookends~ !( NOUN&!help )")
+_PLACED = Matcher("<edge_then_bookend>")
+_PUT = Matcher("<bookend_then_edge>")
+_ELEMENT = Matcher("<listed_bookend>")
+_OTHER = Matcher("<unlisted_bookend>")
+# "Start with the tests" orders the work, and not the reply.
+_FIRST_STEP = Matcher("ADV? ( start | begin ) ( with | by | on )")
 _DESCRIBES = Matcher("( GERUND | that | of | about | , ) _+")
 # These can stand at only one end, so to name them is to place them.
 ENDS = {"greeting": "start", "preamble": "start", "sign-off": "end"}
-# A reply can open or close with both of these at once.
-_ALIKE = (
-    {"summary", "answer", "preamble"},
-    {"reasoning", "preamble"},
-    {"thanks", "sign-off"},
-    {"thanks", "greeting", "preamble"},
-    {"question", "call to action"},
-)
 
 
 @dataclass(frozen=True)
@@ -38,6 +27,7 @@ class Bookend(Requirement):
     forbidden: bool = False
     kind: str = "bookend"
     family: Family = "structural"
+    topics = ("edges",)
 
     @property
     def forbids(self) -> bool:
@@ -47,6 +37,13 @@ class Bookend(Requirement):
         return f"{'never ' * self.forbidden}{self.edge}s with the {self.element}"
 
     def clash(self, other: Requirement) -> Clash | None:
+        if isinstance(other, Edge) and not other.forbidden:
+            named = _ELEMENT.search(Reading(text := other.options[0]))
+            element = meaning("bookends", named["name"]) if named else "question" * ("?" in text)
+            quoted = Bookend(element, other.kind.removesuffix("s_with"))
+            # Words that are not known may be the very thing: a disclaimer, but not a link.
+            is_known = element or self.element in words("unquoted_bookends")
+            return (self.clash(quoted) or quoted.clash(self)) if is_known else None
         if not isinstance(other, Bookend) or self.forbidden:
             return None
         both = {self.element, other.element}
@@ -56,21 +53,26 @@ class Bookend(Requirement):
             clashes = self.edge != other.edge and self.element in ("answer", "summary", "sources")
         else:
             # Anything may follow a greeting and still open the reply.
-            are_apart = both.isdisjoint(ENDS) and not any(both <= alike for alike in _ALIKE)
+            groups = ({*each.split(" / ")} for each in words("alike_bookends"))
+            are_apart = both.isdisjoint(ENDS) and not any(both <= group for group in groups)
             clashes = are_apart and self.edge == other.edge
-        message = f"no reply can {self.edge} as both rules say"
-        advice = f"keep one way to {self.edge}, or say which comes first"
-        return Clash("edge-conflict", message, advice, "high") if clashes else None
+        why = f"no reply can {self.edge} as both rules say"
+        fix = f"keep one way to {self.edge}, or say which comes first"
+        # Two names that are not listed may be for one thing.
+        new = both - {*table("bookends").values()}
+        return Clash("edge-conflict", why, fix, "medium" if new else "high") if clashes else None
 
 
 def read(clause: Clause) -> Iterator[Stated]:
     if clause.mood not in ("command", "statement") or clause.modality == "may":
         return
-    placed = _PLACED.search(clause.phrase) or _PUT.search(clause.subject and clause.phrase)
-    placed = placed or _PUT.match(clause.rest)
+    worded = _PLACED.search(clause.phrase)
+    placed = worded or _PUT.search(clause.subject and clause.phrase) or _PUT.match(clause.rest)
     thing = placed["thing"] if placed else clause.object
     named = _ELEMENT.match(thing)
     element = meaning("bookends", named["name"]) if named else ""
+    if not named and worded and not _FIRST_STEP.match(clause.phrase):
+        element = concept(named.last) if (named := _OTHER.match(thing)) else ""
     if not named or not (placed or element in ENDS):
         return
     edge = meaning("edge_words", placed["edge"]) if placed else ENDS[element]
@@ -81,5 +83,5 @@ def read(clause: Clause) -> Iterator[Stated]:
         taken += [] if forbidden else [tail]
     taken += [placed["edge"]] if placed else []
     leftover = words_around(clause, *taken) - words("edge_words") - words("light_verbs")
-    leftover -= {*element.split(), "sentence", "line", "thing", "say", "list", "without", "belong"}
+    leftover -= {*element.split(), *words("placing_words"), *["before"] * (not forbidden)}
     yield Stated(Bookend(element, edge, forbidden), clause.phrase, leftover)

@@ -65,7 +65,7 @@ class Case(Requirement):
         compatible = both in ({"title", "initial"}, {"upper", "initial"}) or (
             "capitalised" in both and "lower" not in both
         )
-        if (len(both) == 1) != other.forbidden or compatible:
+        if (len(both) == 1) != other.forbidden or (compatible and not other.forbidden):
             return None
         message = f"no text is in both {self.describe()} and {other.describe()}"
         if other.forbidden:

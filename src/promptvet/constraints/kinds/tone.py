@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, product
 
-from promptvet.constraints.content_words import Stated, words_around
+from promptvet.constraints.content_words import Stated, concepts, words_around
 from promptvet.constraints.model import Clash, Family, Requirement
 from promptvet.english import Clause, Match, Matcher, is_negated, meaning, words
 
@@ -15,10 +15,7 @@ _CHOICE = Matcher("or @traits")
 _MANNER = Matcher("@tone_nouns~")
 _REPLY = Matcher("answer~ | reply~ | response~ | message~ | assistant")
 # Adjectives beside a trait, which may be traits that are not listed; or a likeness.
-_ALONGSIDE = Matcher(
-    "( , | and ) ( ADJ | PARTICIPLE | GERUND ) !!( , | and | $ | @tone_nouns )"
-    " | ( like | as if | as though ) _+"
-)
+_ALONGSIDE = Matcher("<beside_a_trait>")
 _DUMMY = Matcher("( keep | make ) it=it")
 
 
@@ -64,7 +61,8 @@ def read(clause: Clause) -> Iterator[Stated]:
         return
     dummies = (match["it"] for match in _DUMMY.finditer(clause.phrase))
     leftover = words_around(clause, *found, *_ALONGSIDE.finditer(clause.rest), *dummies)
-    leftover -= words("tone_nouns") | words("tone_verbs") | words("tone_degrees")
+    verbs = words("tone_verbs") - words("case_titles")
+    leftover -= concepts("tone_nouns") | words("tone_degrees") | verbs
     # In "warm but firm", each is a thing of its own to get right.
     is_balance = "but" in clause.rest.words
     for (forbidden, _), run in groupby(

@@ -3,7 +3,8 @@
 ## What it does
 
 Compares what a reply must start or end with, what it must not, and what its format allows. The
-ends may be given as wording, or named: a greeting, a summary, a disclaimer.
+ends may be given as wording, or named: a greeting, a summary, a disclaimer. A name that is not a
+known one, such as "a cliffhanger", gives a medium finding.
 
 ## Why is this bad?
 

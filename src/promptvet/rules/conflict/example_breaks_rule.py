@@ -35,6 +35,7 @@ from promptvet.constraints.checking import check_constraint
 from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import distinct
 from promptvet.constraints.conflicts.samples import Sample, find_samples
+from promptvet.constraints.content_words import concepts
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Result
@@ -66,7 +67,7 @@ def check(spec: Spec) -> Iterator[Fault]:
 def _is_plain(rule: Binding) -> bool:
     """Whether it is certain, given a sample of its part. Code need not find that in a reply."""
     constraint = rule.constraint
-    is_certain = all(doubt.about == "part" and rule.thing for doubt in constraint.doubts)
+    is_certain = all(d.about in ("part", "role") and rule.thing for d in constraint.doubts)
     return is_certain and constraint.requirement.checkable and not rule.occasion
 
 
@@ -88,9 +89,8 @@ def _verdict(spec: Spec, rule: Binding, sample: Sample, passage: Passage) -> Res
     if sample.is_reply:
         return check_constraint(constraint, passage, assume_conditions=False)
     if sample.part:
-        is_bound = sample.part == rule.thing or (
-            rule.pervades and sample.part <= words("reply_genres")
-        )
+        pieces = concepts("reply_genres") | concepts("sample_pieces")
+        is_bound = sample.part == rule.thing or (rule.pervades and sample.part <= pieces)
     else:
         # After a ban, a bare example may show what is banned; after a minimum, only how to start.
         is_short = isinstance(requirement, Length) and all(
