@@ -8,8 +8,8 @@ from promptvet.document.parts import Block, Branch, Placeholder
 from promptvet.document.prompt import Message, Syntax
 from promptvet.english.masking import POSITIONAL
 
-_PLACEHOLDER = re.compile(
-    r"""(?=[{$\[%])(?:
+_PLACEHOLDER = (
+    r"""(?x)(?=[{$\[%])(?:
       (?P<statement>\{%[^%]{0,400}%\}|\{\{~?\s*(?:[\#/^>]|else\b|role\s)[^{}]{0,200}\}\})
     | (?<!\$)\{\{\{?~?\s*(?P<double_brace>[A-Za-z_@][\w.-]*)[^{}]{0,200}\}\}\}?
     | \$\{(?P<dollar_brace>[A-Za-z_][\w .-]{0,80})[^{}\n]{0,200}\}
@@ -18,8 +18,7 @@ _PLACEHOLDER = re.compile(
     | (?<![\w\]!])\[(?P<bracket>[A-Z][A-Z_ ]{1,60}[A-Z])\](?![(\[:])
     | (?P<positional>"""
     + POSITIONAL
-    + "))",
-    re.VERBOSE,
+    + "))"
 )
 _STYLES: dict[Syntax, set[str]] = {
     "any": {
@@ -38,7 +37,7 @@ _STYLES: dict[Syntax, set[str]] = {
     "dollar": {"dollar", "dollar_brace", "bracket"},
 }
 _INLINE_CODE = re.compile(r"`[^`\n]{1,400}`")
-_CONDITIONAL = re.compile(
+_CONDITIONAL = (
     r"\{%-?\s*(if|elif|else|endif)\b([^%]{0,400}?)-?%\}"
     r"|\{\{~?\s*(#if|#unless|else|/if|/unless)\b([^{}]{0,200})\}\}"
 )
@@ -50,7 +49,7 @@ def find_placeholders(
 ) -> Iterator[Placeholder]:
     text = message.text
     code: list[tuple[int, int]] | None = None
-    for match in _PLACEHOLDER.finditer(text, message.body_start):
+    for match in re.compile(_PLACEHOLDER).finditer(text, message.body_start):
         style = match.lastgroup or ""
         if style not in _STYLES[syntax] or (syntax == "any" and match[style].isdigit()):
             continue
@@ -82,7 +81,7 @@ class Branches:
     def __init__(self, text: str) -> None:
         self._starts = [0]
         self._arms: list[tuple[Branch, ...]] = [()]
-        for match in _CONDITIONAL.finditer(text) if "{" in text else ():
+        for match in re.finditer(_CONDITIONAL, text) if "{" in text else ():
             word, test = match[1] or match[3], (match[2] or match[4] or "").strip()
             arms = self._arms[-1]
             if word in ("if", "#if", "#unless"):

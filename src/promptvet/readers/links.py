@@ -7,17 +7,14 @@ from urllib.parse import unquote
 
 from promptvet.document.prompt import Prompt
 
-_FENCE_CODE_OR_LINK = re.compile(
-    r"""^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$
+_FENCE_CODE_OR_LINK = r"""(?mx)^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$
       | (?P<ticks>`{1,2}+)[^`\n]{1,500}+(?P=ticks)
       | <!--[^>]{0,2000}+>
       | (?<![\w\]\\])\[[^\[\]\n]{0,300}+\]\(\ ?(?P<target><[^<>\n]{1,300}+>|[^\s()]{1,300}+)
         (?:\ "[^"\n]{0,200}+")?\ ?\)
-      | ^\[[^\^\]\n]{1,100}+\]:\ ++(?P<defined>\S{1,300}+)$""",
-    re.M | re.X,
-)
+      | ^\[[^\^\]\n]{1,100}+\]:\ ++(?P<defined>\S{1,300}+)$"""
 # Addresses, paths from some other root, and paths that stand for any file.
-_NOT_BESIDE = re.compile(r"^(?:[a-z][\w+.-]*:|[/~#@]|www\.)|[{}<>$*\[\]…]|\.\.\.|path/to/", re.I)
+_NOT_BESIDE = r"(?i)^(?:[a-z][\w+.-]*:|[/~#@]|www\.)|[{}<>$*\[\]…]|\.\.\.|path/to/"
 _FILE_OR_FOLDER = re.compile(r"\.[A-Za-z]\w{0,7}$|/")
 
 
@@ -43,12 +40,12 @@ def _may_link_beside(text: str) -> bool:
 def local_links(text: str, start: int = 0) -> Iterator[Link]:
     """The links outside code whose target is a relative path."""
     fence = ""
-    for match in _FENCE_CODE_OR_LINK.finditer(text, start):
+    for match in re.compile(_FENCE_CODE_OR_LINK).finditer(text, start):
         group = "target" if match["target"] else "defined"
         if match["fence"]:
             closes = match["fence"].startswith(fence) and not match["info"].strip()
             fence = match["fence"] if not fence else "" if closes else fence
         elif match[group] and not fence:
             path = unquote(match[group].strip("<>").partition("#")[0].partition("?")[0])
-            if _FILE_OR_FOLDER.search(path) and not _NOT_BESIDE.search(path):
+            if _FILE_OR_FOLDER.search(path) and not re.search(_NOT_BESIDE, path):
                 yield Link(path, *match.span(group))

@@ -25,7 +25,7 @@ _NAMED: dict[str, Syntax] = {
 }
 _SYNTAX: dict[str, Syntax] = {**_NAMED, "jinja": "jinja", "handlebars": "handlebars"}
 
-_LANDMARK = re.compile(r"^(?:[ \t]*+(`{3,}+|~{3,}+)(.*+)|(---)[ \t]*+$| {0,3}\#{1,6}[ \t])", re.M)
+_LANDMARK = r"(?m)^(?:[ \t]*+(`{3,}+|~{3,}+)(.*+)|(---)[ \t]*+$| {0,3}\#{1,6}[ \t])"
 
 
 def prompt_from_text(
@@ -95,7 +95,7 @@ def read(text: str, path: str | None, format: str, reading: Reading) -> Iterator
 def _landmarks(text: str, start: int) -> tuple[list[tuple[int, int]], bool]:
     """The lines of `---` outside fences, and whether there is a heading."""
     separators, headed, fence = [], False, ""
-    for match in _LANDMARK.finditer(text, start):
+    for match in re.compile(_LANDMARK).finditer(text, start):
         marker, info, dashes = match.groups()
         if fence:
             if marker and marker.startswith(fence) and not info.strip():

@@ -29,13 +29,10 @@ _SYSTEM_IN_FRONT = (
 )
 _INVOKED = ("skill", "command")
 _ATTACHING = (*_INVOKED, "rules", "mdc", "instructions", "agent")
-_ATTACHMENT = re.compile(
-    r"""(?=[`@#])(?:```[\s\S]*?(?:```|\Z)|`[^`\n]*+`
+_ATTACHMENT = r"""(?x)(?=[`@#])(?:```[\s\S]*?(?:```|\Z)|`[^`\n]*+`
     | (?<![^\s(])(@(?:[\w~./-]{0,200}\.[A-Za-z]\w{0,9}|[~.]{1,2}/[\w./-]++|[\w./-]{1,200}/)
                   (?![\w/-])
-                 |\#(?:file|folder|tool):[\w~./-]{0,200}[\w/]))""",
-    re.X,
-)
+                 |\#(?:file|folder|tool):[\w~./-]{0,200}[\w/]))"""
 _SET_BY_THE_TOOL = re.compile(r"\$\{(?:CLAUDE_[A-Z_]++|workspaceFolder\w*+)\}")
 
 
@@ -81,7 +78,7 @@ def _references(prompt: Prompt) -> Iterator[str]:
     """The files that the tool would attach, and the variables that only it knows."""
     body = prompt.messages[0].body
     if prompt.format in _ATTACHING and ("@" in body or "#file:" in body or "#tool:" in body):
-        yield from filter(None, _ATTACHMENT.findall(body))
+        yield from filter(None, re.findall(_ATTACHMENT, body))
     if prompt.format in _INVOKED:
         yield from _SET_BY_THE_TOOL.findall(body)
 

@@ -5,16 +5,16 @@ import re
 from promptvet.document.lexical import fence_around
 
 # Control characters other than tab and line feed, marks that reorder or hide text, and surrogates.
-_UNSAFE = re.compile(
+_UNSAFE = (
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff"
     r"\ud800-\udfff\U000e0000-\U000e007f]"
 )
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!@]|(?<=:)/(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
+_MARKUP = r"[\\`*_\[\]<>|~&$#!@]|(?<=:)/(?=/)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )"
 
 
 def printable(text: str) -> str:
     """`text` with what a terminal would obey or hide spelled out, as in `\\x1b`. Keeps lines."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    return re.sub(_UNSAFE, lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -25,7 +25,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def markdown_text(text: str, limit: int | None = None) -> str:
     """One line that Markdown shows as it is, also in a table's cell."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text, limit))
+    return re.sub(_MARKUP, r"\\\g<0>", one_line(text, limit))
 
 
 def markdown_block(text: str, language: str = "text") -> str:

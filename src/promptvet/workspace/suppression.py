@@ -12,10 +12,9 @@ from promptvet.rules.finding import Finding
 
 # A search for a colon is many times faster than one for a letter in either case.
 _MENTION = re.compile(r":(?<=promptvet:)\s{0,99}ignore", re.IGNORECASE)
-_DIRECTIVE = re.compile(
-    r"^[-~! \t]*+promptvet:\s{0,99}ignore(?P<file>-file)?"
-    r"(?:[ \t]?\[(?P<names>[\w,\s-]{0,999})\]|(?![ \t]?\[|-?\w))",
-    re.IGNORECASE | re.MULTILINE,
+_DIRECTIVE = (
+    r"(?im)^[-~! \t]*+promptvet:\s{0,99}ignore(?P<file>-file)?"
+    r"(?:[ \t]?\[(?P<names>[\w,\s-]{0,999})\]|(?![ \t]?\[|-?\w))"
 )
 # A comment never holds its own opener, so one that is left open cannot swallow the next.
 _COMMENT = re.compile(
@@ -80,7 +79,7 @@ def _directives(text: str) -> Iterator[tuple[int, re.Match[str], re.Match[str]]]
     for comment in _COMMENT.finditer(text):
         number += text.count("\n", counted, comment.start())
         counted = comment.start()
-        for directive in _DIRECTIVE.finditer("".join(filter(None, comment.groups()))):
+        for directive in re.finditer(_DIRECTIVE, "".join(filter(None, comment.groups()))):
             yield number, comment, directive
 
 

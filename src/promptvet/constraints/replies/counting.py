@@ -15,12 +15,12 @@ from promptvet.english.numbers import value_of
 if TYPE_CHECKING:
     from promptvet.constraints.replies.passage import Passage
 
-_PLACEHOLDER = re.compile(r"\[[^\[\]\n]*\](?!\()|\{[\w ]+\}")
-_EMPHASIS = re.compile(r"\*\*[^\s*][^\n*]*\*\*|\*[^\s*][^\n*]*\*|(?<!\w)_[^\s_][^\n_]*_(?!\w)")
-_HASHTAG = re.compile(r"(?<![\w#&/])#\d*[^\W\d]\w*")
+_PLACEHOLDER = r"\[[^\[\]\n]*\](?!\()|\{[\w ]+\}"
+_EMPHASIS = r"\*\*[^\s*][^\n*]*\*\*|\*[^\s*][^\n*]*\*|(?<!\w)_[^\s_][^\n_]*_(?!\w)"
+_HASHTAG = r"(?<![\w#&/])#\d*[^\W\d]\w*"
 _PICTURE = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
 # A flag, a keycap, or pictures joined into one.
-_EMOJI = re.compile(
+_EMOJI = (
     "[\U0001f1e6-\U0001f1ff]{2}|.\ufe0f?\u20e3"
     f"|(?:{_PICTURE}|.(?=\ufe0f))(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d{_PICTURE})*"
 )
@@ -204,7 +204,7 @@ def _questions(passage: "Passage") -> Iterable[int]:
 
 
 def _emoji(passage: "Passage") -> Iterable[int]:
-    found = _EMOJI.findall(passage.prose)
+    found = re.findall(_EMOJI, passage.prose)
     return [sum(each not in _DINGBATS for each in found), len(found)]
 
 
@@ -243,8 +243,8 @@ _COUNTERS: dict[str, Callable[["Passage"], Iterable[int]]] = {
     "sections": _sections,
     "headings": _headings,
     "heading_levels": lambda passage: [len({level for level, _ in passage.layout.headings})],
-    "highlights": lambda passage: [len(_EMPHASIS.findall(passage.text))],
-    "placeholders": lambda passage: [len(_PLACEHOLDER.findall(passage.text))],
+    "highlights": lambda passage: [len(re.findall(_EMPHASIS, passage.text))],
+    "placeholders": lambda passage: [len(re.findall(_PLACEHOLDER, passage.text))],
     # With and without the header.
     "rows": lambda passage: [n for rows, _ in passage.layout.tables for n in (rows, rows + 1)],
     "columns": lambda passage: [columns for _, columns in passage.layout.tables],
@@ -252,7 +252,7 @@ _COUNTERS: dict[str, Callable[["Passage"], Iterable[int]]] = {
     "code_blocks": lambda passage: [len(passage.layout.code_blocks)],
     "responses": lambda passage: [len(passage.divisions)] if passage.separator else [],
     "questions": _questions,
-    "hashtags": lambda passage: [len(_HASHTAG.findall(passage.prose))],
+    "hashtags": lambda passage: [len(re.findall(_HASHTAG, passage.prose))],
     "emoji": _emoji,
     "exclamation_marks": lambda passage: _marks(passage, "!！"),
     "links": _links,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from promptvet.constraints.replies.layout import is_heading
 
-_LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•◦▪●‣]|\d{1,3}[.)])[ \t]+")
+_LIST_MARKER = r"[ \t]*(?:[-*+•◦▪●‣]|\d{1,3}[.)])[ \t]+"
 _LONGEST_LABEL = 6
 # A part ends at the next label whose rank is no greater. A heading's rank is its level.
 _BOLD, _INLINE, _LISTED = 7, 8, 9
@@ -27,7 +27,7 @@ def plain_name(name: str) -> str:
 
 def unlisted(line: str) -> str:
     """A line without its list marker."""
-    marker = _LIST_MARKER.match(line)
+    marker = re.match(_LIST_MARKER, line)
     return line[marker.end() :] if marker else line
 
 

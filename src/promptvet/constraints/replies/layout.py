@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-_DOT_BULLET = re.compile(r"(?m)^([ \t]*)[•◦▪●‣](?=\s)")
+_DOT_BULLET = r"(?m)^([ \t]*)[•◦▪●‣](?=\s)"
 _BLOCKS = ("Paragraph", "Item", "Heading", "CodeBlock", "HtmlBlock", "Table")
 _TALLIES = {"Strong": "bold", "Emphasis": "italics", "Link": "links", "BlockQuote": "quotes"}
 
@@ -50,7 +50,7 @@ def read_layout(text: str) -> Layout:
     reader = _Reader()
     # Elsewhere than under a lead-in, a dash may open a line of dialogue.
     text = text.replace("\n– ", "\n- ") if ":\n– " in text.replace("\n\n", "\n") else text
-    source = _DOT_BULLET.sub(r"\1-", text).encode("utf-8", "replace").decode()
+    source = re.sub(_DOT_BULLET, r"\1-", text).encode("utf-8", "replace").decode()
     events: Any = pyromark.events(source, options=pyromark.Options.ENABLE_TABLES)
     for event in events:
         name, value = _tagged(event)

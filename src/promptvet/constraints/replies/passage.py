@@ -12,15 +12,12 @@ from promptvet.constraints.replies.sentences import Sentences, find_sentences
 from promptvet.english import words
 
 _FENCED = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:\n?[ \t]*\1[`~]*[ \t]*$|\Z)")
-_NOT_PROSE = re.compile(
-    r"""``[^\n]{1,400}?``|`[^`\n]{1,400}`
+_NOT_PROSE = r"""(?x)``[^\n]{1,400}?``|`[^`\n]{1,400}`
     | (?<=\])\([^\s()]{1,2000}\) | \b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]"'*]
     | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
     | (?<![\w/.<*-])(?:(?:~|\.\.?)?/|[A-Z]:\\)[\w.\\/-]*\w
-    | (?<![\w/.-])(?:[\w.-]{1,80}/){1,20}[\w-]{1,80}\.[a-z]{1,5}\b""",
-    re.VERBOSE,
-)
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")
+    | (?<![\w/.-])(?:[\w.-]{1,80}/){1,20}[\w-]{1,80}\.[a-z]{1,5}\b"""
+_UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]"
 _AROUND_A_WORD = ".,;:!?()[]\"'“”‘’*_"
 
 
@@ -72,7 +69,7 @@ class Passage:
     def prose(self) -> str:
         """The text without code, URLs, addresses and paths. Of JSON, only its strings."""
         is_json = self.data is not None and self.unfenced[:1] in "{["
-        return _NOT_PROSE.sub("", text_of(self.data) if is_json else self.without_code_blocks)
+        return re.sub(_NOT_PROSE, "", text_of(self.data) if is_json else self.without_code_blocks)
 
     @cached_property
     def layout(self) -> Layout:
@@ -84,7 +81,7 @@ class Passage:
 
     @property
     def has_spaced_words(self) -> bool:
-        return len(_UNSPACED.findall(self.text)) * 4 <= len(self.text)
+        return len(re.findall(_UNSPACED, self.text)) * 4 <= len(self.text)
 
     @cached_property
     def lines(self) -> list[str]:

@@ -40,7 +40,7 @@ _COMMENT_MARK = re.compile(
 # The marks around a whole value in front matter hold no quotation.
 _VALUE_QUOTE = re.compile(r"""(?m)(?<=: )["']|["']$""")
 # Nor do those of a key that names a note or its reader: `"_comment": "..."`.
-_KEYED_NOTE = re.compile(
+_KEYED_NOTE = (
     r"""(?i)(?<![\w"])"?\w{0,20}(?:comment|content|note|audit|review|grade|eval)\w{0,20}"?[:=] ?"""
     r'''"[^"\n]{1,400}"'''
 )
@@ -138,7 +138,7 @@ def _uncover(text: str) -> str:
     # A stop in each mark's place keeps a comment apart from the sentence around it.
     plain = _COMMENT_MARK.sub(lambda m: ("" if m["directive"] else "!").ljust(len(m[0])), text)
     if ': "' in plain or ':"' in plain or '="' in plain:
-        plain = _KEYED_NOTE.sub(_unquote, plain)
+        plain = re.sub(_KEYED_NOTE, _unquote, plain)
     return plain
 
 

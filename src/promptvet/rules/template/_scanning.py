@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from promptvet.constraints import Spec
 
 _INLINE_CODE = re.compile(r"``[^\n]{1,400}?``|`[^`\n]{1,400}+`|\$\$[^$]{1,2000}+\$\$")
-_NOT_RENDERED = re.compile(
-    r"\{%-?\s*+(?:raw|verbatim)\s*+-?%\}.*?(?:\{%-?\s*+end(?:raw|verbatim)\s*+-?%\}|\Z)"
-    r"|\{\{!--.*?(?:--\}\}|\Z)|\{\{!.*?(?:\}\}|\Z)|\{\{\{\{.*?(?:\{\{\{\{/\w++\}\}\}\}|\Z)",
-    re.S,
+_NOT_RENDERED = (
+    r"(?s)\{%-?\s*+(?:raw|verbatim)\s*+-?%\}.*?(?:\{%-?\s*+end(?:raw|verbatim)\s*+-?%\}|\Z)"
+    r"|\{\{!--.*?(?:--\}\}|\Z)|\{\{!.*?(?:\}\}|\Z)|\{\{\{\{.*?(?:\{\{\{\{/\w++\}\}\}\}|\Z)"
 )
 _JINJA_COMMENT = re.compile(r"(?<!\{)\{#.*?(?:#\}|\Z)", re.S)
 
@@ -24,7 +23,7 @@ def rendered_texts(spec: Spec) -> Iterator[tuple[int, str]]:
     for number, turn in enumerate(spec.prompt.messages):
         text = " " * turn.body_start + turn.body
         if syntax != "python" and "{" in text:
-            text = _NOT_RENDERED.sub(_blank, text)
+            text = re.sub(_NOT_RENDERED, _blank, text)
             text = _JINJA_COMMENT.sub(_blank, text) if syntax == "jinja" else text
         yield number, text
 

@@ -42,15 +42,12 @@ from promptvet.rules.template._engines import Slip, block_slips, format_slips, j
 from promptvet.rules.template._scanning import prose_texts, rendered_texts
 
 _NAME = r"[A-Za-z_][\w.]{0,60}+"
-_HALF_BRACED = re.compile(
-    rf"""(?=[{{$])(?<![\w\\^}}{{$])(?:
+_HALF_BRACED = rf"""(?x)(?=[{{$])(?<![\w\\^}}{{$])(?:
         \{{\{{(?P<short>\ ?{_NAME}\ ?)\}}(?!\}})
       | \{{(?P<long>\ ?{_NAME}\ ?)\}}\}}
       | \{{\{{(?P<open>\ ?{_NAME})(?![^{{}}]{{0,400}}+\}})
       | \$\{{(?P<dollar>{_NAME})(?!\ ?[-=?:|&!<>+*(\[]|[^{{}}\n]{{0,400}}+\}})
-    )""",
-    re.X,
-)
+    )"""
 _SPACED_NAME = re.compile(r"\{\{ ?([A-Za-z_]\w*+(?: \w++){1,3}+) ?\}\}")
 _OPERATORS = frozenset(["if", "else", "not", "and", "or", "in", "is"])
 # A text with none of these has no slip, and is not scanned.
@@ -94,7 +91,7 @@ def _fix(slip: Slip, fails: bool) -> Fix | None:
 
 def _half_braced(number: int, text: str, syntax: str) -> Iterator[Slip]:
     strict = syntax in ("jinja", "handlebars")
-    for match in _HALF_BRACED.finditer(text):
+    for match in re.finditer(_HALF_BRACED, text):
         kind = match.lastgroup or ""
         if (kind == "dollar") != (syntax == "dollar") and syntax != "any":
             continue

@@ -37,9 +37,7 @@ from promptvet.document.marks import SLOT
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix
 
-_HEADING_OR_PROSE = re.compile(
-    r"^(?:#{2,6} \S|[-*\d. ]{0,5}[A-Z][a-z]++,?(?: [\w'’,-]++){3,}+[.!?:])", re.M
-)
+_HEADING_OR_PROSE = r"(?m)^(?:#{2,6} \S|[-*\d. ]{0,5}[A-Z][a-z]++,?(?: [\w'’,-]++){3,}+[.!?:])"
 _AT_MARGIN = re.compile(r"\n[ \t]*\n\S|^[A-Z][a-z]+\b[^\n]*[.!?:]$", re.M)
 # Code that stops here is the start of the reply.
 _OPEN_ENDS = (":", "{", "[", "(", ",")
@@ -57,7 +55,7 @@ def check(spec: Spec) -> Iterator[Fault]:
             continue
         lines = content.count("\n") + 1
         opening = turn.text[block.start : block.content_start].rstrip()
-        has_prose = bool(_HEADING_OR_PROSE.search(content))
+        has_prose = bool(re.search(_HEADING_OR_PROSE, content))
         if not has_prose and content.endswith(_OPEN_ENDS):
             continue
         is_whole = not has_prose and _is_finished_code(content)

@@ -53,7 +53,7 @@ _USES = {
     "python": re.compile(rf"\{{\{{|\{{{_ROOT}(?P<rest>[.\[!:][^{{}}]{{0,80}}+)?\}}"),
 }
 # Tags whose names are set by the template, or tested before they are used.
-_PROVIDING = re.compile(
+_PROVIDING = (
     r"\{%[-+]?\s*+(?:for\s([\w, ()]{1,80}?)\sin\s|set\s([\w, ]{1,80}+)"
     r"|(?:if|elif|macro|call|with|import|from)\b([^%]{0,400}+))"
     r"|\{\{~?\s*+#(?:if|unless)\s([^{}]{0,200}+)"
@@ -78,7 +78,7 @@ def check(spec: Spec) -> Iterator[Fault]:
     # Mustache's own sections bring the fields of their value into scope.
     if prompt.format == "prompty" and prompt.syntax == "handlebars" and "{{#" in prompt.text:
         return
-    provided = (" ".join(tag) for _, text in texts for tag in _PROVIDING.findall(text))
+    provided = (" ".join(tag) for _, text in texts for tag in re.findall(_PROVIDING, text))
     known = {*prompt.variables, *_BUILT_IN, *WORD.findall(" ".join(provided))}
     if prompt.format != "dotprompt" and "history" not in prompt.variables:
         known.discard("history")
