@@ -3,7 +3,7 @@
 import pytest
 
 from promptvet.constraints.model import Scope
-from promptvet.constraints.replies import COUNTED_UNITS, Passage
+from promptvet.constraints.replies import COUNTED_UNITS, Passage, counts_of
 
 LETTER = "Hi Ana,\n\nYour parcel left today. It comes on Friday.\n\nBest wishes,\nTom"
 NESTED = "- Tea\n  - green\n  - black\n- Coffee"
@@ -52,7 +52,7 @@ NESTED = "- Tea\n  - green\n  - black\n- Coffee"
     ],
 )
 def test_counts(unit, text, likeliest, others):
-    first, *rest = Passage(text).counts(unit)
+    first, *rest = counts_of(Passage(text), unit)
     assert (first, sorted(rest)) == (likeliest, others)
 
 
@@ -60,12 +60,12 @@ def test_counts(unit, text, likeliest, others):
     ("unit", "text"), [("words", "今天下雨了"), ("items", "Tea and milk."), ("pages", "Tea.")]
 )
 def test_what_cannot_be_told_has_no_count(unit, text):
-    assert Passage(text).counts(unit) == ()
+    assert counts_of(Passage(text), unit) == ()
 
 
 @pytest.mark.parametrize("text", ["", "```", "!", "{", "- ", "**", "\ud800"])
 def test_a_reply_with_nothing_in_it_has_no_words(text):
-    counts = {unit: Passage(text).counts(unit) for unit in COUNTED_UNITS}
+    counts = {unit: counts_of(Passage(text), unit) for unit in COUNTED_UNITS}
     assert counts["words"] == counts["sentences"] == (0,)
 
 
@@ -104,7 +104,7 @@ def test_parts(text, scope, expected):
 
 def test_a_list_value_counts_its_elements():
     [steps] = Passage(ORDER).parts(Scope("field", name="next_steps"))
-    assert steps.counts("items") == (2,)
+    assert counts_of(steps, "items") == (2,)
 
 
 def test_prose_leaves_out_code_addresses_and_paths():

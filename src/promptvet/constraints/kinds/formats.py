@@ -9,7 +9,7 @@ from promptvet.constraints.grammar.literals import sentences_after
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.grammar.quantities import extent
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
-from promptvet.constraints.replies import Passage, syntax_fault
+from promptvet.constraints.replies import Passage, counts_of, syntax_fault
 from promptvet.document import Document
 from promptvet.english import Clause, Matcher, Phrase, is_negated, meaning, words
 
@@ -123,7 +123,7 @@ class Format(Requirement):
         if (
             self.format == "numbered_list"
             and not self.forbidden
-            and any(passage.counts("numbered_items"))
+            and any(counts_of(passage, "numbered_items"))
         ):
             found = {self.format}
         if not found and not self.forbidden and self.format in ("markdown", "list"):

@@ -7,7 +7,7 @@ from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.grammar.measures import find_measures
 from promptvet.constraints.grammar.mentions import Mention, asked_as
 from promptvet.constraints.model import Clash, Family, Requirement, Result, Scope
-from promptvet.constraints.replies import Passage
+from promptvet.constraints.replies import Passage, counts_of
 from promptvet.document import Document
 from promptvet.english import Clause, Matcher, is_negated, words
 from promptvet.english.lemmas import singular
@@ -45,14 +45,14 @@ class Length(Requirement):
         return amount_of(self.bounds, self.unit)
 
     def check(self, passage: Passage) -> Result:
-        counts = passage.counts(self.unit)
+        counts = counts_of(passage, self.unit)
         amount = next((n for n in counts if n in self.bounds), counts[0] if counts else None)
         if amount is None:
             return Result.unchecked(f"the {self.unit.replace('_', ' ')} cannot be told apart")
         return Result.of(amount in self.bounds, f"{amount_of(amount, self.unit)}; {self.bounds}")
 
     def is_left_out(self, passage: Passage) -> bool:
-        fewest = min(passage.counts(self.unit), default=0)
+        fewest = min(counts_of(passage, self.unit), default=0)
         return fewest < self.bounds.low and (self.kind == "length" or not fewest)
 
     def clash(self, other: Requirement) -> Clash | None:

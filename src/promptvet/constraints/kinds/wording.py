@@ -16,7 +16,7 @@ from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.grammar.quantities import extent, find_frequency
 from promptvet.constraints.kinds.length import amount_of
 from promptvet.constraints.model import REPLY, Clash, Doubt, Family, Requirement, Result
-from promptvet.constraints.replies import Passage
+from promptvet.constraints.replies import Passage, counts_of
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, words
 
@@ -103,7 +103,9 @@ class Wording(Requirement):
         texts = (
             (passage.text,) if is_markup or self.kind == "letter" else (passage.text, passage.prose)
         )
-        counts = passage.counts(unit) if unit else [self.occurrences(term, text) for text in texts]
+        counts = (
+            counts_of(passage, unit) if unit else [self.occurrences(term, text) for text in texts]
+        )
         return next((count for count in counts if count in self.bounds), counts[0])
 
     def check(self, passage: Passage) -> Result:

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from promptvet.constraints.replies.labels import find_labels, unlisted
 from promptvet.constraints.replies.layout import has_content, is_heading
+from promptvet.constraints.replies.passage import LONGEST_ASIDE, Passage, is_aside, split_words
 from promptvet.constraints.replies.sentences import is_finished
 from promptvet.english import words
 from promptvet.english.masking import FILL, mask
 from promptvet.english.numbers import value_of
-
-if TYPE_CHECKING:
-    from promptvet.constraints.replies.passage import Passage
 
 _PLACEHOLDER = r"\[[^\[\]\n]*\](?!\()|\{[\w ]+\}"
 _EMPHASIS = r"\*\*[^\s*][^\n*]*\*\*|\*[^\s*][^\n*]*\*|(?<!\w)_[^\s_][^\n_]*_(?!\w)"
@@ -26,28 +23,12 @@ _EMOJI = (
 )
 # In the same block as emoji, and as often plain type.
 _DINGBATS = "✓✔✗✘★☆☐☑☒➔➜➤♪♫♠♣♥♦♭♯"
-_LONGEST_ASIDE = 8
 
 
-def count(passage: "Passage", unit: str) -> tuple[int, ...]:
+def counts_of(passage: Passage, unit: str) -> tuple[int, ...]:
+    """Every reasonable count, the likeliest first; none where it cannot be told."""
     counter = _COUNTERS.get(unit)
     return tuple(dict.fromkeys(n for n in counter(passage) if n >= 0)) if counter else ()
-
-
-def split_words(text: str) -> list[str]:
-    spaced = " ".join(map(unlisted, text.split("\n"))).replace("—", " ").replace("|", " ")
-    return list(filter(has_content, spaced.split()))
-
-
-def is_aside(block: str) -> bool:
-    """Whether it is a greeting, subject line, sign-off or lead-in, and so may be no paragraph."""
-    first, _, rest = block.partition("\n")
-    if first.rstrip().endswith(",") and len(first.split()) <= 4:
-        return len(rest.split()) <= 2 * _LONGEST_ASIDE and not is_finished(rest)
-    is_short = len(block.split()) <= _LONGEST_ASIDE
-    return not rest and (
-        block.endswith(":") or not is_finished(block) or (is_short and "!" in block)
-    )
 
 
 def _varied(likeliest: int, *changes: int) -> list[int]:
@@ -58,16 +39,16 @@ def _varied(likeliest: int, *changes: int) -> list[int]:
     return counts
 
 
-def _heading_lines(passage: "Passage") -> list[str]:
+def _heading_lines(passage: Passage) -> list[str]:
     return list(filter(is_heading, passage.without_code_blocks.split("\n")))
 
 
-def _characters(passage: "Passage") -> Iterable[int]:
+def _characters(passage: Passage) -> Iterable[int]:
     text = passage.text
     return _varied(len(text), len(passage.unfenced) - len(text), -2 * text.count("**"))
 
 
-def _words(passage: "Passage") -> Iterable[int]:
+def _words(passage: Passage) -> Iterable[int]:
     if not passage.has_spaced_words:
         return ()
     total = len(passage.words)
@@ -82,19 +63,19 @@ def _words(passage: "Passage") -> Iterable[int]:
     return [n for n in _varied(total, markers, joined, *less) if n > 0 or not total]
 
 
-def _sentences(passage: "Passage") -> Iterable[int]:
+def _sentences(passage: Passage) -> Iterable[int]:
     if passage.data is not None and passage.unfenced[:1] in "{[":
         return ()
     blocks, total = passage.sentences_by_block, len(passage.sentences)
     least = max(total - sum(block.fewer for block in blocks), min(total, 1))
     # Items without a stop are still many statements, unless they complete a lead-in.
     items = [item.text for item in passage.layout.items]
-    least += sum(not is_finished(item) and len(item.split()) > _LONGEST_ASIDE for item in items)
+    least += sum(not is_finished(item) and len(item.split()) > LONGEST_ASIDE for item in items)
     most = total + sum(block.more for block in blocks)
     return [total, *range(least, most + 1), total + len(passage.layout.headings)]
 
 
-def _paragraphs(passage: "Passage") -> Iterable[int]:
+def _paragraphs(passage: Passage) -> Iterable[int]:
     paragraphs = passage.paragraphs
     total = len(paragraphs)
     if len(passage.divisions) > 1:
@@ -118,20 +99,20 @@ def _paragraphs(passage: "Passage") -> Iterable[int]:
     return [n for n in counts if n > 0 or not total]
 
 
-def _lines(passage: "Passage") -> Iterable[int]:
+def _lines(passage: Passage) -> Iterable[int]:
     lines = passage.lines
     marks = sum(not has_content(line) and line.isascii() for line in lines)
     return [n for n in _varied(len(lines), -sum(map(is_heading, lines)), -marks) if n or not lines]
 
 
-def _listed(passage: "Passage", *, numbered: bool) -> list[int]:
+def _listed(passage: Passage, *, numbered: bool) -> list[int]:
     layout = passage.layout
     same = [item for item in layout.items if item.numbered == numbered]
     top = sum(not item.inside for item in same)
     return [len(layout.outermost(numbered=numbered)), len(same), *([top] if top else [])]
 
 
-def _marked(passage: "Passage", markers: Iterable[str]) -> int:
+def _marked(passage: Passage, markers: Iterable[str]) -> int:
     """How many lines open as "Step 2" or "## Part II" do."""
     starts = (line.lstrip("#*_<[ \t").replace(":", " ").split()[:2] for line in passage.lines)
     numbers = (
@@ -140,7 +121,7 @@ def _marked(passage: "Passage", markers: Iterable[str]) -> int:
     return sum((n.isupper() and len(n) <= 4) or value_of(n.lower()) is not None for n in numbers)
 
 
-def _numbered_items(passage: "Passage") -> Iterable[int]:
+def _numbered_items(passage: Passage) -> Iterable[int]:
     # "## 1. Plan" and "**1. Plan**" are no list to Markdown.
     titles = (line.lstrip("#* ") for line in passage.lines if line.startswith(("#", "**")))
     titled = sum(title[:1].isdigit() and unlisted(title) != title for title in titles)
@@ -148,7 +129,7 @@ def _numbered_items(passage: "Passage") -> Iterable[int]:
     return [n for n in (*listed, titled, _marked(passage, ("step",))) if n] or [0]
 
 
-def _items(passage: "Passage") -> Iterable[int]:
+def _items(passage: Passage) -> Iterable[int]:
     data = passage.data
     if data is not None:
         lists = (
@@ -160,7 +141,7 @@ def _items(passage: "Passage") -> Iterable[int]:
     return filter(None, [top, *_numbered_items(passage), *bullets, len(passage.layout.items)])
 
 
-def _sections(passage: "Passage") -> Iterable[int]:
+def _sections(passage: Passage) -> Iterable[int]:
     if marked := _marked(passage, words("section_markers")):
         return [marked]
     if len(passage.divisions) > 1:
@@ -177,13 +158,13 @@ def _sections(passage: "Passage") -> Iterable[int]:
     return _varied(count, -bool(has_title)) if count else ()
 
 
-def _headings(passage: "Passage") -> Iterable[int]:
+def _headings(passage: Passage) -> Iterable[int]:
     levels = [level for level, _ in passage.layout.headings]
     has_title = len(levels) > 1 and levels[0] < min(levels[1:])
     return [*_varied(len(levels), -has_title), len(_heading_lines(passage)) or len(levels)]
 
 
-def _marks(passage: "Passage", marks: str) -> list[int]:
+def _marks(passage: Passage, marks: str) -> list[int]:
     """With and without those in quotations, and with "?!" or "!!!" as one or as several."""
     prose = passage.prose.replace("![", "[").replace("!=", "")
     at = [n for n, mark in enumerate(prose) if mark in marks]
@@ -194,7 +175,7 @@ def _marks(passage: "Passage", marks: str) -> list[int]:
     return [len(runs), len(at), len(runs) if is_quotation else unquoted]
 
 
-def _questions(passage: "Passage") -> Iterable[int]:
+def _questions(passage: Passage) -> Iterable[int]:
     asked, _, unquoted = _marks(passage, "?？؟")
     in_headings = sum("?" in line for line in _heading_lines(passage))
     # A quiz numbers its questions, and words some as orders.
@@ -203,12 +184,12 @@ def _questions(passage: "Passage") -> Iterable[int]:
     return [asked, unquoted, asked - in_headings, *quiz]
 
 
-def _emoji(passage: "Passage") -> Iterable[int]:
+def _emoji(passage: Passage) -> Iterable[int]:
     found = re.findall(_EMOJI, passage.prose)
     return [sum(each not in _DINGBATS for each in found), len(found)]
 
 
-def _links(passage: "Passage") -> Iterable[int]:
+def _links(passage: Passage) -> Iterable[int]:
     text = passage.without_code_blocks
     addresses = text.count("http://") + text.count("https://")
     # "[https://a.org](https://a.org)" is one.
@@ -218,13 +199,13 @@ def _links(passage: "Passage") -> Iterable[int]:
     ]
 
 
-def _capital_words(passage: "Passage") -> Iterable[int]:
+def _capital_words(passage: Passage) -> Iterable[int]:
     capitals = [word for word in passage.words if word.isupper()]
     letters = [word for word in capitals if sum(map(str.isalpha, word)) == 1]
     return [len(capitals) - len(letters), len(capitals) - letters.count("A")]
 
 
-_COUNTERS: dict[str, Callable[["Passage"], Iterable[int]]] = {
+_COUNTERS: dict[str, Callable[[Passage], Iterable[int]]] = {
     "characters": _characters,
     "words": _words,
     "sentences": _sentences,

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import pyromark
-
 _DOT_BULLET = r"(?m)^([ \t]*)[•◦▪●‣](?=\s)"
 _BLOCKS = ("Paragraph", "Item", "Heading", "CodeBlock", "HtmlBlock", "Table")
 _TALLIES = {"Strong": "bold", "Emphasis": "italics", "Link": "links", "BlockQuote": "quotes"}
@@ -47,6 +45,8 @@ class Layout:
 
 
 def read_layout(text: str) -> Layout:
+    import pyromark
+
     reader = _Reader()
     # Elsewhere than under a lead-in, a dash may open a line of dialogue.
     text = text.replace("\n– ", "\n- ") if ":\n– " in text.replace("\n\n", "\n") else text

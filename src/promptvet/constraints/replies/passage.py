@@ -3,12 +3,11 @@
 import re
 from functools import cached_property
 
-from promptvet.constraints.model import Scope
-from promptvet.constraints.replies.counting import count, is_aside, split_words
 from promptvet.constraints.replies.data import Data, closing_json, read_data, text_of, values_of
-from promptvet.constraints.replies.labels import labelled, tagged
+from promptvet.constraints.replies.labels import labelled, tagged, unlisted
 from promptvet.constraints.replies.layout import Layout, has_content, is_heading, read_layout
-from promptvet.constraints.replies.sentences import Sentences, find_sentences
+from promptvet.constraints.replies.scope import Scope
+from promptvet.constraints.replies.sentences import Sentences, find_sentences, is_finished
 from promptvet.english import words
 
 _FENCED = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:\n?[ \t]*\1[`~]*[ \t]*$|\Z)")
@@ -18,6 +17,7 @@ _NOT_PROSE = r"""(?x)``[^\n]{1,400}?``|`[^`\n]{1,400}`
     | (?<![\w/.<*-])(?:(?:~|\.\.?)?/|[A-Z]:\\)[\w.\\/-]*\w
     | (?<![\w/.-])(?:[\w.-]{1,80}/){1,20}[\w-]{1,80}\.[a-z]{1,5}\b"""
 _UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]"
+LONGEST_ASIDE = 8
 _AROUND_A_WORD = ".,;:!?()[]\"'“”‘’*_"
 
 
@@ -27,10 +27,6 @@ class Passage:
     def __init__(self, text: str, separator: str | None = None) -> None:
         self.text: str = text.replace("\r\n", "\n").strip()
         self.separator: str | None = separator
-
-    def counts(self, unit: str) -> tuple[int, ...]:
-        """Every reasonable count, the likeliest first; none where it cannot be told."""
-        return count(self, unit)
 
     def parts(self, scope: Scope) -> "list[Passage]":
         """The parts that a scope names; none where they cannot be found."""
@@ -213,6 +209,22 @@ class Passage:
                 is_own = len(self.lines) == 1 and (self.text[-1] != "." or len(self.words) <= 8)
                 return [self.title] if self.title else [*self.lines] if is_own else []
         return []
+
+
+def split_words(text: str) -> list[str]:
+    spaced = " ".join(map(unlisted, text.split("\n"))).replace("—", " ").replace("|", " ")
+    return list(filter(has_content, spaced.split()))
+
+
+def is_aside(block: str) -> bool:
+    """Whether it is a greeting, subject line, sign-off or lead-in, and so may be no paragraph."""
+    first, _, rest = block.partition("\n")
+    if first.rstrip().endswith(",") and len(first.split()) <= 4:
+        return len(rest.split()) <= 2 * LONGEST_ASIDE and not is_finished(rest)
+    is_short = len(block.split()) <= LONGEST_ASIDE
+    return not rest and (
+        block.endswith(":") or not is_finished(block) or (is_short and "!" in block)
+    )
 
 
 def _passage(value: object) -> Passage:

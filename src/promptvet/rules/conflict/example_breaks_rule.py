@@ -39,7 +39,7 @@ from promptvet.constraints.content_words import concepts
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Constraint, Result
-from promptvet.constraints.replies import Passage
+from promptvet.constraints.replies import Passage, counts_of
 from promptvet.english import words
 from promptvet.rules.evidence import cite, cite_constraint
 from promptvet.rules.finding import Fault
@@ -94,7 +94,7 @@ def _verdict(spec: Spec, rule: Binding, sample: Sample, passage: Passage) -> Res
     else:
         # After a ban, a bare example may show what is banned; after a minimum, only how to start.
         is_short = isinstance(requirement, Length) and all(
-            amount < requirement.bounds.low for amount in passage.counts(requirement.unit)
+            amount < requirement.bounds.low for amount in counts_of(passage, requirement.unit)
         )
         may_mislead = requirement.forbids or constraint.kind == "count" or is_short
         is_bound = _follows(spec, sample, constraint) and (sample.is_approved or not may_mislead)
