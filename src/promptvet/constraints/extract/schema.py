@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.grammar.values import describe
+from promptvet.constraints.extract.values import describe
 from promptvet.constraints.kinds.choice import plain_words
 from promptvet.constraints.kinds.fields import Fields, Value
 from promptvet.constraints.kinds.formats import Format
