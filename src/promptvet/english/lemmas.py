@@ -36,7 +36,7 @@ def verb_base(word: str) -> str:
         guesses = (f"{stem}e", stem, stem[:-1] if stem[-1:] == stem[-2:-1] else "")
     else:
         guesses = ()
-    return table("irregular").get(word) or next((each for each in guesses if each in verbs), "")
+    return table("irregular").get(word) or next(filter(verbs.__contains__, guesses), "")
 
 
 def singular(noun: str) -> str:

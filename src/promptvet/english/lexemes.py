@@ -40,14 +40,18 @@ def lexemes(piece: str) -> tuple[tuple[int, int, Lexeme], ...]:
     if piece[0] in _LITERALS and (len(piece) > 1 or piece in (SLOT, ADDRESS)):
         tag = _LITERALS[piece[0]]
         return ((0, len(piece), Lexeme(tag, tag, "", tag)),)
-    return tuple((start, end, lexeme(word)) for start, end, word in _divide(piece))
+    return tuple([(start, end, lexeme(word)) for start, end, word in _divide(piece)])
 
 
 @lru_cache(maxsize=1 << 16)
-def terms(piece: str) -> frozenset[str]:
-    """Every word, lemma and fixed tag by which a piece can be matched."""
-    found = {term for _, _, each in lexemes(piece) for term in each[:3]}
-    return frozenset(found | {each.tag for _, _, each in lexemes(piece)} & {"NUM", "EMOJI"}) - {""}
+def terms(run: str) -> frozenset[str]:
+    """Every word, lemma and fixed tag by which a run of text without spaces can be matched."""
+    if not run.isalpha() and (pieces := PIECE.findall(run)) != [run]:
+        return frozenset().union(*map(terms, pieces))
+    found: list[str] = []
+    for _, _, (word, lemma, verb, tag, _) in lexemes(run):
+        found += (word, lemma, verb or word, tag if tag in ("NUM", "EMOJI") else word)
+    return frozenset(found)
 
 
 @lru_cache(maxsize=1 << 16)

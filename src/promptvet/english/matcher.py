@@ -1,27 +1,23 @@
 """The one way to find a wording: a pattern over tokens. `patterns` gives the syntax."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
+from promptvet.english.lazy import cached_property
 from promptvet.english.lexicon import table, words
-from promptvet.english.patterns import State, Step, may_start, parse, spellings
+from promptvet.english.patterns import Part, State, Step, parse, spellings
 from promptvet.english.phrases import Phrase, Text
 
 
 class Match(Phrase):
     """The tokens matched. `match["name"]` is a capture, empty if it took no part."""
 
-    __slots__ = ("_captures",)
-
-    def __init__(self, source: Text, start: int, end: int, state: State) -> None:
-        super().__init__(source, start, end)
-        self._captures = state.captures
+    captures: dict[str, tuple[int, int]]
 
     def __bool__(self) -> bool:
         return True
 
     def __getitem__(self, name: str) -> Phrase:
-        return Phrase(self.source, *self._captures.get(name, (self.start, self.start)))
+        return Phrase(self.source, *self.captures.get(name, (self.start, self.start)))
 
 
 class Matcher:
@@ -30,75 +26,81 @@ class Matcher:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
-    @cached_property
+    @property
     def needs(self) -> tuple[frozenset[str], ...]:
         """A text can match only if it has a term of each of these sets."""
-        return parse(self.pattern).needs
+        return self._part.needs
 
     def match(self, where: Text | Phrase, at: int | None = None) -> Match | None:
         """The match that starts at token `at`, or at the start."""
         phrase = where if isinstance(where, Phrase) else self._if_possible(where)
         if phrase is None:
             return None
-        return self._run(self._step, phrase, phrase.start if at is None else at, phrase.end)
+        at = phrase.start if at is None else at
+        return self._find(self._step, phrase, at, at + 1, phrase.end)
 
     def fullmatch(self, where: Text | Phrase) -> Match | None:
         phrase = where if isinstance(where, Phrase) else self._if_possible(where)
-        return None if phrase is None else self._run(self._whole, phrase, phrase.start, phrase.end)
+        if phrase is None:
+            return None
+        return self._find(self._whole, phrase, phrase.start, phrase.start + 1, phrase.end)
 
     def search(self, where: Text | Phrase) -> Match | None:
         phrase = self._if_possible(where)
-        return None if phrase is None else self._next(phrase, phrase.start)
+        if phrase is None:
+            return None
+        return self._find(self._step, phrase, phrase.start, phrase.end, phrase.end)
 
     def finditer(self, where: Text | Phrase) -> Iterator[Match]:
         phrase = self._if_possible(where)
         at = phrase.start if phrase else 0
-        while phrase and (match := self._next(phrase, at)):
+        while phrase and (match := self._find(self._step, phrase, at, phrase.end, phrase.end)):
             yield match
             at = max(match.end, match.start + 1)
 
     def before(self, where: Phrase, at: int, reach: int = 12) -> Match | None:
         """The longest match that ends at token `at`."""
-        for start in range(max(where.start, at - reach), at):
-            if match := self._run(self._whole, where, start, at):
-                return match
-        return None
+        return self._find(self._whole, where, max(where.start, at - reach), at, at)
+
+    @cached_property
+    def _part(self) -> Part:
+        return parse(self.pattern)
 
     @cached_property
     def _step(self) -> Step:
-        return parse(self.pattern).link(lambda state, at: at)
+        return self._part.link(lambda state, at: at)
 
     @cached_property
     def _whole(self) -> Step:
-        return parse(self.pattern).link(parse("$").link(lambda state, at: at))
+        return self._part.link(parse("$").link(lambda state, at: at))
 
     @cached_property
     def _first(self) -> frozenset[str] | None:
-        part = parse(self.pattern)
-        return None if part.may_be_empty else part.first
+        return None if self._part.may_be_empty else self._part.first
 
     def _if_possible(self, where: Text | Phrase) -> Phrase | None:
-        known = (where.source if isinstance(where, Phrase) else where).terms
-        for terms in self.needs:
-            if known.isdisjoint(terms):
-                return None
+        if not self._part.admits((where.source if isinstance(where, Phrase) else where).terms):
+            return None
         return where if isinstance(where, Phrase) else where.whole
 
-    def _next(self, phrase: Phrase, start: int) -> Match | None:
+    def _find(self, step: Step, phrase: Phrase, at: int, stop: int, limit: int) -> Match | None:
+        """The first match that starts from `at` on, before `stop`, and ends by `limit`."""
         first, tokens = self._first, phrase.source.tokens
-        for at in range(start, phrase.end):
-            is_possible = first is None or may_start(first, tokens[at])
-            if is_possible and (match := self._run(self._step, phrase, at, phrase.end)):
-                return match
+        while at < stop:
+            if first is None or (
+                at < limit
+                and (
+                    (token := tokens[at]).word in first
+                    or token.tag in first
+                    or token.lemma in first
+                    or token.verb in first
+                )
+            ):
+                state = State(tokens, phrase.start, limit, {})
+                if (end := step(state, at)) >= 0:
+                    return Match(phrase.source, at, end, state.captures)
+            at += 1
         return None
-
-    def _run(self, step: Step, phrase: Phrase, at: int, limit: int) -> Match | None:
-        first, tokens = self._first, phrase.source.tokens
-        if first is not None and (at >= limit or not may_start(first, tokens[at])):
-            return None
-        state = State(tokens, phrase.start, limit, {})
-        end = step(state, at)
-        return Match(phrase.source, at, end, state) if end >= 0 else None
 
 
 def meaning(name: str, phrase: Phrase) -> str:

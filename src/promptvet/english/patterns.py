@@ -64,10 +64,17 @@ class Part(Struct, frozen=True):
     # The words, lemmas and tags that its first token may have, or None for any.
     first: frozenset[str] | None = None
     may_be_empty: bool = False
+    # Closer tests of a text's terms than `needs` can state.
+    checks: tuple[Callable[[frozenset[str]], bool], ...] = ()
+    # Whether it matches just the tokens whose word or tag is in `first`.
+    is_plain: bool = False
 
-
-def may_start(first: frozenset[str], token: Token) -> bool:
-    return token.word in first or token.tag in first or token.lemma in first or token.verb in first
+    def admits(self, terms: frozenset[str]) -> bool:
+        """Whether a text with these terms may hold a match."""
+        for needed in self.needs:
+            if terms.isdisjoint(needed):
+                return False
+        return not self.checks or all(check(terms) for check in self.checks)
 
 
 def _first_of(parts: list[Part]) -> frozenset[str] | None:
@@ -98,6 +105,11 @@ def _alternatives(symbols: list[str]) -> Part:
     wanted = [branch.needs for branch in branches]
     rarest = (min(each, key=_commonness) if each[1:] else each[0] for each in wanted)
     needs = (_union([*rarest]),) if all(wanted) else ()
+    first, may_be_empty = _first_of(branches), any(each.may_be_empty for each in branches)
+    if first and all(each.is_plain for each in branches):
+        return replace(_among(first), needs=needs)
+    is_loose = needs and any(each.needs[1:] or each.checks for each in branches)
+    checks = (lambda terms: any(each.admits(terms) for each in branches),) if is_loose else ()
 
     def link(then: Step) -> Step:
         steps = [(None if b.may_be_empty else b.first, b.link(then)) for b in branches]
@@ -105,18 +117,25 @@ def _alternatives(symbols: list[str]) -> Part:
         def step(state: State, at: int) -> int:
             token = state.tokens[at] if at < state.end else None
             keys = (token.word, token.tag, token.lemma, token.verb) if token else ()
-            for first, each in steps:
-                if (first is None or not first.isdisjoint(keys)) and (end := each(state, at)) >= 0:
+            if first is not None and not may_be_empty and first.isdisjoint(keys):
+                return -1
+            for own, each in steps:
+                if (own is None or not own.isdisjoint(keys)) and (end := each(state, at)) >= 0:
                     return end
             return -1
 
         return step
 
     tests = [branch.test for branch in branches if branch.test]
-    if len(tests) == len(branches) and (first := _first_of(branches)):
-        either = _single(lambda t: may_start(first, t) and any(test(t) for test in tests))
+    if first and len(tests) == len(branches):
+        either = _single(
+            lambda t: (
+                not first.isdisjoint((t.word, t.tag, t.lemma, t.verb))
+                and any(test(t) for test in tests)
+            )
+        )
         return replace(either, needs=needs, first=first)
-    return Part(link, needs, None, _first_of(branches), any(b.may_be_empty for b in branches))
+    return Part(link, needs, None, first, may_be_empty, checks)
 
 
 @cache
@@ -138,7 +157,8 @@ def _sequence(symbols: list[str]) -> Part:
 
     solid = next((at for at, part in enumerate(parts) if not part.may_be_empty), len(parts))
     needs = tuple(terms for part in parts for terms in part.needs)
-    return Part(link, needs, None, _first_of(parts[: solid + 1]), solid == len(parts))
+    checks = tuple(check for part in parts for check in part.checks)
+    return Part(link, needs, None, _first_of(parts[: solid + 1]), solid == len(parts), checks)
 
 
 def _repeated(symbols: list[str]) -> Part:
@@ -160,17 +180,20 @@ def _repeated(symbols: list[str]) -> Part:
     least, most = _REPEATS.get(repeat[0]) or map(int, repeat.strip("{}?").split(","))
     lazy = len(repeat) > 1 and repeat[-1] == "?"
     link = partial(_loop, part, least, most, lazy)
-    return Part(link, part.needs if least else (), None, part.first, part.may_be_empty or not least)
+    if least:
+        return replace(part, link=link, test=None, is_plain=False)
+    return Part(link, first=part.first, may_be_empty=True)
 
 
 def _loop(part: Part, least: int, most: int, lazy: bool, then: Step) -> Step:
     if test := part.test:
 
         def step(state: State, at: int) -> int:
-            reach, limit = at, min(state.end, at + most)
-            while reach < limit and test(state.tokens[reach]):
+            tokens, reach = state.tokens, at
+            limit = at + most if at + most < state.end else state.end
+            while reach < limit and test(tokens[reach]):
                 reach += 1
-            for stop in range(at + least, reach + 1)[:: 1 if lazy else -1]:
+            for stop in range(at + least, reach + 1) if lazy else range(reach, at + least - 1, -1):
                 if (end := then(state, stop)) >= 0:
                     return end
             return -1
@@ -216,7 +239,7 @@ def _captured(name: str, part: Part) -> Part:
 
         return step
 
-    return replace(part, link=link, test=None)
+    return replace(part, link=link, test=None, is_plain=False)
 
 
 def _unless(part: Part, back: int) -> Part:
@@ -250,8 +273,7 @@ def _atom(symbol: str) -> Part:
     if len(symbol) > 1 and symbol[-1] == "~":
         base = symbol[:-1]
         return _single(lambda token: base in (token.word, token.lemma, token.verb), {base})
-    word = symbol.strip('"') or symbol
-    return _single(lambda token: token.word == word, {word})
+    return _among(frozenset({symbol.strip('"') or symbol}))
 
 
 def _is_end(state: State, at: int) -> bool:
@@ -266,6 +288,11 @@ def _single(test: Test, terms: frozenset[str] | set[str] | None = None) -> Part:
     return Part(link, (first,) if first else (), test, first)
 
 
+def _among(keys: frozenset[str]) -> Part:
+    part = _single(lambda token: token.word in keys or token.tag in keys, keys)
+    return replace(part, is_plain=True)
+
+
 def _tagged(tag: str) -> Part:
     if tag == "_":
         return _single(lambda token: True)
@@ -274,10 +301,10 @@ def _tagged(tag: str) -> Part:
     if tag == "PLURAL":
         return _single(lambda token: token.is_plural)
     if tag == "LITERAL":
-        return _single(lambda token: token.tag in ("QUOTE", "CODE"), {"QUOTE", "CODE"})
+        return _among(frozenset({"QUOTE", "CODE"}))
     if tag not in _TAGS and tag not in table("closed_classes").values():
         raise ValueError(f"no such tag: {tag}")
-    part = _single(lambda token: token.tag == tag, {tag})
+    part = _among(frozenset({tag}))
     return part if tag in _FIXED_TAGS else replace(part, needs=())
 
 
@@ -311,7 +338,10 @@ def _listed(name: str, *, inflected: bool) -> Part:
     index: dict[str, list[tuple[str, ...]]] = {word: [()] for word in plain}
     for phrase in phrases:
         index[phrase[0]] = [phrase[1:], *index.get(phrase[0], ())]
-    needs = (plain.union(max(phrase, key=len) for phrase in phrases),)
+    needs, first = (plain.union(max(phrase, key=len) for phrase in phrases),), frozenset(index)
+
+    def has_phrase(terms: frozenset[str]) -> bool:
+        return any(terms.issuperset(tail) for word in first & terms for tail in index[word])
 
     def link(then: Step) -> Step:
         def step(state: State, at: int) -> int:
@@ -320,21 +350,21 @@ def _listed(name: str, *, inflected: bool) -> Part:
             token = state.tokens[at]
             found = index.get(token.word, [])
             if inflected and token.word != (base := token.verb or token.lemma):
-                bases = dict.fromkeys((token.lemma, base)).keys() - {token.word}
-                found = sorted(found + [t for b in bases for t in index.get(b, ())], key=len)[::-1]
+                for form in ({token.lemma, base} - {token.word}) & first:
+                    found = sorted(found + index[form], key=len, reverse=True)
             for tail in found:
                 stop = at + 1 + len(tail)
-                fits = not tail or (
-                    stop <= state.end
-                    and all(
-                        word == each.word or (inflected and word in (each.lemma, each.verb))
-                        for word, each in zip(tail, state.tokens[at + 1 : stop], strict=True)
-                    )
-                )
-                if fits and (end := then(state, stop)) >= 0:
-                    return end
+                if stop > state.end:
+                    continue
+                for ahead, word in enumerate(tail, at + 1):
+                    each = state.tokens[ahead]
+                    if word != each.word and not (inflected and word in (each.lemma, each.verb)):
+                        break
+                else:
+                    if (end := then(state, stop)) >= 0:
+                        return end
             return -1
 
         return step
 
-    return Part(link, needs, None, frozenset(index))
+    return Part(link, needs, None, first, checks=(has_phrase,) if phrases else ())

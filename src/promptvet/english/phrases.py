@@ -1,9 +1,11 @@
 """A tagged text, and runs of its tokens."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
-from promptvet.english.lexemes import PIECE, terms
+from msgspec import Struct
+
+from promptvet.english.lazy import cached_property
+from promptvet.english.lexemes import terms
 from promptvet.english.masking import mask
 from promptvet.english.tagger import NOMINAL, tag
 from promptvet.english.tokens import Token, tokenise
@@ -11,15 +13,12 @@ from promptvet.english.tokens import Token, tokenise
 _IN_NOUN_PHRASE = NOMINAL | {"DET", "ADJ", "NUM", "POSS", "EMOJI"}
 
 
-class Phrase:
+class Phrase(Struct, eq=False):
     """The tokens `start:end` of a text. It is false when empty."""
 
-    __slots__ = ("end", "source", "start")
-
-    def __init__(self, source: "Text", start: int, end: int) -> None:
-        self.source = source
-        self.start = start
-        self.end = end if end > start else start
+    source: "Text"
+    start: int
+    end: int
 
     def __len__(self) -> int:
         return self.end - self.start
@@ -81,7 +80,9 @@ class Phrase:
             start = self.start
         elif start > self.end:
             start = self.end
-        return Phrase(self.source, start, self.end if end is None or end > self.end else end)
+        if end is None or end > self.end:
+            end = self.end
+        return Phrase(self.source, start, end if end > start else start)
 
     def trimmed(self) -> "Phrase":
         """Without the punctuation at its edges, but for brackets that pair up."""
@@ -132,7 +133,7 @@ class Text:
 
         They cost far less than tokens, so test them first.
         """
-        return frozenset[str]().union(*map(terms, PIECE.findall(self.masked)))
+        return frozenset().union(*map(terms, self.masked.split()))
 
     @cached_property
     def tokens(self) -> list[Token]:

@@ -9,7 +9,7 @@ from promptvet.english.numbers import numeral
 _LONGEST_NUMERAL = 9
 
 
-class Token(Struct, eq=False):
+class Token(Struct, eq=False, gc=False):
     """A word, number, mark or literal.
 
     Its tag is one of NOUN, VERB (finite or bare), GERUND, PARTICIPLE, ADJ, ADV, DET, PRON, PREP,
@@ -44,9 +44,9 @@ def tokenise(masked: str) -> list[Token]:
         if text == "'" and tokens and tokens[-1].end == at and masked[at - 1] == "s":
             tokens.append(Token("'s", "'s", "", "POSS", None, at, at + 1))
             continue
-        for start, end, lexeme in lexemes(text):
-            tokens.append(Token(*lexeme, at + start, at + end))
-            has_number = has_number or lexeme.tag == "NUM"
+        for start, end, (word, lemma, verb, tag, value) in lexemes(text):
+            tokens.append(Token(word, lemma, verb, tag, value, at + start, at + end))
+            has_number = has_number or tag == "NUM"
     return _with_numerals(tokens) if has_number else tokens
 
 
