@@ -1,13 +1,13 @@
 """The range that an amount must lie in."""
 
 import math
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 TOLERANCE = 0.1
 
 
-@dataclass(frozen=True, slots=True)
-class Bounds:
+class Bounds(Struct, frozen=True):
     """An inclusive range. An approximate one holds to within TOLERANCE."""
 
     min: int | None = None

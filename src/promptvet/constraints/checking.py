@@ -1,6 +1,6 @@
 """Checking a reply against a prompt's constraints."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from promptvet.constraints.excuses import Excuses
 from promptvet.constraints.kinds.framing import Separator

@@ -5,8 +5,9 @@ it breaks the exception's own limit, lacks its words, or is plainly the usual re
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from promptvet.constraints.content_words import content_words
 from promptvet.constraints.extract.circumstances import is_occasional

@@ -1,7 +1,8 @@
 """A prompt's constraints as a person would list them: one whole instruction for each sentence."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.spec import Spec
 from promptvet.document.parts import Sentence
@@ -9,8 +10,7 @@ from promptvet.document.parts import Sentence
 _LONGEST_LIST = 600
 
 
-@dataclass(frozen=True, slots=True)
-class Instruction:
+class Instruction(Struct, frozen=True):
     # The sentence on one line, after what governs it and before the list that completes it.
     text: str
     sentence: Sentence

@@ -1,6 +1,6 @@
 """Where in one reply a constraint's part is. A name that the prompt leaves open may be found."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.parts import FINDABLE, IT, inside
 from promptvet.constraints.model import REPLY, Constraint, Scope

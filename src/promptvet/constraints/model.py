@@ -1,8 +1,9 @@
 """A constraint: what is required, of which part of the reply, and when."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
+
+from msgspec import Struct
 
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.replies.scope import Scope as Scope
@@ -14,8 +15,7 @@ Family = Literal["structural", "lexical", "semantic", "stylistic", "behavioural"
 Outcome = Literal["pass", "fail", "unchecked"]
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True):
     """How a reply fared against one requirement, and why."""
 
     outcome: Outcome
@@ -30,8 +30,7 @@ class Result:
         return cls("unchecked", why)
 
 
-@dataclass(frozen=True, slots=True)
-class Clash:
+class Clash(Struct, frozen=True):
     """Why two requirements cannot both be met. `rule` names the rule that reports it."""
 
     rule: str
@@ -41,8 +40,13 @@ class Clash:
 
 
 class Requirement:
-    """What a constraint asks for. Each kind is a frozen dataclass in `kinds`."""
+    """What a constraint asks for. Each kind is a frozen record in `kinds`.
 
+    That is a Struct, which costs nothing to declare, or a dataclass if equality must skip a field.
+    """
+
+    __slots__ = ()
+    __match_args__: ClassVar[tuple[str, ...]]
     kind: str
     family: Family
 
@@ -89,7 +93,8 @@ class Requirement:
     def params(self) -> Mapping[str, Any]:
         """The parameters, as plain JSON values."""
         params: dict[str, Any] = {}
-        for name, value in vars(self).items():
+        for name in type(self).__match_args__:
+            value = getattr(self, name)
             if hasattr(value, "params"):
                 params |= value.params()
             elif name not in ("family", "kind"):
@@ -115,8 +120,7 @@ class Requirement:
 REPLY = Scope()
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """When a constraint applies: its clauses, lead-ins, headings and template branches."""
 
     # Each as written, outermost first: "When reviewing code", "if the diff is large".
@@ -127,8 +131,7 @@ class Condition:
         return "; ".join((*(branch.test for branch in self.branches), *self.clauses))
 
 
-@dataclass(frozen=True, slots=True)
-class Doubt:
+class Doubt(Struct, frozen=True):
     """Why a constraint is not certain."""
 
     # Its sentence may be no order about the reply; words of its clause are left over; the part that
@@ -141,8 +144,7 @@ class Doubt:
     part: Scope | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Constraint:
+class Constraint(Struct, eq=False):
     requirement: Requirement
     quote: str
     span: Span
@@ -193,16 +195,14 @@ class Constraint:
         return said if self.scope.whole else f"{self.scope}: {said}"
 
 
-@dataclass(frozen=True, slots=True)
-class Conflict:
+class Conflict(Struct, frozen=True):
     """Constraints that cannot all be met, in the order of the text, each with a label."""
 
     clash: Clash
     sides: tuple[tuple[Constraint, str], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
+class Judgement(Struct, frozen=True):
     """How a reply fared against one constraint."""
 
     constraint: Constraint

@@ -1,7 +1,8 @@
 """A clause: who is to do what, how firmly, and when."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from promptvet.english.matcher import Matcher
 from promptvet.english.phrases import Phrase
@@ -16,8 +17,7 @@ _HEDGE = Matcher("@hedges")
 _ABSOLUTE = Matcher("@absolutes")
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(Struct, frozen=True):
     """Words that say when a clause holds.
 
     A "setting" is a phrase before the clause, which may name an occasion ("For refunds,"), a part
@@ -30,8 +30,7 @@ class Condition:
     fronted: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class Clause:
+class Clause(Struct, eq=False):
     """Every way to ban has one shape.
 
     "Never use emoji", "Refrain from using emoji", "No emoji" and "Emoji are not allowed" are all

@@ -5,8 +5,10 @@ quoted text, before the input, and not between a line and what it introduces.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints import Spec
 from promptvet.document.handover import holds_input, input_label, input_start, turn_start
@@ -46,8 +48,7 @@ _REPLY_LABELS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """Where a paragraph can stand: at the start of a line, or after the turn's last character."""
 
     offset: int

@@ -3,8 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
 from itertools import product
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints.conflicts.bindings import Binding, bind_together
 from promptvet.constraints.conflicts.pairs import distinct
@@ -48,8 +50,7 @@ _UNREALISTIC = replace(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class _Total:
+class _Total(Struct, frozen=True):
     """What some constraints together imply for the amount of one unit in one thing."""
 
     unit: str

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from promptvet.constraints.conflicts.places import Place, are_topics, has_lapsed, place_of
 from promptvet.constraints.conflicts.things import LOOSE_KINDS, is_a_place, scope_words, things_of
@@ -35,8 +36,7 @@ _UNDERSTOOD = ("general", "ban", "condition")
 _PERVASIVE = ("word", "letter", "punctuation", "emoji", "format", "case", "language", "count")
 
 
-@dataclass(slots=True, eq=False)
-class Binding:
+class Binding(Struct, eq=False):
     constraint: Constraint
     # The words of its scope, and those left over. There are none for the whole reply.
     thing: frozenset[str]

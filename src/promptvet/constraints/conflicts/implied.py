@@ -4,8 +4,9 @@ That is too little to grade a reply on, and enough to contradict a plain rule.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.conflicts.loose import constraints_in

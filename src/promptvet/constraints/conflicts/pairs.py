@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
 from itertools import combinations, product
 
+from msgspec.structs import replace
+
 from promptvet.constraints.conflicts.bindings import Binding, bind_together
+from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import Conflict, Requirement
 
 # A rule with more words than this beyond those of a wider one is about something else.
@@ -49,7 +51,7 @@ def distinct(bindings: Iterable[Binding], *, placed: bool = True) -> list[Bindin
     kept: set[Binding] = set()
     for (unit, _), group in groups.items():
         if unit:
-            limits = {each: vars(requirement)["bounds"] for requirement, each in group.items()}
+            limits = {each: r.bounds for r, each in group.items() if isinstance(r, Length)}
             kept.add(min(limits, key=lambda each: limits[each].high))
             kept.add(max(limits, key=lambda each: limits[each].low))
         else:

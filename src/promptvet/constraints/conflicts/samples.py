@@ -1,7 +1,8 @@
 """The sample replies that a prompt shows: examples of output, and the assistant's earlier turns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.content_words import content_words
 from promptvet.document import Document
@@ -16,8 +17,7 @@ _LONGEST_LABEL = 80
 _QUOTES = '"“”`'
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
+class Sample(Struct, frozen=True):
     message: int
     start: int
     end: int

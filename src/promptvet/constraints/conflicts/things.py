@@ -1,6 +1,6 @@
 """The thing that a constraint binds, as a set of words. There are none for the whole reply."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from promptvet.constraints.content_words import content_words, words_around
 from promptvet.constraints.model import REPLY, Constraint, Scope

@@ -1,9 +1,10 @@
 """Accounting for every token of a clause that no mention claims."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
+
+from msgspec import Struct, field
 
 from promptvet.constraints.extract.parts import (
     NAMES_REPLY,
@@ -40,8 +41,7 @@ _CONTAINERS = ("array", "list", "table", "object")
 _JOINTS = (",", "and", "or", "nor", "/", "&", "plus")
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     """A noun phrase that may say which part is bound."""
 
     scope: Scope
@@ -50,8 +50,7 @@ class Place:
     role: Literal["subject", "object", "located", "modified"]
 
 
-@dataclass(slots=True)
-class Account:
+class Account(Struct):
     clause: Clause
     mentions: list[Mention]
     # The indexes of the tokens that the sentence's mentions claim.

@@ -1,7 +1,8 @@
 """Which noun phrase of its own clause a mention is attached to."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.accounting import Account, Place
 from promptvet.constraints.extract.parts import EACH, IT, inside, is_known

@@ -1,7 +1,8 @@
 """The items of a list of bans: "Never:", "Things to avoid", "You must refuse to:"."""
 
-from dataclasses import replace
 from typing import Literal
+
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.context import Governor
 from promptvet.english import Clause, Matcher

@@ -1,7 +1,8 @@
 """What a sentence leaves standing for the rest of its paragraph or item: a label, a condition."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.context import Governor, on_one_line
 from promptvet.constraints.extract.titles import condition_governor, governor_of

@@ -1,7 +1,8 @@
 """What the governors, conditions and fronted phrases of a clause do to its rules."""
 
-from dataclasses import dataclass, field
 from itertools import pairwise
+
+from msgspec import Struct, field
 
 from promptvet.constraints.extract.accounting import Account, account_for, as_clause
 from promptvet.constraints.extract.context import Context, Governor
@@ -38,8 +39,7 @@ _A_FACT = Matcher(
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
 
 
-@dataclass(slots=True)
-class Circumstances:
+class Circumstances(Struct):
     conditions: list[str]
     # The part of the reply that they name.
     part: Scope | None = None

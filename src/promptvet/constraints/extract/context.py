@@ -1,7 +1,8 @@
 """What governs a sentence: headings, lead-ins, labels, and what was said earlier in its block."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from promptvet.document.parts import Section, Sentence
 from promptvet.english import Reading
@@ -28,8 +29,7 @@ Effect = Literal[
 Form = Literal["title", "lead-in", "label", "earlier", "branch"]
 
 
-@dataclass(frozen=True, slots=True)
-class Governor:
+class Governor(Struct, frozen=True):
     """Words outside a clause, and what they do to it."""
 
     effect: Effect
@@ -42,8 +42,7 @@ class Governor:
     verb: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     # Outermost first.
     governors: tuple[Governor, ...] = ()
 

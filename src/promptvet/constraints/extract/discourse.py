@@ -1,6 +1,6 @@
 """What each sentence of a document is for, given what stands around it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from promptvet.constraints.extract import ban_lists
 from promptvet.constraints.extract.carryover import (

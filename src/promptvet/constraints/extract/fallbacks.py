@@ -1,8 +1,9 @@
 """The other replies that a prompt asks for on some occasion, and how each can be recognised."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from promptvet.constraints.extract.circumstances import is_occasional
 from promptvet.constraints.extract.discourse import Discourse
@@ -28,8 +29,7 @@ _ANSWER = Matcher(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Fallback:
+class Fallback(Struct, frozen=True):
     # It "dictates" a reply's words, "omits" a part of the usual one or "adds" one, "replaces" it
     # with one of another sort, or "treats" some matter in a reply that may be as usual.
     effect: Literal["dictates", "omits", "adds", "replaces", "treats"]

@@ -1,6 +1,6 @@
 """The part of a reply that a noun phrase names."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from promptvet.constraints.model import REPLY, Scope
 from promptvet.english import Matcher, Phrase, table, words

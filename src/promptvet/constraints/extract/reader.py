@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 from types import ModuleType
+
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.accounting import EXAMPLE, Account, account_for, as_clause
 from promptvet.constraints.extract.certainty import understand

@@ -1,6 +1,6 @@
 """What one clause asks to be made or done."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from promptvet.constraints.extract.parts import (
     IT,
@@ -26,8 +26,7 @@ _SIZE = Matcher(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
+class Task(Struct, frozen=True):
     clause: Clause
     # What is made. Nothing where the verb's object is a topic: "explain the tides".
     noun: Phrase | None

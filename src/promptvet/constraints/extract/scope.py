@@ -1,6 +1,6 @@
 """Which part of the reply a mention binds, given its clause, what governs it, and the task."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.accounting import Account
 from promptvet.constraints.extract.attachment import Attachment

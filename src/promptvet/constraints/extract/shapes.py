@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate
+
+from msgspec.structs import replace
 
 from promptvet.constraints.grammar.mentions import Mention
 from promptvet.constraints.kinds import length

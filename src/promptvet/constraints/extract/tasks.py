@@ -1,8 +1,9 @@
 """What a prompt asks to be made, and so whether "the email" is the whole reply."""
 
-from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.parts import (

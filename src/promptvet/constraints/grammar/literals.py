@@ -1,7 +1,8 @@
 """Words and phrases that an instruction gives verbatim, quoted or not, alone or in a list."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
@@ -36,8 +37,7 @@ _SHOUTED = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class Terms(Struct, frozen=True):
     texts: tuple[str, ...]
     phrase: Phrase
     # Joined by "or".

@@ -1,8 +1,9 @@
 """A quantity with what it counts: "8 bullets", "a 200-word post", "word limit: 50"."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.quantities import Quantity, extent, find_amounts, quantify
 from promptvet.constraints.model import Doubt
@@ -52,8 +53,7 @@ _EXAMPLE = Matcher("<example_opener>")
 _SPAN = Matcher("range | limit | mark | cap")
 
 
-@dataclass(frozen=True, slots=True)
-class Measure:
+class Measure(Struct, frozen=True):
     """`unit` is a key of `length_units` or `counted_units`, or else the plural of any noun."""
 
     unit: str

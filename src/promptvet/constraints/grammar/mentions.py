@@ -1,7 +1,8 @@
 """What a kind finds in a clause, and whether the clause asks for a thing that it names."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from promptvet.constraints.model import Doubt, Requirement, Scope
 from promptvet.english import Clause, Matcher, Phrase, table, words
@@ -32,8 +33,7 @@ _IDLE = ("kind", "of", "me", "us")
 _LONGEST_LIST = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(Struct, frozen=True):
     """A requirement, and the runs of tokens that state it. The first run names it."""
 
     requirement: Requirement

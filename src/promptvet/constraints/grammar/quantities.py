@@ -1,7 +1,8 @@
 """An amount composed with its comparator, unit and trailer: "no more than five", "5 words max"."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.bounds import Bounds
 from promptvet.english import Clause, Match, Matcher, Phrase, is_negated, meaning
@@ -30,8 +31,7 @@ _SPOKEN = {"once": 1, "twice": 2, "thrice": 3, "a": 2}
 _OPPOSITE = {"above": "at_most", "below": "at_least"}
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(Struct, frozen=True):
     """`bare` says that the amount had no comparator."""
 
     bounds: Bounds

@@ -1,7 +1,8 @@
 """Something to do, or never to do. It is read only to find conflicts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.content_words import Stated, concept, content_words
 from promptvet.constraints.model import Clash, Family, Requirement
@@ -17,8 +18,7 @@ _ADVICE = "drop one of the two rules, or say when each applies"
 _CLASH = Clash("behaviour-conflict", "one rule asks for what the other rules out", _ADVICE, "high")
 
 
-@dataclass(frozen=True)
-class Action(Requirement):
+class Action(Requirement, Struct, frozen=True):
     # With a light verb, the deed is its object: "make jokes" is "joke".
     deed: str
     # The noun that it acts on, if any.

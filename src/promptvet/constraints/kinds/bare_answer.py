@@ -1,8 +1,9 @@
 """An answer with nothing around it: no preamble, only a number or a letter, only tags."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.model import REPLY, Family, Requirement, Result
@@ -23,8 +24,7 @@ _ANNOUNCES = Matcher(
 )
 
 
-@dataclass(frozen=True)
-class BareAnswer(Requirement):
+class BareAnswer(Requirement, Struct, frozen=True):
     sort: Literal["preamble", "number", "letter", "outside", "after"]
     kind: str = "bare_answer"
     family: Family = "structural"

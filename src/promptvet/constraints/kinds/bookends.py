@@ -1,7 +1,8 @@
 """What a reply opens or closes with: a greeting, a summary. It is read only to find conflicts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.content_words import Stated, concept, words_around
 from promptvet.constraints.kinds.edges import Edge
@@ -19,8 +20,7 @@ _DESCRIBES = Matcher("( GERUND | that | of | about | , ) _+")
 ENDS = {"greeting": "start", "preamble": "start", "sign-off": "end"}
 
 
-@dataclass(frozen=True)
-class Bookend(Requirement):
+class Bookend(Requirement, Struct, frozen=True):
     element: str
     # "start" or "end".
     edge: str

@@ -1,7 +1,8 @@
 """Letter case."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention, asked_as, ends_noun, verb_class
 from promptvet.constraints.model import Clash, Family, Requirement, Result
@@ -19,8 +20,7 @@ _NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Case(Requirement):
+class Case(Requirement, Struct, frozen=True):
     case: str
     forbidden: bool = False
     kind: str = "case"

@@ -1,7 +1,9 @@
 """An answer from a closed set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints.grammar.literals import (
     Terms,
@@ -20,8 +22,7 @@ from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, is_negated, words
 
 
-@dataclass(frozen=True)
-class Choice(Requirement):
+class Choice(Requirement, Struct, frozen=True):
     """The reply holds one of `options`; with `alone`, nothing else."""
 
     options: tuple[str, ...]

@@ -1,7 +1,8 @@
 """A source cited in square brackets."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention
 from promptvet.constraints.model import REPLY, Family, Requirement, Result
@@ -15,8 +16,7 @@ _NO_CLAIM = Matcher(
 )
 
 
-@dataclass(frozen=True)
-class Citation(Requirement):
+class Citation(Requirement, Struct, frozen=True):
     kind: str = "citation"
     family: Family = "structural"
 

@@ -1,7 +1,8 @@
 """Code that a reply must not use."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.bounds import NEVER
 from promptvet.constraints.grammar.literals import has_stand_in, terms_at
@@ -15,8 +16,7 @@ from promptvet.english import Clause, Matcher
 _COMMENTS = ("#", "//", "--", "-", "/*", "*")
 
 
-@dataclass(frozen=True)
-class BannedCode(Requirement):
+class BannedCode(Requirement, Struct, frozen=True):
     terms: tuple[str, ...]
     kind: str = "code"
     family: Family = "lexical"

@@ -1,7 +1,9 @@
 """How many bullets, sections, headings, rows, highlights or other things a reply has."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints.bounds import NEVER
 from promptvet.constraints.grammar.measures import Measure, find_measures
@@ -27,8 +29,7 @@ _MARKUP = {
 }
 
 
-@dataclass(frozen=True)
-class Count(Length):
+class Count(Length, frozen=True):
     kind: str = "count"
 
     @property
@@ -69,8 +70,7 @@ _COVERS = {
 }
 
 
-@dataclass(frozen=True)
-class HeadingLevel(Requirement):
+class HeadingLevel(Requirement, Struct, frozen=True):
     """A heading of this level is required; with `deepest`, none may be deeper."""
 
     level: int

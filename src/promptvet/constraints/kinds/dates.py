@@ -1,7 +1,8 @@
 """Dates written as YYYY-MM-DD."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention
 from promptvet.constraints.model import REPLY, Family, Requirement, Result
@@ -10,8 +11,7 @@ from promptvet.document import Document
 from promptvet.english import Clause, Matcher
 
 
-@dataclass(frozen=True)
-class IsoDates(Requirement):
+class IsoDates(Requirement, Struct, frozen=True):
     kind: str = "dates"
     family: Family = "lexical"
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints.grammar.literals import (
     Terms,
@@ -27,8 +29,7 @@ _STOPS = frozenset(".,;:!?…")
 _DECORATION = "\ufe0f \t\n\"'“”*_#>`"
 
 
-@dataclass(frozen=True)
-class Edge(Requirement):
+class Edge(Requirement, Struct, frozen=True):
     """The text starts or ends with one of `options`."""
 
     options: tuple[str, ...]

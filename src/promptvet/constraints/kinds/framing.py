@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.kinds.formats import Format
@@ -15,6 +16,7 @@ from promptvet.english import Clause, Matcher, Phrase, is_negated, meaning, word
 class _Optional(Requirement):
     """Something that a reply can be told to have or not to have."""
 
+    __slots__ = ()
     forbidden: bool
     family: Family = "structural"
 
@@ -42,8 +44,7 @@ class _Optional(Requirement):
         return None
 
 
-@dataclass(frozen=True)
-class Title(_Optional):
+class Title(_Optional, Struct, frozen=True):
     # The marks around it, as "<<>>" or "[]".
     brackets: str | None = None
     forbidden: bool = False
@@ -76,8 +77,7 @@ class Title(_Optional):
         return Result.of(self.forbidden, "no title")
 
 
-@dataclass(frozen=True)
-class Postscript(_Optional):
+class Postscript(_Optional, Struct, frozen=True):
     marker: str = "P.S."
     forbidden: bool = False
     kind: str = "postscript"
@@ -91,8 +91,7 @@ class Postscript(_Optional):
         return Result.of(found != self.forbidden, f"{'has' if found else 'lacks'} {self.marker}")
 
 
-@dataclass(frozen=True)
-class WrappingQuotes(_Optional):
+class WrappingQuotes(_Optional, Struct, frozen=True):
     forbidden: bool = False
     kind: str = "wrapping_quotes"
 
@@ -111,8 +110,7 @@ class WrappingQuotes(_Optional):
         )
 
 
-@dataclass(frozen=True)
-class Separator(Requirement):
+class Separator(Requirement, Struct, frozen=True):
     text: str
     kind: str = "separator"
     family: Family = "structural"

@@ -1,7 +1,8 @@
 """The language of the reply."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
 from promptvet.constraints.model import Clash, Family, Requirement, Result
@@ -27,8 +28,7 @@ _RIVAL_VARIETIES = (
 _MIN_LETTERS = 25
 
 
-@dataclass(frozen=True)
-class Language(Requirement):
+class Language(Requirement, Struct, frozen=True):
     """`code` is ISO 639-1, "user" for the user's own language, or None for a placeholder."""
 
     language: str

@@ -1,7 +1,9 @@
 """Length in characters, words, sentences, paragraphs or lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.grammar.measures import find_measures
@@ -26,8 +28,7 @@ def amount_of(number: object, unit: str) -> str:
     return " ".join((str(number), *sort, singular(noun) if is_one else noun))
 
 
-@dataclass(frozen=True)
-class Length(Requirement):
+class Length(Requirement, Struct, frozen=True):
     unit: str
     bounds: Bounds
     kind: str = "length"

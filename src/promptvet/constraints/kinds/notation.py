@@ -1,7 +1,8 @@
 """A way of writing dates, times, units or names. It is read only to find conflicts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.content_words import Stated, words_around
 from promptvet.constraints.model import Clash, Family, Requirement
@@ -12,8 +13,7 @@ _EXAMPLE = Matcher(', ( as in | like | e.g ,? ) _ ( , | $ ) | "(" e.g _+? ")"')
 _RULES = {"naming": "case-conflict", "installer": "behaviour-conflict"}
 
 
-@dataclass(frozen=True)
-class Notation(Requirement):
+class Notation(Requirement, Struct, frozen=True):
     aspect: str
     name: str
     forbidden: bool = False

@@ -1,12 +1,11 @@
 """A constraint that has no parameters, and that only a reader can check."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from promptvet.constraints.model import Family, Requirement
 
 
-@dataclass(frozen=True)
-class OpenEnded(Requirement):
+class OpenEnded(Requirement, Struct, frozen=True):
     kind: str
     family: Family
     forbidden: bool = False

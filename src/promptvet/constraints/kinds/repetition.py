@@ -1,7 +1,8 @@
 """Repeating the request before answering it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention
 from promptvet.constraints.model import Clash, Family, Requirement, Result
@@ -14,8 +15,7 @@ _MAX_REQUEST = 4000
 _REQUEST = frozenset({"request", "question", "prompt"})
 
 
-@dataclass(frozen=True)
-class Repetition(Requirement):
+class Repetition(Requirement, Struct, frozen=True):
     """`request` is the text to repeat, or None where the prompt does not hold it."""
 
     request: str | None

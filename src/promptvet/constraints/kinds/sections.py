@@ -1,8 +1,9 @@
 """Sections that the reply must have, by name."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
+
+from msgspec import Struct
 
 from promptvet.constraints.grammar.literals import Terms, has_stand_in, terms_at, terms_below
 from promptvet.constraints.grammar.mentions import Mention, verb_class
@@ -13,8 +14,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, is_negated
 
 
-@dataclass(frozen=True)
-class Sections(Requirement):
+class Sections(Requirement, Struct, frozen=True):
     names: tuple[str, ...]
     forbidden: bool = False
     kind: str = "section"

@@ -1,9 +1,10 @@
 """Tone and voice: traits that only a reader can check, but that can still clash."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, product
+
+from msgspec import Struct
 
 from promptvet.constraints.content_words import Stated, concepts, words_around
 from promptvet.constraints.model import Clash, Family, Requirement
@@ -19,8 +20,7 @@ _ALONGSIDE = Matcher("<beside_a_trait>")
 _DUMMY = Matcher("( keep | make ) it=it")
 
 
-@dataclass(frozen=True)
-class Tone(Requirement):
+class Tone(Requirement, Struct, frozen=True):
     traits: tuple[str, ...]
     forbidden: bool = False
     kind: str = "tone"

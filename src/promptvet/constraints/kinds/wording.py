@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from promptvet.constraints.bounds import AT_ALL, NEVER, Bounds
 from promptvet.constraints.grammar.literals import (
@@ -44,8 +46,7 @@ _VARIANTS = {
 }
 
 
-@dataclass(frozen=True)
-class Wording(Requirement):
+class Wording(Requirement, Struct, frozen=True):
     """Each of `terms` occurs as often as `bounds` allow; with `any`, one of them is enough."""
 
     terms: tuple[str, ...]

@@ -1,8 +1,9 @@
 """What a Markdown reader sees in a reply."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 _DOT_BULLET = r"(?m)^([ \t]*)[•◦▪●‣](?=\s)"
 _BLOCKS = ("Paragraph", "Item", "Heading", "CodeBlock", "HtmlBlock", "Table")
@@ -17,8 +18,7 @@ class Item(NamedTuple):
     inside: tuple[bool, ...]
 
 
-@dataclass(slots=True)
-class Layout:
+class Layout(Struct):
     # The text of each paragraph and list item.
     prose: list[str] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)

@@ -1,11 +1,11 @@
 """Naming a part of a reply."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+
+class Scope(Struct, frozen=True):
     """The part of the reply that a constraint is about."""
 
     part: str = "reply"
