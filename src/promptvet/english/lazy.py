@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from functools import cached_property
 else:
 
-    class cached_property:  # noqa: N801
+    class cached_property:
         """Python 3.11's takes a lock, which costs more than many of the values."""
 
         def __init__(self, function):
