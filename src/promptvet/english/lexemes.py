@@ -35,22 +35,28 @@ class Lexeme(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def lexemes(piece: str) -> tuple[tuple[int, int, Lexeme], ...]:
-    """The lexemes of a piece, each after its start and end there."""
-    if piece[0] in _LITERALS and (len(piece) > 1 or piece in (SLOT, ADDRESS)):
-        tag = _LITERALS[piece[0]]
-        return ((0, len(piece), Lexeme(tag, tag, "", tag)),)
-    return tuple([(start, end, lexeme(word)) for start, end, word in _divide(piece)])
+def lexemes(run: str) -> list[tuple[int, int, Lexeme]]:
+    """The lexemes of what stands between two spaces, each after its start and end there."""
+    if run.isalpha() and run not in _UNMARKED:
+        return [(0, len(run), lexeme(run))]
+    found = []
+    for match in PIECE.finditer(run):
+        at, piece = match.start(), match[0]
+        if piece[0] in _LITERALS and (len(piece) > 1 or piece in (SLOT, ADDRESS)):
+            tag = _LITERALS[piece[0]]
+            found.append((at, match.end(), Lexeme(tag, tag, "", tag)))
+        else:
+            found += [(at + start, at + end, lexeme(word)) for start, end, word in _divide(piece)]
+    return found
 
 
 @lru_cache(maxsize=1 << 16)
 def terms(run: str) -> frozenset[str]:
-    """Every word, lemma and fixed tag by which a run of text without spaces can be matched."""
-    if not run.isalpha() and (pieces := PIECE.findall(run)) != [run]:
-        return frozenset().union(*map(terms, pieces))
+    """Every word, lemma and fixed tag by which such a run can be matched."""
     found: list[str] = []
-    for _, _, (word, lemma, verb, tag, _) in lexemes(run):
-        found += (word, lemma, verb or word, tag if tag in ("NUM", "EMOJI") else word)
+    for _, _, each in lexemes(run):
+        tag = each.tag if each.tag in ("NUM", "EMOJI") else each.word
+        found += (each.word, each.lemma, each.verb or tag, tag)
     return frozenset(found)
 
 

@@ -36,7 +36,10 @@ class Matcher:
         phrase = where if isinstance(where, Phrase) else self._if_possible(where)
         if phrase is None:
             return None
-        at = phrase.start if at is None else at
+        at, first = phrase.start if at is None else at, self._first
+        # Most attempts end here.
+        if first and (at >= phrase.end or first.isdisjoint(phrase.source.tokens[at].keys)):
+            return None
         return self._find(self._step, phrase, at, at + 1, phrase.end)
 
     def fullmatch(self, where: Text | Phrase) -> Match | None:
@@ -79,23 +82,16 @@ class Matcher:
         return None if self._part.may_be_empty else self._part.first
 
     def _if_possible(self, where: Text | Phrase) -> Phrase | None:
-        if not self._part.admits((where.source if isinstance(where, Phrase) else where).terms):
-            return None
-        return where if isinstance(where, Phrase) else where.whole
+        if not isinstance(where, Phrase):
+            return where.whole if self._part.admits(where.terms) else None
+        # Its tokens are made, so closer tests would save nothing.
+        return None if any(map(where.source.terms.isdisjoint, self._part.needs)) else where
 
     def _find(self, step: Step, phrase: Phrase, at: int, stop: int, limit: int) -> Match | None:
         """The first match that starts from `at` on, before `stop`, and ends by `limit`."""
         first, tokens = self._first, phrase.source.tokens
         while at < stop:
-            if first is None or (
-                at < limit
-                and (
-                    (token := tokens[at]).word in first
-                    or token.tag in first
-                    or token.lemma in first
-                    or token.verb in first
-                )
-            ):
+            if first is None or (at < limit and not first.isdisjoint(tokens[at].keys)):
                 state = State(tokens, phrase.start, limit, {})
                 if (end := step(state, at)) >= 0:
                     return Match(phrase.source, at, end, state.captures)

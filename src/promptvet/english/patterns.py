@@ -115,8 +115,7 @@ def _alternatives(symbols: list[str]) -> Part:
         steps = [(None if b.may_be_empty else b.first, b.link(then)) for b in branches]
 
         def step(state: State, at: int) -> int:
-            token = state.tokens[at] if at < state.end else None
-            keys = (token.word, token.tag, token.lemma, token.verb) if token else ()
+            keys = state.tokens[at].keys if at < state.end else ()
             if first is not None and not may_be_empty and first.isdisjoint(keys):
                 return -1
             for own, each in steps:
@@ -128,12 +127,7 @@ def _alternatives(symbols: list[str]) -> Part:
 
     tests = [branch.test for branch in branches if branch.test]
     if first and len(tests) == len(branches):
-        either = _single(
-            lambda t: (
-                not first.isdisjoint((t.word, t.tag, t.lemma, t.verb))
-                and any(test(t) for test in tests)
-            )
-        )
+        either = _single(lambda t: not first.isdisjoint(t.keys) and any(test(t) for test in tests))
         return replace(either, needs=needs, first=first)
     return Part(link, needs, None, first, may_be_empty, checks)
 
@@ -289,8 +283,14 @@ def _single(test: Test, terms: frozenset[str] | set[str] | None = None) -> Part:
 
 
 def _among(keys: frozenset[str]) -> Part:
-    part = _single(lambda token: token.word in keys or token.tag in keys, keys)
-    return replace(part, is_plain=True)
+    def link(then: Step) -> Step:
+        return lambda s, at: (
+            then(s, at + 1)
+            if at < s.end and (s.tokens[at].word in keys or s.tokens[at].tag in keys)
+            else -1
+        )
+
+    return Part(link, (keys,), lambda t: t.word in keys or t.tag in keys, keys, is_plain=True)
 
 
 def _tagged(tag: str) -> Part:

@@ -47,25 +47,24 @@ class _Tagger:
                 kind, token.verb = "VERB", token.word
             elif token.word in ("that", "one", "single"):
                 kind = self._function_word(at)
-            token.tag = kind
+            token.tag, token.keys = kind, (token.word, kind, token.lemma, token.verb)
             self._advance(token)
 
     def _advance(self, token: Token) -> None:
-        kind = token.tag
-        opens = self.before is _EDGE or self.before.word in _BREAKS or self.before.tag == "CONJ"
+        kind, word, before = token.tag, token.word, self.before
+        opens = before is _EDGE or before.word in _BREAKS or before.tag == "CONJ"
         if kind in FINITE:
             self.has_verb = self.any_verb = True
-        elif kind in ("SUB", "WH") or token.word in _BREAKS or token.word == "so":
+            self.awaits_main = self.awaits_main and before.word != ","
+        elif kind in ("SUB", "WH") or word in _BREAKS or word == "so":
             self.has_verb = False
         if opens and kind in ("SUB", "PREP", "TO"):
-            self.awaits_main = self.awaits_main or kind == "SUB" or self.before.tag != "CONJ"
-        elif self.before.word == "," and kind in FINITE:
-            self.awaits_main = False
-        if (token.word == "," and self.awaits_main) or (kind == "CONJ" and self.before.word == ","):
+            self.awaits_main = self.awaits_main or kind == "SUB" or before.tag != "CONJ"
+        if (word == "," and self.awaits_main) or (kind == "CONJ" and before.word == ","):
             self.has_verb = False
-        is_ornament = self.before is _EDGE and kind in ("EMOJI", "SYM", "PUNCT")
-        if not (kind == "ADV" or is_ornament or (opens and token.word in _SEQUENCERS)):
-            self.earlier, self.before = self.before, token
+        is_ornament = before is _EDGE and kind in ("EMOJI", "SYM", "PUNCT")
+        if not (kind == "ADV" or is_ornament or (opens and word in _SEQUENCERS)):
+            self.earlier, self.before = before, token
 
     def _is_due(self, at: int) -> bool:
         """Whether only a verb can stand here."""

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from promptvet.english.lexemes import PIECE, lexemes
+from promptvet.english.lexemes import lexemes
 from promptvet.english.lexicon import words
 from promptvet.english.numbers import numeral
 
@@ -27,6 +27,8 @@ class Token(Struct, eq=False, gc=False):
     # Offsets in the sentence's text.
     start: int
     end: int
+    # Its word, tag, lemma and verb, once it is tagged: all that a pattern can start on.
+    keys: tuple[str, ...] = ()
 
     @property
     def is_plural(self) -> bool:
@@ -36,17 +38,18 @@ class Token(Struct, eq=False, gc=False):
 def tokenise(masked: str) -> list[Token]:
     """The tokens of a masked text, each with its likeliest tag."""
     tokens: list[Token] = []
-    has_number = False
-    for piece in PIECE.finditer(masked):
-        at, text = piece.start(), piece[0]
-        if text == "." and tokens and _is_abbreviated(tokens[-1], at, masked):
-            continue
-        if text == "'" and tokens and tokens[-1].end == at and masked[at - 1] == "s":
-            tokens.append(Token("'s", "'s", "", "POSS", None, at, at + 1))
-            continue
-        for start, end, (word, lemma, verb, tag, value) in lexemes(text):
-            tokens.append(Token(word, lemma, verb, tag, value, at + start, at + end))
+    has_number, at = False, 0
+    for run in masked.split(" "):
+        for start, end, each in lexemes(run):
+            word, tag = each.word, each.tag
+            if start and word == "." and tokens and _is_abbreviated(tokens[-1], at + start, masked):
+                continue
+            if start and word == "'" and run[start - 1] == "s" and tokens[-1].end == at + start:
+                tokens.append(Token("'s", "'s", "", "POSS", None, at + start, at + end))
+                continue
+            tokens.append(Token(word, each.lemma, each.verb, tag, each.value, at + start, at + end))
             has_number = has_number or tag == "NUM"
+        at += len(run) + 1
     return _with_numerals(tokens) if has_number else tokens
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from types import ModuleType
 
@@ -218,14 +218,18 @@ def _cue_index() -> tuple[dict[str, int], list[tuple[int, Matcher, ModuleType]]]
     return dict(bits), cues
 
 
+@lru_cache(maxsize=4096)
+def _possible_cues(present: int) -> list[tuple[Matcher, ModuleType]]:
+    return [(cue, kind) for needed, cue, kind in _cue_index()[1] if present & needed == needed]
+
+
 def _cued(sentence: Sentence) -> list[ModuleType]:
-    bits, cues = _cue_index()
-    present = 0
+    bits, present = _cue_index()[0], 0
     for term in bits.keys() & sentence.terms:
         present |= bits[term]
     kinds: list[ModuleType] = []
-    for needed, cue, kind in cues if present else ():
-        if present & needed == needed and kind not in kinds and cue.search(sentence):
+    for cue, kind in _possible_cues(present):
+        if kind not in kinds and cue.search(sentence):
             kinds.append(kind)
     return kinds
 
