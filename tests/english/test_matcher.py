@@ -1,8 +1,6 @@
 """The matcher, and the lexicon that it reads."""
 
-import tomllib
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -57,21 +55,20 @@ def test_a_match_has_the_meaning_of_its_list():
     assert meaning("subordinators", match) == "even"
 
 
+def lexicon_names():
+    return [name for file in lexicon.FILES for name in lexicon.entries(file)]
+
+
 def test_no_two_files_share_a_name():
-    names = Counter()
-    for path in Path(lexicon.__file__).parent.glob("*.toml"):
-        content = tomllib.loads(path.read_text(encoding="utf-8"))
-        names.update(f"<{name}>" for name in content.pop("patterns", {}))
-        names.update(content.keys())
-    assert [name for name, count in names.items() if count > 1] == []
+    assert [name for name, count in Counter(lexicon_names()).items() if count > 1] == []
 
 
 def test_every_named_pattern_parses():
-    assert all(parse(pattern) for pattern in lexicon.entries()["patterns"].values())
+    assert all(parse(name) for name in lexicon_names() if name[0] == "<")
 
 
 def test_every_listed_phrase_matches_itself():
-    lists = lexicon.entries().keys() - {"patterns", "spellings", "numbers"}
+    lists = {name for name in lexicon_names() if name[0] != "<"} - {"spellings", "numbers"}
     missed = [
         (name, phrase)
         for name in sorted(lists)

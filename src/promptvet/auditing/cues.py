@@ -6,7 +6,7 @@ from functools import cache
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Match, Matcher, Phrase, Reading, is_negated, words
-from promptvet.english.lexicon import entries
+from promptvet.english.lexicon import FILES, entries
 
 _INSTRUCTING = ("order", "note")
 # The roles of the sentences that can take each stance. A mere mention needs none.
@@ -96,7 +96,7 @@ _matcher = cache(Matcher)
 
 @cache
 def _forms(cue: str) -> list[tuple[str, Matcher]]:
-    stances = [stance for stance in _ROLES if f"{cue}_{stance}" in entries()["patterns"]]
+    stances = [each for each in _ROLES if any(f"<{cue}_{each}>" in entries(f) for f in FILES)]
     if not stances:
         raise KeyError(cue)
     return [(stance, Matcher(f"<{cue}_{stance}>")) for stance in stances]

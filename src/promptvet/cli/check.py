@@ -16,7 +16,6 @@ from promptvet.cli.options import (
     require_files,
 )
 from promptvet.cli.output import (
-    JSON_FORMATS,
     Console,
     screen,
     warn,
@@ -26,7 +25,6 @@ from promptvet.cli.output import (
     write_workflow_command,
 )
 from promptvet.commands import check
-from promptvet.reports.check.text import summary_text, text_report
 from promptvet.rules.finding import SEVERITIES
 from promptvet.workspace.checking import Checked, Summary
 from promptvet.workspace.settings import DEFAULT_BASELINE
@@ -86,13 +84,18 @@ def command(output_format: str, show_all: bool, select: tuple[str, ...], **given
 def _print(
     results: Iterable[Checked], summary: Summary, output_format: str, show_all: bool
 ) -> None:
+    findings = (finding for checked in results for finding in checked.findings)
+    if output_format == "json":
+        write_json(output_format, findings, lambda: summary)
+        return
+    from promptvet.reports.check.text import summary_text, text_report
+
     if output_format == "text":
         for block in text_report(results, screen(), fold=not show_all):
             write(block)
         write(summary_text(summary))
         return
-    if output_format in JSON_FORMATS:
-        findings = (finding for checked in results for finding in checked.findings)
+    if output_format == "jsonl":
         write_json(output_format, findings, lambda: summary)
     elif output_format == "sarif":
         from promptvet.reports.check.sarif import sarif_log
@@ -103,8 +106,7 @@ def _print(
 
         for line in annotations(results):
             write_workflow_command(line)
-    if output_format != "json":
-        # Where both streams go to one log, the summary comes last.
-        sys.stdout.flush()
-        for line in summary_text(summary).split("\n"):
-            warn(line)
+    # Where both streams go to one log, the summary comes last.
+    sys.stdout.flush()
+    for line in summary_text(summary).split("\n"):
+        warn(line)

@@ -9,7 +9,6 @@ from promptvet.constraints.conflicts.implied import implied_constraints
 from promptvet.constraints.conflicts.loose import loose_constraints, tones
 from promptvet.constraints.extract.discourse import Discourse
 from promptvet.constraints.extract.reader import Reader
-from promptvet.constraints.extract.schema import merged
 from promptvet.constraints.model import Conflict, Constraint
 from promptvet.document import Document
 from promptvet.document.prompt import Prompt
@@ -52,6 +51,7 @@ class Spec:
     def constraints(self) -> list[Constraint]:
         """Every constraint, in the order of the text."""
         from promptvet.constraints.extract.open_ended import read_open_ended
+        from promptvet.constraints.extract.schema import merged
         from promptvet.constraints.extract.shapes import limits_in_shapes
 
         read = merged(self.typed, self.extraction.reply_constraints)

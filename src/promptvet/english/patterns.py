@@ -20,7 +20,7 @@ from functools import cache, partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptvet.english.lexicon import entries, table, words
+from promptvet.english.lexicon import entry, table, words
 from promptvet.english.tokens import Token
 
 _SYMBOL = re.compile(r'"[^"]+"|[a-z_]+=|(?:\{\d+,\d+\}|[?*+])\??|<!|[()|!^$]|[^\s()|?*+{]+')
@@ -257,7 +257,7 @@ def _atom(symbol: str) -> Part:
     if symbol == "$":
         return _assertion(lambda then: lambda s, at: then(s, at) if _is_end(s, at) else -1)
     if symbol[0] == "<" and symbol[-1] == ">":
-        return parse(entries()["patterns"][symbol[1:-1]])
+        return parse(entry(symbol))
     if "&" in symbol[1:-1] and symbol[0] != '"':
         return _intersection(symbol.split("&"))
     if symbol[0] == "@":

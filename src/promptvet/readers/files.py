@@ -27,9 +27,7 @@ _READERS = {
 _ROW_READERS = {"jsonl": "json_lines", "csv": "table"}
 
 _JSON_OPENING = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
-_PROMPT_KEY = re.compile(
-    r'"(?:messages|role|prompt|system|instructions?|template|text)"\s*+:', re.I
-)
+_PROMPT_KEY = r'(?i)"(?:messages|role|prompt|system|instructions?|template|text)"\s*+:'
 
 
 def read_text(text: str, path: str | None, reading: Reading) -> Iterator[Prompt | InputError]:
@@ -86,7 +84,7 @@ def _format(head: str, path: str | None, reading: Reading) -> str:
     layout = json_layout(head)
     if reading.field:
         return layout or "csv"
-    return layout if layout and _PROMPT_KEY.search(head) else "text"
+    return layout if layout and re.search(_PROMPT_KEY, head) else "text"
 
 
 def _read(

@@ -21,7 +21,7 @@ _CLOSING = re.compile(r"^---[ \t]*+\r?(?:\n|\Z)", re.M)
 # A top-level key, with the indented or listed lines that continue its value.
 _ENTRY = re.compile(r"^([\w$][\w.-]*+)[ \t]*+:[ \t]*+(.*+(?:(?:\r?\n)++(?:[ \t]|- ).*+)*+)", re.M)
 _PLAIN_VALUE = re.compile(r"""[ \t-]*+([\w.-]++):[ \t]++([^\s"'\[{|>#&].*+)""")
-_SECRET_KEY = re.compile(r"(api[_-]?key|\btoken|secret|password|authorization)[\"']?:", re.I)
+_SECRET_KEY = r"(?i)(api[_-]?key|\btoken|secret|password|authorization)[\"']?:"
 # Claude Code documents `argument-hint: [number] [priority]`, and reads it as text.
 _HINT = re.compile(r"^(argument-hint:[ \t]++)(\[[^\r\n\]]*+\][^\r\n]*+)", re.M)
 _MOST_ENTRIES = 200
@@ -146,7 +146,7 @@ def _explain(error: InputError, text: str, start: int, stop: int) -> FrontMatter
     row = min(error.line or 1, len(lines)) - 1
     offset = start + sum(len(line) + 1 for line in lines[:row])
     line = lines[row].rstrip()
-    if secret := _SECRET_KEY.search(line[:300]):
+    if secret := re.search(_SECRET_KEY, line[:300]):
         # Reports quote the line at fault, and this one must stay out of them.
         dashes = text.index("---")
         cause = f"{error.cause}, on the line of `{secret[1]}`"

@@ -13,17 +13,12 @@ from promptvet.constraints.extract.certainty import understand
 from promptvet.constraints.extract.discourse import Discourse, Role
 from promptvet.constraints.extract.exceptions import Exceptions, Stated
 from promptvet.constraints.extract.parts import noun_phrase_at
-from promptvet.constraints.extract.schema import read_schema
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds import (
-    bare_answer,
     case,
     choice,
-    citation,
-    code,
     count,
-    dates,
     edges,
     formats,
     framing,
@@ -54,8 +49,6 @@ _KINDS = (
     marks,
     wording,
 )
-# These take part in no conflict, so they are read only for a full list of the constraints.
-_REPLY_KINDS = (bare_answer, citation, code, dates)
 # A clause with more is a list of something else. The limit also keeps the time linear.
 _MOST_MENTIONS = 30
 _LONGEST_CLAUSE = 400
@@ -94,10 +87,14 @@ class Reader:
 
     @cached_property
     def _for_replies(self) -> Exceptions:
+        """These take part in no conflict, so they are read only for a full list of constraints."""
+        from promptvet.constraints.extract.schema import read_schema
+        from promptvet.constraints.kinds import bare_answer, citation, code, dates
+
         stated = [
             each
             for sentence in self._document.sentences
-            for kind in _REPLY_KINDS
+            for kind in (bare_answer, citation, code, dates)
             if any(cue.search(sentence) for cue in kind.CUES)
             for each in self._read(sentence, [kind])
         ]

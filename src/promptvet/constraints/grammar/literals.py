@@ -9,7 +9,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Match, Matcher, Phrase
 from promptvet.english.phrases import Text
 
-_STAND_IN = re.compile(r"\.\.\.|…|\[[^\]]*[a-z][^\]]*\]|<[^<>]+>|\{.*\}|\$\w|\b[XYN]\b")
+_STAND_IN = r"\.\.\.|…|\[[^\]]*[a-z][^\]]*\]|<[^<>]+>|\{.*\}|\$\w|\b[XYN]\b"
 _GLOSS = re.compile(r":| [-–—(]")
 _MARKS = "\"'`“”„«»‘’"
 
@@ -47,7 +47,7 @@ class Terms(Struct, frozen=True):
 
 def has_stand_in(text: str) -> bool:
     """Whether a quotation holds a blank to fill in, and so is not to be matched verbatim."""
-    return _STAND_IN.search(text) is not None
+    return re.search(_STAND_IN, text) is not None
 
 
 def are_patterns(texts: tuple[str, ...]) -> bool:

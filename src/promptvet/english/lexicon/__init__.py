@@ -10,29 +10,37 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+# Files are read only until a name is found, so those that `check` does without come last.
+_LAST = ("advice", "audit", "editing", "metrics", "open_ended")
+FILES = sorted(Path(__file__).parent.glob("*.toml"), key=lambda file: (file.stem in _LAST, file))
+
 
 @cache
-def entries() -> dict[str, Any]:
-    merged: dict[str, Any] = {"patterns": {}}
-    for file in sorted(Path(__file__).parent.glob("*.toml")):
-        content = tomllib.loads(file.read_text(encoding="utf-8"))
-        merged["patterns"] |= content.pop("patterns", {})
-        merged |= content
-    return merged
+def entries(file: Path) -> dict[str, Any]:
+    content = tomllib.loads(file.read_text(encoding="utf-8"))
+    return {f"<{name}>": each for name, each in content.pop("patterns", {}).items()} | content
+
+
+def entry(name: str) -> Any:
+    """A list, a table or a `<pattern>` as it is written."""
+    for content in map(entries, FILES):
+        if name in content:
+            return content[name]
+    raise KeyError(name)
 
 
 @cache
 def table(name: str) -> dict[str, str]:
     """Each phrase of a table, with the key that it stands under."""
-    return {phrase: key for key, listing in entries()[name].items() for phrase in _split(listing)}
+    return {phrase: key for key, listing in entry(name).items() for phrase in _split(listing)}
 
 
 @cache
 def words(name: str) -> frozenset[str]:
     """The phrases of a list, of a whole table, or of one list in it: `comparators.at_most`."""
     outer, _, key = name.partition(".")
-    entry = entries()[outer][key] if key else entries()[outer]
-    return frozenset(_split(entry) if isinstance(entry, str) else table(name))
+    found = entry(outer)[key] if key else entry(outer)
+    return frozenset(_split(found) if isinstance(found, str) else table(name))
 
 
 def _split(listing: str) -> list[str]:

@@ -31,7 +31,6 @@ import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
-from promptvet.constraints.checking import check_constraint
 from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import distinct
 from promptvet.constraints.conflicts.samples import Sample, find_samples
@@ -45,7 +44,7 @@ from promptvet.rules.evidence import cite, cite_constraint
 from promptvet.rules.finding import Fault
 
 # Dots, blanks, comments, and a type or a range in place of a value.
-_SKETCH = re.compile(
+_SKETCH = (
     r"\.\.\.|…|<[\w /|-]+>(?![^<]*</)|(?<!:)//|/\*|\{\{|\$\{|\{[a-z_]+\}|\[[A-Za-z][^\]\"\n]*\]"
     r"(?!\()|\betc\b"
     r"|: *(?:string|number|bool(?:ean)?|int(?:eger)?|float|str|\d+ ?- ?\d+|[A-Z]\w*)\b"
@@ -84,9 +83,11 @@ def _verdict(spec: Spec, rule: Binding, sample: Sample, passage: Passage) -> Res
     is_code = language and language not in words("prose_languages")
     if is_code and not (is_data and language == constraint.params["format"]):
         return None
-    if _SKETCH.search(passage.text) and not requirement.forbids:
+    if re.search(_SKETCH, passage.text) and not requirement.forbids:
         return None
     if sample.is_reply:
+        from promptvet.constraints.checking import check_constraint
+
         return check_constraint(constraint, passage, assume_conditions=False)
     if sample.part:
         pieces = concepts("reply_genres") | concepts("sample_pieces")

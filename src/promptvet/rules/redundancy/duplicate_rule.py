@@ -36,7 +36,6 @@ from promptvet.constraints.model import Constraint
 from promptvet.document.edits import Edit
 from promptvet.document.parts import Sentence
 from promptvet.english import Matcher
-from promptvet.guards.freestanding import may_count_items
 from promptvet.guards.plain_rules import is_ban, is_bare_order, is_plain_rule, is_self_contained
 from promptvet.guards.ties import forks, has_pronoun
 from promptvet.guards.titles import names_rules
@@ -146,6 +145,8 @@ def _cite(spec: Spec, sentence: Sentence, label: str) -> Evidence:
 
 
 def _deletion(spec: Spec, first: Sentence, sentence: Sentence) -> Fix | None:
+    from promptvet.guards.freestanding import may_count_items
+
     block = sentence.block
     whole_item = (
         block.kind == "item" and sentence.start == block.content_start and sentence.end == block.end
