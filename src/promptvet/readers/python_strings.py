@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
+from msgspec import structs
+
 from promptvet.document.lexical import BRACE
 from promptvet.document.prompt import Slot
 from promptvet.errors import InputError
@@ -234,7 +236,8 @@ def _inlined(text: Text, name: str, value: Text) -> Text:
         edges = [0, *(brace.end() for brace in BRACE.finditer(value.excerpt.text))]
         runs = map(value.excerpt.cut, edges, [*edges[1:], len(value.excerpt.text)])
         doubled = (
-            replace(r, text=r.text + r.text[-1:] * r.text.endswith(("{", "}"))) for r in runs
+            structs.replace(r, text=r.text + r.text[-1:] * r.text.endswith(("{", "}")))
+            for r in runs
         )
         value = replace(value, excerpt=join(doubled), formatted=True)
     pieces: list[Text] = []
