@@ -54,13 +54,14 @@ def test_a_linked_folder_is_not_entered_even_by_name():
 
 
 def test_links_and_references_within_the_project_are_followed():
-    save("shared/a.md", CONFLICT)
+    conflict = "Answer in under 50 words.\nEach reply must have at least 200 words.\n"
+    save("shared/a.md", conflict)
     save("evals/promptfooconfig.yaml", "prompts: [file://../shared/a.md]")
     Path("evals/CLAUDE.md").symlink_to("../shared/a.md")
     assert rules_found("evals/promptfooconfig.yaml") == rules_found("evals/CLAUDE.md") == FOUND
     run("check", "evals/CLAUDE.md", "--unsafe-fixes")
     assert Path("evals/CLAUDE.md").is_symlink()
-    assert Path("shared/a.md").read_text() != CONFLICT
+    assert Path("shared/a.md").read_text() != conflict
 
 
 def test_paths_that_the_user_types_are_the_users_choice():

@@ -84,7 +84,7 @@ def around(text, range_):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("my prompts/a.md", f"🙂🙂 {CAP}\r\nBe\x0c kind\u2028now.\r\n\r\n𝒳 {FLOOR}"),
+        ("my prompts/a.md", f"🙂🙂 {CAP}\r\nBe\x0c kind\u2028now.\r\n\r\n🙂 {FLOOR}"),
         ("a.md", f"\ufeff{CONFLICT}"),
         ("a.json", json.dumps({"prompt": f"🙂 {CONFLICT}"}, ensure_ascii=False)),
         ("a.py", f'PROMPT = "🙂\\t{CAP} " + "{FLOOR}"\n'),

@@ -175,3 +175,15 @@ def test_an_uncertain_rule_keeps_its_part_and_the_words_left_over():
 def test_a_fallback_is_excused_and_other_replies_are_still_checked(prompt, excused, broken):
     assert not fails(prompt, excused)
     assert fails(prompt, broken)
+
+
+def test_in_a_long_prompt_only_a_conflict_of_certain_rules_fails_a_build():
+    filler = "\n\n".join(f"Stall {number} sells fruit." for number in range(40))
+
+    def severities(rules):
+        return [each.clash.severity for each in Spec(prompt_from_text(rules)).conflicts]
+
+    quiz = "The quiz must have 10 questions. Cap the quiz at 7 questions."
+    reply = "Keep every reply under 10 words. Every reply must have at least 50 words."
+    assert severities(quiz) == severities(f"{reply}\n\n{filler}") == ["critical"]
+    assert severities(f"{quiz}\n\n{filler}") == ["medium"]

@@ -74,3 +74,8 @@ def test_constants_cannot_spell_out_any_amount(read):
     doubling = "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(60))
     with pytest.raises(InputError):
         read("a.py", f'a0 = "Say it again. "\n{doubling}PROMPT = a60')
+
+
+def test_a_constant_with_braces_is_read_inside_an_f_string(read):
+    source = 'A_PROMPT = "Use the shape {a: 1}."\nPROMPT = f"Say hi to all of us. {A_PROMPT}"'
+    assert read("a.py", source)[-1].text == "Say hi to all of us. Use the shape {{a: 1}}."

@@ -12,6 +12,8 @@ pass:
   a table of something else: "Compare them in a table. Do not include a table of contents."
   only some formatting: "Show the totals in a table. Do not use bold or italic formatting."
   two steps: "## Workflow\n1. Output Markdown.\n2. Deliver as HTML."
+  each for its own listed cases: "Format as a bullet list when:\n- items are unordered\n\nFormat as a numbered list when:\n- items are steps"
+  a lead-in names the part: "Always use code blocks.\n\nEach citation must:\n- Be in plain text"
 fail:
   two formats: {text: "Respond only in JSON. Format the answer as YAML.", severity: critical}
   a ban: "Never use Markdown. Present the results as a table."

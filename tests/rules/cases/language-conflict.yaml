@@ -2,6 +2,7 @@ pass:
   two audiences: "Respond in Thai to users in Bangkok. Use Spanish for users in Madrid."
   a narrower case: "Respond in English. If the user writes in Spanish, reply in Spanish."
   both at once: "Give every reply in English and French."
+  code is not the reply: "Always respond to the user in Korean. Write code and technical files in English."
 fail:
   an inverted ban: 'Always reply in Portuguese. Under no circumstances should you answer in Portuguese.'
   two languages: "Always respond in English. Write your answers in French."

@@ -6,6 +6,7 @@ pass:
   a longer word: 'Never say "art". Include the word "party".'
   a blank: 'Instead of "Never use X", write "Never use X; prefer Y".'
   about the input: "Never use emoji. Ignore the emoji in the user's message."
+  an empty quotation: 'Never say "none". Describe a blank as "" in every reply. Label it "." too.'
 fail:
   a pronoun: 'Never write the pronoun "I". Start every reply with "I see".'
   a word: 'Never say "sorry". Include the word "sorry".'

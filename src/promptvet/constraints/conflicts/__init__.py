@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from promptvet.constraints.conflicts.arithmetic import sums_that_fail
 from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import clashing_pairs
 from promptvet.constraints.conflicts.things import LOOSE_KINDS
 from promptvet.constraints.model import Conflict
 
+# In real prompts that are longer, a rule not read with certainty mostly binds something else.
+_MOST_SENTENCES = 30
 
-def find_conflicts(bindings: list[Binding]) -> list[Conflict]:
+
+def find_conflicts(bindings: list[Binding], sentences: int) -> list[Conflict]:
     """The conflicts in the order of the text. A sentence is in at most one of each sort."""
     found = [*clashing_pairs(bindings), *sums_that_fail(bindings)]
     # A typed conflict says more than a looser one between the same sentences.
@@ -21,10 +26,17 @@ def find_conflicts(bindings: list[Binding]) -> list[Conflict]:
         seen = [reported[side.sentence.index] for side, _ in conflict.sides]
         restates = _looseness(conflict) and all(seen)
         if not restates and not any(rule in rules for rules in seen):
-            kept.append(conflict)
+            kept.append(conflict if sentences <= _MOST_SENTENCES else _as_sure_as_read(conflict))
             for rules in seen:
                 rules.add(rule)
     return sorted(kept, key=lambda conflict: conflict.sides[0][0].span)
+
+
+def _as_sure_as_read(conflict: Conflict) -> Conflict:
+    doubts = (doubt for side, _ in conflict.sides for doubt in side.doubts)
+    if all(doubt.inferred for doubt in doubts) and not _looseness(conflict):
+        return conflict
+    return replace(conflict, clash=replace(conflict.clash, severity="medium"))
 
 
 def _looseness(conflict: Conflict) -> int:

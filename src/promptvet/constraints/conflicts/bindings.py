@@ -107,6 +107,8 @@ def bind_together(one: Binding, other: Binding) -> Evidence | None:
     for wide, narrow in ((one, other), (other, one)):
         is_same = wide.thing == narrow.thing
         covers = is_same or (wide.pervades and wide.thing < narrow.thing)
+        if wide.constraint.kind == "language" and not is_same:
+            covers &= concepts("untranslated_things").isdisjoint(narrow.thing | narrow.mentions)
         lasts = wide.allows_no_exception and wide.occasion < narrow.occasion
         if not (lasts or wide.occasion == narrow.occasion):
             continue
@@ -234,13 +236,16 @@ def _binding(
     # Its own label is accounted for if it raises no doubt.
     if constraint in typed and all(doubt.about != "context" for doubt in constraint.doubts):
         unknown = [g for g in unknown if g.source is not sentence]
+    # Under "Each citation must:", the rule is for citations.
+    lead_ins = (g.reading.clauses[-1] for g in unknown if g.form == "lead-in" and g.reading.clauses)
+    thing |= content_words(*(c.subject for c in lead_ins if c.is_order and not c.rest)) - {"reply"}
     sweeps = _SOLE if constraint.kind in _STYLES else _EVERY_REPLY
     is_request = document.prompt.messages[sentence.message].role == "user"
     return Binding(
         constraint,
         thing,
         place_of(sentence, unknown, document),
-        occasion=frozenset((*map(_occasion, held), *sentence.branches)),
+        occasion=frozenset((*(_occasion(each, sentence) for each in held), *sentence.branches)),
         mentions=mentions,
         is_order=discourse.role(sentence) == "order" or all(d.inferred for d in constraint.doubts),
         universal=constraint.absolute or bool(clause and sweeps.search(clause.phrase)),
@@ -250,6 +255,9 @@ def _binding(
     )
 
 
-def _occasion(condition: str) -> frozenset[str]:
+def _occasion(condition: str, sentence: Sentence) -> Hashable:
     whole = Reading(condition).whole
+    # After a closing "when:", the list below says when.
+    if whole and whole.last.tag == "SUB":
+        return sentence
     return content_words(whole) | {match.text.lower() for match in _CONTRAST.finditer(whole)}

@@ -85,6 +85,9 @@ def _narrowing_words(ban: Constraint, clause: Clause, stated: list[Phrase]) -> f
     found = _other_words(clause, stated) - listed
     if _PLACES.match(clause.rest.cut(clause.object.end, banned.end)) and not clause.passive:
         found |= content_words(clause.object)
-    if ban.kind not in ("word", "starts_with", "ends_with") and banned.end - 1 != clause.verb_at:
+    if (
+        ban.kind not in ("word", "starts_with", "ends_with", "case")
+        and banned.end - 1 != clause.verb_at
+    ):
         found |= {clause.verb} - {""}
     return found - words("writing_verbs") - words("light_verbs") - words("plain_banning_verbs")

@@ -88,6 +88,8 @@ class Wording(Requirement, Struct, frozen=True):
         return f"{terms} {amount_of(self.bounds, 'times')}"
 
     def occurrences(self, term: str, text: str, *, inflected: bool = False) -> int:
+        if not term:
+            return 0
         pattern = _VARIANTS.get(term) if self.kind != "word" else None
         if pattern is None:
             pattern = r"\s+".join(re.escape(part) for part in term.split())
