@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from promptvet.english.lemmas import american, singular, verb_base
 from promptvet.english.lexicon import table, words
@@ -24,7 +25,7 @@ _PUNCTUATION = frozenset(".,;:!?()[]-–—…")
 _ADJECTIVE_ENDINGS = ("ous", "ful", "less", "able", "ible", "ive", "ical", "ional", "ish", "istic")
 
 
-class Lexeme(NamedTuple):
+class Lexeme(Struct, gc=False):
     word: str
     lemma: str
     # The verb that it is a form of, if it can be one.
@@ -35,10 +36,10 @@ class Lexeme(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def lexemes(run: str) -> list[tuple[int, int, Lexeme]]:
+def lexemes(run: str) -> tuple[tuple[int, int, Lexeme], ...]:
     """The lexemes of what stands between two spaces, each after its start and end there."""
     if run.isalpha() and run not in _UNMARKED:
-        return [(0, len(run), lexeme(run))]
+        return ((0, len(run), lexeme(run)),)
     found = []
     for match in PIECE.finditer(run):
         at, piece = match.start(), match[0]
@@ -47,17 +48,17 @@ def lexemes(run: str) -> list[tuple[int, int, Lexeme]]:
             found.append((at, match.end(), Lexeme(tag, tag, "", tag)))
         else:
             found += [(at + start, at + end, lexeme(word)) for start, end, word in _divide(piece)]
-    return found
+    return tuple(found)
 
 
 @lru_cache(maxsize=1 << 16)
-def terms(run: str) -> frozenset[str]:
+def terms(run: str) -> tuple[str, ...]:
     """Every word, lemma and fixed tag by which such a run can be matched."""
     found: list[str] = []
     for _, _, each in lexemes(run):
         tag = each.tag if each.tag in ("NUM", "EMOJI") else each.word
         found += (each.word, each.lemma, each.verb or tag, tag)
-    return frozenset(found)
+    return tuple(set(found))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -16,6 +16,7 @@ name=a               a capture
 import re
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -100,6 +101,12 @@ def _alternatives(symbols: list[str]) -> Part:
     while symbols and symbols[-1] == "|":
         symbols.pop()
         branches.append(_sequence(symbols))
+    # Neighbours that are plain words or tags take one test between them.
+    runs = [(plain, [*run]) for plain, run in groupby(branches, lambda each: each.is_plain)]
+    return _either([part for plain, run in runs for part in ([_either(run)] if plain else run)])
+
+
+def _either(branches: list[Part]) -> Part:
     if len(branches) == 1:
         return branches[0]
     wanted = [branch.needs for branch in branches]
@@ -334,6 +341,8 @@ def _listed(name: str, *, inflected: bool) -> Part:
     # Most are one plain word, which needs no spelling out.
     plain = frozenset(filter(str.isalpha, words(name)))
     phrases = sorted(spellings(words(name) - plain), key=len)
+    if not (phrases or inflected):
+        return _among(plain)
     # Under its first word, the rest of each phrase, longest first.
     index: dict[str, list[tuple[str, ...]]] = {word: [()] for word in plain}
     for phrase in phrases:

@@ -205,7 +205,7 @@ CUES = (
         " | @reply_verbs.removes ) _{0,5} QUOTE"
     ),
     Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up | in it ) | ( than | of ) QUOTE"),
-    Matcher(", ( never | not ) WORD $"),
+    Matcher(f"( {'~ | '.join(_NAMES_BY)}~ ) _*? , ( never | not ) WORD $"),
     Matcher(
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
         " | CODE )"
