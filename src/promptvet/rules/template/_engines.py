@@ -16,9 +16,7 @@ _ANY_JINJA_TAG = re.compile(r"\{%[-+]?\s*+(?P<jinja>\w++)(?:[^%]|(?<!\{)%(?!\}))
 _JINJA_BLOCKS = ("if", "for", "macro", "block", "filter", "call", "with")
 _JSON_KEY = re.compile(r"""\{\s*+(["'])[^"'\n]{1,80}+\1\s*+:""")
 # Nunjucks, which promptfoo uses and Prompty may, allows more than Jinja does.
-_NUNJUCKS_ONLY = re.compile(
-    r"===|!==|\belseif\b|\basync(?:Each|All)\b|\br/|\bverbatim\b|\bswitch\b"
-)
+_NUNJUCKS_ONLY = r"===|!==|\belseif\b|\basync(?:Each|All)\b|\br/|\bverbatim\b|\bswitch\b"
 
 
 class Slip(NamedTuple):
@@ -77,7 +75,7 @@ def jinja_slips(prompt: Prompt) -> Iterator[Slip]:
     """The first syntax error that Jinja's own parser finds. Nothing is rendered."""
     source = "\n".join(turn.body for turn in prompt.messages)
     plain = re.sub(r"\{\{ ?[A-Za-z_]\w*+(?:\.\w++)*+ ?\}\}", "", source)
-    if not opens_tag(plain) or _NUNJUCKS_ONLY.search(source):
+    if not opens_tag(plain) or re.search(_NUNJUCKS_ONLY, source):
         return
     import jinja2
 

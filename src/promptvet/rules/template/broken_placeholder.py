@@ -48,7 +48,7 @@ _HALF_BRACED = rf"""(?x)(?=[{{$])(?<![\w\\^}}{{$])(?:
       | \{{\{{(?P<open>\ ?{_NAME})(?![^{{}}]{{0,400}}+\}})
       | \$\{{(?P<dollar>{_NAME})(?!\ ?[-=?:|&!<>+*(\[]|[^{{}}\n]{{0,400}}+\}})
     )"""
-_SPACED_NAME = re.compile(r"\{\{ ?([A-Za-z_]\w*+(?: \w++){1,3}+) ?\}\}")
+_SPACED_NAME = r"\{\{ ?([A-Za-z_]\w*+(?: \w++){1,3}+) ?\}\}"
 _OPERATORS = frozenset(["if", "else", "not", "and", "or", "in", "is"])
 # A text with none of these has no slip, and is not scanned.
 _SIGNS = {"none": (), "dollar": ("${",), "any": ("{{", "}}", "${", "{%")}
@@ -121,7 +121,7 @@ def _half_braced(number: int, text: str, syntax: str) -> Iterator[Slip]:
 
 
 def _spaced_names(number: int, text: str) -> Iterator[Slip]:
-    for match in _SPACED_NAME.finditer(text):
+    for match in re.finditer(_SPACED_NAME, text):
         words = match[1].split()
         if _OPERATORS.isdisjoint(words):
             suggestion = f"write `{{{{{'_'.join(words)}}}}}`, and name the variable so"

@@ -49,7 +49,7 @@ from promptvet.rules.template._scanning import prose_texts
 # The match, what is wrong with it, what to do, and the text to put in its place.
 Stray = tuple[re.Match[str], str, str, str | None]
 
-_SINGLE = re.compile(r"(?<![{\w\\$])(?:\$?\{([A-Za-z_]\w*+)\}(?!\})|\$([A-Za-z_]\w*+))")
+_SINGLE = r"(?<![{\w\\$])(?:\$?\{([A-Za-z_]\w*+)\}(?!\})|\$([A-Za-z_]\w*+))"
 _DOUBLE_OR_DOLLAR = re.compile(r"\{\{ ?([A-Za-z_]\w*+) ?\}\}|\$([A-Za-z_]\w*+)")
 _JINJA_BLOCK = re.compile(r"\{%-?\s*+(?:if|for)\s[^%]{1,200}+%\}")
 _EDITOR = re.compile(
@@ -121,7 +121,7 @@ def _strays(spec: Spec, text: str) -> Iterator[Stray]:
 def _single_braced(spec: Spec, text: str) -> Iterator[Stray]:
     used = {each.name for each in spec.document.placeholders if each.style == "double_brace"}
     declared = spec.prompt.variables or frozenset()
-    matches = list(_SINGLE.finditer(text))
+    matches = list(re.finditer(_SINGLE, text))
     # A text that takes its input in single braces writes all of its slots so.
     all_single = not used and not declared and any(map(_is_input, matches))
     # With no front matter either, only its extension says that this is Dotprompt.

@@ -42,15 +42,15 @@ from promptvet.rules.template._scanning import rendered_texts
 
 _ROOT = r"(?P<name>[A-Za-z_]\w*+)"
 _USES = {
-    "jinja": re.compile(
+    "jinja": (
         rf"(?:\{{\{{-?|\{{%-?\s*+for\s[\w, ]{{1,80}}?\sin\s)\s*+{_ROOT}(?!\s*+\()"
         r"(?P<rest>[^{}]{0,200}?)(?:\}\}|%\})"
     ),
-    "handlebars": re.compile(
+    "handlebars": (
         r"\{\{~?\s*+(?P<sign>[#/])(?:each|with)\b[^{}]{0,200}+\}\}"
         rf"|\{{\{{\{{?~?\s*+{_ROOT}(?P<rest>\.[\w.]++)?\s*+~?\}}\}}\}}?"
     ),
-    "python": re.compile(rf"\{{\{{|\{{{_ROOT}(?P<rest>[.\[!:][^{{}}]{{0,80}}+)?\}}"),
+    "python": rf"\{{\{{|\{{{_ROOT}(?P<rest>[.\[!:][^{{}}]{{0,80}}+)?\}}",
 }
 # Tags whose names are set by the template, or tested before they are used.
 _PROVIDING = (
@@ -84,7 +84,7 @@ def check(spec: Spec) -> Iterator[Fault]:
         known.discard("history")
     reported = depth = 0
     for number, text in texts:
-        for use in _USES[prompt.syntax].finditer(text):
+        for use in re.finditer(_USES[prompt.syntax], text):
             if sign := use.groupdict().get("sign"):
                 depth += 1 if sign == "#" else -1
             name = use["name"]
@@ -96,7 +96,7 @@ def check(spec: Spec) -> Iterator[Fault]:
 
 
 def _is_used(spec: Spec, name: str) -> bool:
-    pattern = _USES[spec.prompt.syntax]
+    pattern = re.compile(_USES[spec.prompt.syntax])
     return any(
         use["name"] == name for _, text in rendered_texts(spec) for use in pattern.finditer(text)
     )
