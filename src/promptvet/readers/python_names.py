@@ -52,7 +52,8 @@ class Names:
     """The order of statements is not followed: a name is constant only if nothing changes it."""
 
     def __init__(self, tree: ast.Module) -> None:
-        self.nodes = list(ast.walk(tree))
+        # Breadth first: the list grows as it is read.
+        self.nodes: list[ast.AST] = [tree]
         self.parents: dict[ast.AST, ast.AST] = {}
         self._tree = tree
         self._scopes: dict[ast.AST, ast.AST] = {tree: tree}
@@ -64,9 +65,10 @@ class Names:
         outer: set[Key] = set()
         for node in self.nodes:
             scope = self._scopes[node]
+            inner = node if isinstance(node, _SCOPES) else scope
             for child in ast.iter_child_nodes(node):
-                self.parents[child] = node
-                self._scopes[child] = node if isinstance(node, _SCOPES) else scope
+                self.nodes.append(child)
+                self.parents[child], self._scopes[child] = node, inner
             if isinstance(node, ast.Global | ast.Nonlocal):
                 outer.update((scope, name) for name in node.names)
             elif isinstance(node, ast.Return):

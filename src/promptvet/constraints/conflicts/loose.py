@@ -32,8 +32,9 @@ def loose_constraints(
     sentences = [sentence for sentence in document.sentences if sentence.block.kind != "heading"]
     listed = _under_bans(sentences)
     banning = listed | {sentence for sentence in sentences if _may_ban(sentence)}
+    actions = cache(lambda clause: [*action.read(clause)])
     chosen: dict[_Reader, set[Sentence]] = {
-        action.read: _sharing_words(sentences, banning, listed),
+        actions: _sharing_words(sentences, banning, listed, actions),
         tone.read: _paired(_holding("traits", sentences), banning, tone.opposites),
         notation.read: _paired(_holding("notations", sentences), banning, notation.rivals),
         bookends.read: {
@@ -156,12 +157,12 @@ def _paired(
 
 
 def _sharing_words(
-    sentences: list[Sentence], banning: set[Sentence], listed: set[Sentence]
+    sentences: list[Sentence], banning: set[Sentence], listed: set[Sentence], read: _Reader
 ) -> set[Sentence]:
     """Each ban with the sentences that hold all its words. No other can ask for what it bans."""
     bans: dict[frozenset[str], set[Sentence]] = defaultdict(set)
     for sentence in (each for each in banning if _is_short(each)):
-        for deed, _, leftover in (s for clause in sentence.clauses for s in action.read(clause)):
+        for deed, _, leftover in (s for clause in sentence.clauses for s in read(clause)):
             if deed.forbids or sentence in listed:
                 said = {deed.params()["deed"], deed.params()["thing"], *leftover}
                 bans[frozenset(said - {"", "anything"})].add(sentence)
@@ -182,11 +183,11 @@ def _sharing_words(
     for named, sources in bans.items():
         sharers = set.intersection(*sorted((holders[word] for word in named), key=len))
         sharers = {each for each in sharers - sources if _is_short(each, 1.8)}
-        if sharers := {each for each in sharers if each in listed or named & _demanded(each)}:
+        if sharers := {each for each in sharers if each in listed or _demands(each, named, read)}:
             chosen |= sharers | sources
     return chosen
 
 
-def _demanded(sentence: Sentence) -> set[str]:
-    deeds = (each.requirement for clause in sentence.clauses for each in action.read(clause))
-    return {deed.params()["deed"] for deed in deeds if not deed.forbids}
+def _demands(sentence: Sentence, deeds: frozenset[str], read: _Reader) -> bool:
+    stated = (each.requirement for clause in sentence.clauses for each in read(clause))
+    return any(isinstance(s, action.Action) and not s.forbids and s.deed in deeds for s in stated)
