@@ -1,8 +1,8 @@
 """The one way to find a wording: a pattern over tokens. `patterns` gives the syntax."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
-from promptvet.english.lazy import cached_property
 from promptvet.english.lexicon import table, words
 from promptvet.english.patterns import Part, State, Step, parse, spellings
 from promptvet.english.phrases import Phrase, Text

@@ -1,8 +1,9 @@
 """Dividing a sentence into clauses."""
 
+from functools import cached_property
+
 from promptvet.english.clauses import Clause, Condition
 from promptvet.english.conditions import fronted, trailing
-from promptvet.english.lazy import cached_property
 from promptvet.english.matcher import Matcher, meaning
 from promptvet.english.phrases import Phrase, Text
 from promptvet.english.predicates import parse_predicate

@@ -28,17 +28,7 @@ _SYMBOL = re.compile(r'"[^"]+"|[a-z_]+=|(?:\{\d+,\d+\}|[?*+])\??|<!|[()|!^$]|[^\
 _REPEATS = {"?": (0, 1), "*": (0, 60), "+": (1, 60)}
 # Tags that a text's `terms` show.
 _FIXED_TAGS = frozenset({"NUM", "EMOJI", "QUOTE", "CODE", "SLOT", "URL"})
-_TAGS = _FIXED_TAGS | {
-    "NOUN",
-    "VERB",
-    "GERUND",
-    "PARTICIPLE",
-    "ADJ",
-    "POSS",
-    "NAME",
-    "PUNCT",
-    "SYM",
-}
+_OPEN_TAGS = {"NOUN", "VERB", "GERUND", "PARTICIPLE", "ADJ", "POSS", "NAME", "PUNCT", "SYM"}
 
 
 class State(Struct):
@@ -290,14 +280,7 @@ def _single(test: Test, terms: frozenset[str] | set[str] | None = None) -> Part:
 
 
 def _among(keys: frozenset[str]) -> Part:
-    def link(then: Step) -> Step:
-        return lambda s, at: (
-            then(s, at + 1)
-            if at < s.end and (s.tokens[at].word in keys or s.tokens[at].tag in keys)
-            else -1
-        )
-
-    return Part(link, (keys,), lambda t: t.word in keys or t.tag in keys, keys, is_plain=True)
+    return replace(_single(lambda t: t.word in keys or t.tag in keys, keys), is_plain=True)
 
 
 def _tagged(tag: str) -> Part:
@@ -309,7 +292,7 @@ def _tagged(tag: str) -> Part:
         return _single(lambda token: token.is_plural)
     if tag == "LITERAL":
         return _among(frozenset({"QUOTE", "CODE"}))
-    if tag not in _TAGS and tag not in table("closed_classes").values():
+    if tag not in _FIXED_TAGS | _OPEN_TAGS and tag not in table("closed_classes").values():
         raise ValueError(f"no such tag: {tag}")
     part = _among(frozenset({tag}))
     return part if tag in _FIXED_TAGS else replace(part, needs=())

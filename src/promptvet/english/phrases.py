@@ -1,10 +1,10 @@
 """A tagged text, and runs of its tokens."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec import Struct
 
-from promptvet.english.lazy import cached_property
 from promptvet.english.lexemes import terms
 from promptvet.english.masking import mask
 from promptvet.english.tagger import NOMINAL, tag

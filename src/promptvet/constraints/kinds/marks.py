@@ -18,11 +18,8 @@ _TAGS = Matcher(
 _DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
 _WRAPS = ("wrap", "put", "enclose", "surround", "place", "write", "output", "return", "give")
 _LETTERS = Matcher("letter? letter=WORD 's")
-CUES = (
-    _MARK,
-    Matcher(f"( {'~ | '.join(_WRAPS)}~ ) _*? {_TAGS.pattern}"),
-    Matcher("NUM letter? _ 's"),
-)
+_WRAPPED = Matcher(f"( {'~ | '.join(_WRAPS)}~ ) _*? {_TAGS.pattern}")
+CUES = (_MARK, _WRAPPED, Matcher("NUM letter? _ 's"))
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
