@@ -50,10 +50,10 @@ class Excuses:
     def cover(self, rule: Constraint) -> bool:
         sources = self._spec.extraction.exceptions if rule.doubts else ()
         exemptions = (each for source in sources for each in source.to(rule))
-        return (
-            any(self._is_exempt(rule, each) for each in exemptions)
-            or self._is_inside_data(rule)
-            or any(self._may_be(rule, each) for each in self._spec.fallbacks)
+        if any(self._is_exempt(rule, each) for each in exemptions) or self._is_inside_data(rule):
+            return True
+        return not self._spec.extraction.exceptions[0].has_one_occasion and (
+            any(self._may_be(rule, each) for each in self._spec.fallbacks)
             or (not rule.condition and (self._is_dictated(rule) or self._is_other_sort(rule)))
         )
 

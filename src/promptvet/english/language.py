@@ -51,6 +51,16 @@ def identify_language(text: str, among: Collection[str] = ()) -> tuple[str, floa
     return (code, confidence) if known else (UNKNOWN, 0.0)
 
 
+def lacks_script(text: str, code: str) -> bool:
+    """Whether a language has a script other than Latin, and under a fifth of the text is in it."""
+    scripts = {script for script, each in _LANGUAGE_OF_SCRIPT.items() if each == code}
+    scripts |= {each.script for each in _profiles() if each.code == code}
+    if not scripts or "latin" in scripts or code in ("sr", "ja"):
+        return False
+    found = [script for script in map(_script, text[:4000]) if script]
+    return sum(_SYLLABIC.get(each, 1) for each in found if each in scripts) * 5 < len(found)
+
+
 def is_foreign(masked: str) -> bool:
     """Whether a masked passage is in a language other than English."""
     sample = masked[:2000]

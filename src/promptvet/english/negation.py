@@ -7,7 +7,8 @@ from promptvet.english.phrases import Phrase
 NEGATIVE_IDIOM = Matcher("@negative_idioms")
 _TURN = Matcher(
     "idiom=@negative_idioms | lack=@lackers"
-    ' | contrast=( @contrasts | "(" | — | – | -- | <!NUM - | , ( with | using | keeping ) )'
+    ' | contrast=( @contrasts | "(" | — | – | -- | <!NUM - | , ( with | using | keeping )'
+    " | , !!( ( ADJ | NOUN | NAME ){1,3} only ) )"
 )
 # "No" and "without" reach over a list of nouns, and stop at the next phrase.
 _NEXT_PHRASE = Matcher(

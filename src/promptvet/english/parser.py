@@ -18,6 +18,7 @@ _JOINTS = frozenset(
 _LIST_JOINTS = ("or", "nor", ",")
 
 _OPENER = Matcher("@openers")
+_POLITE = Matcher("( can | could | would | will ) you | please")
 _ALWAYS = Matcher("@absolutes")
 _NEUTRAL_OPENERS = Matcher("( @openers.neutral | PUNCT | EMOJI )+")
 _ORDER = Matcher(
@@ -221,14 +222,9 @@ class _Parser:
 
 def _asks(clause: Clause) -> bool:
     """Whether a question mark is the clause's own: not a polite order's, or a quoted phrase's."""
-    is_polite = clause.phrase.words[:1] in (
-        ("can",),
-        ("could",),
-        ("would",),
-        ("will",),
-        ("please",),
-    )
-    quotes = ":" in clause.phrase.words
+    opening = clause.phrase.source.whole if clause.joint in ("and", "but") else clause.phrase
+    is_polite = bool(_POLITE.match(clause.phrase) or _POLITE.match(opening))
+    quotes = ":" in clause.phrase.words or "phrase" in clause.phrase.words
     is_inverted = bool(clause.phrase) and clause.phrase.first.tag == "AUX"
     return clause.mood != "command" or is_inverted or not (is_polite or quotes)
 

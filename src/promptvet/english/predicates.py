@@ -13,6 +13,7 @@ _OPENER = Matcher("@openers")
 _STRESS = Matcher(
     "it is ADV+ ( important | essential | crucial | vital | critical ) ( to | that )"
     " | ( DET | ADJ | NOUN ){1,3} ( require~ | demand~ | insist~ | mandate~ ) that"
+    " | ( DET | ADJ | NUM ){1,3} ( requirement | rule | constraint | catch ) is ( to | that )"
 )
 _INVERTED = Matcher("( MODAL | are ) you ( to | ( allowed | permitted ) to )? | MODAL")
 _OBLIGES = Matcher(

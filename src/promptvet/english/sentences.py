@@ -44,7 +44,7 @@ def split_sentences(text: str, masked: str) -> list[tuple[int, int]]:
             layout = layout or _Layout(text, masked)
             ends = layout.ends_line(masked[max(start, at - 40) : at], ahead, at)
         elif masked[at] == '"':
-            ends = text[at - 1] in ".!?" and ahead[:1].isupper()
+            ends = ahead[:1].isupper() and (text[at - 1] in ".!?" or _opens_sentence(ahead))
         else:
             ends = match[0] != "." or _is_full_stop(masked[max(start, at - 40) : at], ahead)
         if ends:
@@ -86,6 +86,14 @@ class _Layout:
         is_list = len(lines) > 2 and all(line.lstrip(" \t*_>")[:1].isupper() for line in lines)
         is_list = is_list and not any(line[:1] == " " for line in lines)
         return None if is_list else max(lines, key=_width)
+
+
+def _opens_sentence(ahead: str) -> bool:
+    """Whether its capital can only be that of a sentence: "Use no commas"."""
+    first, _, rest = ahead.partition(" ")
+    word = lexemes(first.lower())[0][2] if first.isalpha() or "'" in first else None
+    is_common = word and (word.verb == word.word or word.word in _OPENERS | {"it", "there"})
+    return bool(is_common) and first[1:].islower() and rest[:1].islower()
 
 
 def _is_full_stop(before: str, ahead: str) -> bool:

@@ -214,9 +214,10 @@ class _Accountant:
         # "Short" in "keep it short and under 50 words".
         is_predicate = bool(after) and after.first.tag in ("PUNCT", "CONJ", "PREP")
         is_article = token.value == 1 and (not after or after.first.word in words("harmless_words"))
+        is_ruling = is_negative and token.word in ("allowed", "permitted")
         if token.word in ("or", "/", "and/or"):
             account.offers_choice |= not is_negative
-        elif is_article or (self._links(token) and not self._is_delegated(gap)):
+        elif is_article or is_ruling or (self._links(token) and not self._is_delegated(gap)):
             pass
         elif token.tag in ("ADJ", "ADV") or (token.tag == "PARTICIPLE" and is_predicate):
             is_listed = (

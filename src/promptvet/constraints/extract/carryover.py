@@ -74,11 +74,11 @@ def reaching(standing: Standing, sentence: Sentence, previous: Sentence | None) 
     conditions = [each for each in _fronted(sentence) if each in sentence.clauses[0].conditions]
     if conditions and previous and _OTHER_OCCASION.match(conditions[0].phrase):
         return Standing(standing.label, _opposite(standing.occasion, previous))
-    if previous and _refers_back(sentence) and not standing.occasion:
+    if previous and refers_back(sentence) and not standing.occasion:
         earlier = _last_condition(previous) or (_whole(previous) if conditions else None)
         return standing._replace(occasion=earlier)
     if standing.occasion or standing.passing:
-        is_new = conditions and _is_occasion(conditions[0]) and not _refers_back(sentence)
+        is_new = conditions and _is_occasion(conditions[0]) and not refers_back(sentence)
         is_general = _EVERY_REPLY.search(sentence) and covers_every_reply(sentence.clauses[0])
         if is_new or is_general or _stands_alone(sentence, standing):
             return Standing(standing.label)
@@ -92,7 +92,7 @@ def _stands_alone(sentence: Sentence, standing: Standing) -> bool:
         return False
     clause = sentence.clauses[0]
     is_flat = clause.bans and (clause.is_absolute or bool(clause.subject))
-    return is_flat and not (_POINTS_BACK.search(sentence) or _refers_back(sentence))
+    return is_flat and not (_POINTS_BACK.search(sentence) or refers_back(sentence))
 
 
 def left_by(sentence: Sentence, standing: Standing, *, opens_block: bool) -> Standing:
@@ -160,7 +160,7 @@ def _is_occasion(condition: Condition) -> bool:
     return first in _SETTINGS if condition.kind == "setting" else first not in ("before", "after")
 
 
-def _refers_back(sentence: Sentence) -> bool:
+def refers_back(sentence: Sentence) -> bool:
     return _REFERS_BACK.search(sentence) is not None
 
 

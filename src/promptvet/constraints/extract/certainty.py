@@ -20,6 +20,8 @@ from promptvet.english import Clause, Matcher, Phrase, Token, negator, words
 _HEDGE = Matcher("@hedges | default~ | prefer~")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
 _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
+_NARROWS = Matcher("only | per | each | every | where | wherever | any | SUB")
+_WRITES = ("write", "type", "use", "speak", "talk", "format", "put")
 _CONTENTS = Matcher("<format_contents>")
 _OURS = Matcher("your | turn | ^ the output | @plain_reply_nouns~")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
@@ -46,6 +48,8 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         scope, why = scope_of(mention, attached, circumstances.part, account, tasks)
         leftover = [*unused, *_leftover(mention, account)]
         contents = _contents(mention, account)
+        if tasks.is_one_off and scope.whole and _is_only_detailed(mention, account, leftover):
+            leftover = []
         leftover = [
             t for t in leftover if t.tag not in ("PUNCT", "DET", "TO") and t not in contents
         ]
@@ -124,6 +128,16 @@ def _contents(mention: Mention, account: Account) -> list[Token]:
     return [*(found or ())]
 
 
+def _is_only_detailed(mention: Mention, account: Account, leftover: list[Token]) -> bool:
+    """Whatever more is said of a thing that a reply must have, it must have it."""
+    requirement, clause = mention.requirement, account.clause
+    is_demand = requirement.is_floor and requirement.kind not in ("length", "format")
+    if not (is_demand and clause.is_order) or _NARROWS.search(clause.phrase.cut(mention.end)):
+        return False
+    after = clause.phrase.source.tokens[mention.start].start
+    return all(token.start > after or token.tag == "ADJ" for token in leftover)
+
+
 def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
     requirement = mention.requirement
     yield from account.leftover
@@ -174,6 +188,9 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     """Whether the mention may be a part of the topic: "explain how to say it in French"."""
     link = set(topic.source.whole.cut(topic.end, mention.start).words)
     requirement = mention.requirement
+    # "A post about writing in Markdown".
+    if topic.last.tag in ("VERB", "GERUND") and topic.last.verb in _WRITES and len(link) < 3:
+        return len(topic) > 1 and link.isdisjoint((",", "(", "and"))
     if link & {",", "(", "without", "and", "only"} or requirement.kind in (
         "case",
         "title",
@@ -247,7 +264,8 @@ def _doubt_of_role(
     mention: Mention, attached: Attachment, scope: Scope, account: Account, tasks: Tasks
 ) -> str | None:
     clause = account.clause
-    if not _shapes_the_reply(mention, account):
+    is_done = tasks.is_one_off and clause.verb in words("doing_verbs") and not clause.subject
+    if not (is_done or _shapes_the_reply(mention, account)):
         return f'"{clause.verb}" may not be about the reply'
     if clause.negated and _PARTLY_BANS.search(clause.phrase.cut(end=mention.end + 4)):
         return "it bans only too much of that"
@@ -275,6 +293,9 @@ def _shapes_the_reply(mention: Mention, account: Account) -> bool:
 def _states_a_rule(attached: Attachment, scope: Scope, account: Account, tasks: Tasks) -> bool:
     """ "Every verse is four lines long" is a rule where verses are what is asked for."""
     subject = account.clause.subject
+    is_framed = all(each.requirement.kind in ("separator", "title") for each in account.mentions)
+    if is_framed and tasks.is_one_off and not tasks.may_be_input(account.clause):
+        return True
     if _OURS.search(subject) or (subject.words == ("there",) and account.names_reply):
         return True
     is_product = attached.scope is not None and attached.scope != tasks.resolve(attached.scope)

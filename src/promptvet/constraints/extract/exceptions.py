@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from promptvet.constraints.extract.circumstances import is_occasional
@@ -23,6 +24,9 @@ _WAIVERS = {
     "ends_with": Matcher("<end_waiver>"),
     "": Matcher("<general_waiver>"),
 }
+_SUPPOSES = Matcher(
+    "( ^ | , | ; | but | and ) ( if | when | in case ) | if ( you | not | there | it )"
+)
 _TAKES_BACK = Matcher(
     '"("? ( the? ( only | one )? exception~ | except | unless | but if | but when'
     " | however ,? ( if | when | for ) )"
@@ -46,7 +50,14 @@ class Exemption(NamedTuple):
 
 
 class Exceptions:
-    def __init__(self, document: Document, discourse: Discourse, stated: list[Stated]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        discourse: Discourse,
+        stated: list[Stated],
+        is_one_off: bool = False,
+    ) -> None:
+        self._is_one_off = is_one_off
         self._document = document
         self._discourse = discourse
         self.stated = stated
@@ -54,6 +65,12 @@ class Exceptions:
         self._by_quantity: dict[str, list[Stated]] = defaultdict(list)
         for each in stated:
             self._by_quantity[_quantity(each.constraint.requirement)].append(each)
+
+    @cached_property
+    def has_one_occasion(self) -> bool:
+        """Whether the prompt asks for one reply, and foresees no other."""
+        sentences = self._document.sentences
+        return self._is_one_off and not any(map(_SUPPOSES.search, sentences))
 
     def doubted_rules(self) -> list[Constraint]:
         """The rules, after each that has an exception is given a doubt."""
@@ -69,6 +86,8 @@ class Exceptions:
         others = self._by_quantity[_quantity(requirement)]
         for other in others[:_MOST_COMPARED] + others[_MOST_COMPARED:][-_MOST_COMPARED:]:
             if other.constraint is not rule and _overrides(other, rule):
+                if self.has_one_occasion and _can_both_hold(other.constraint, rule):
+                    continue
                 spelt_out.add(other.constraint.sentence)
                 yield Exemption(other.constraint.sentence, other)
         for following in self._document.sentences[
@@ -76,6 +95,8 @@ class Exceptions:
         ]:
             if following not in spelt_out and _TAKES_BACK.match(following):
                 yield Exemption(following)
+        if self.has_one_occasion:
+            return
         is_inner = rule.scope.which == {"starts_with": -1, "ends_with": 1}.get(rule.kind, 0)
         is_liftable = not (requirement.is_floor or requirement.forbids or is_inner)
         for kind in () if rule.condition else ("", requirement.kind) if is_liftable else ("",):
@@ -145,6 +166,11 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     is_looser = is_looser or (is_whole and theirs.bounds.low < ours.bounds.low and not is_beside)
     scope = other.constraint.scope
     return is_looser and (scope.same_as(rule.scope) or not _is_own_part(scope))
+
+
+def _can_both_hold(other: Constraint, rule: Constraint) -> bool:
+    theirs, ours = other.requirement, rule.requirement
+    return not (theirs.clash(ours) or ours.clash(theirs) or ours.kind == "choice")
 
 
 def _named_parts(rule: Constraint) -> set[Scope | None]:

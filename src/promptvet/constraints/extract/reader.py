@@ -9,7 +9,9 @@ from types import ModuleType
 from msgspec.structs import replace
 
 from promptvet.constraints.extract.accounting import EXAMPLE, Account, account_for, as_clause
+from promptvet.constraints.extract.carryover import refers_back
 from promptvet.constraints.extract.certainty import understand
+from promptvet.constraints.extract.context import Context, Governor
 from promptvet.constraints.extract.discourse import Discourse, Role
 from promptvet.constraints.extract.exceptions import Exceptions, Stated
 from promptvet.constraints.extract.parts import noun_phrase_at
@@ -83,7 +85,7 @@ class Reader:
     @cached_property
     def _typed(self) -> Exceptions:
         stated = [each for s in self._document.sentences for each in self._read(s, _cued(s))]
-        return Exceptions(self._document, self._discourse, stated)
+        return Exceptions(self._document, self._discourse, stated, self._tasks.is_one_off)
 
     @cached_property
     def _for_replies(self) -> Exceptions:
@@ -100,7 +102,7 @@ class Reader:
         ]
         schema = [] if self._tasks.is_conventions else read_schema(self._document, self._discourse)
         stated += [Stated(each, each.sentence.clauses[0], True) for each in schema]
-        return Exceptions(self._document, self._discourse, stated)
+        return Exceptions(self._document, self._discourse, stated, self._tasks.is_one_off)
 
     def _read(self, sentence: Sentence, kinds: list[ModuleType]) -> Iterator[Stated]:
         if not kinds or not self._may_state(sentence, kinds):
@@ -131,7 +133,7 @@ class Reader:
         return any(self._mentions(clause, kinds, set()) for clause in own + banned)
 
     def _constraints(self, sentence: Sentence, account: Account) -> Iterator[Constraint]:
-        understood = understand(account, self._discourse.context(sentence), self._tasks)
+        understood = understand(account, self._context(sentence), self._tasks)
         for mention, each in zip(account.mentions, understood, strict=True):
             quoted = _quoted(account.clause, mention, account.mentions)
             start, end = (sentence.start + offset for offset in quoted.offsets)
@@ -147,6 +149,13 @@ class Reader:
                 doubts=each.doubts,
                 leftover=each.leftover,
             )
+
+    def _context(self, sentence: Sentence) -> Context:
+        """A request's rules do not stand under its story, its question or its asides."""
+        context = self._discourse.context(sentence)
+        if not (context.governors and self._tasks.is_one_off) or refers_back(sentence):
+            return context
+        return Context(tuple(each for each in context.governors if not _is_aside(each)))
 
     def _mentions(self, clause: Clause, kinds: list[ModuleType], taken: set[int]) -> list[Mention]:
         """The clause's mentions in order. `taken` holds the tokens that its sentence has used."""
@@ -184,6 +193,10 @@ class Reader:
         if previous is None or previous.block is not sentence.block:
             return None
         return next(reversed(self._discourse.clauses(previous)), None)
+
+
+def _is_aside(governor: Governor) -> bool:
+    return governor.form == "earlier" and governor.effect in ("condition", "subject")
 
 
 def _removal_as_ban(clause: Clause) -> Clause:
@@ -247,7 +260,7 @@ def _may_rule(clause: Clause, role: Role, tasks: Tasks) -> bool:
     is_named = noun is None or noun.last.tag == "NOUN" or noun.words in (("each",), ("there",))
     is_shaping = (
         verb_class(clause) in ("shapes", "adds")
-        or (clause.passive and clause.verb in ("write", "capitalize"))
+        or (clause.passive and clause.verb in ("write", "capitalize", "separate"))
         or clause.verb in words("opening_verbs") | words("closing_verbs") | {"appear"}
     )
     is_stated = is_named and is_shaping and not _IS_NOT_RULE.search(clause.phrase)

@@ -18,7 +18,7 @@ from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.kinds.sections import Sections
 from promptvet.constraints.model import REPLY, Scope
-from promptvet.english import Clause, Matcher, words
+from promptvet.english import Clause, Matcher, Phrase, words
 
 _BROUGHT_IN = Matcher(
     "noun=( ( a | an ) ( ADJ | NOUN ){0,2} ( @reply_genres | @artifact_nouns ) ) $"
@@ -33,6 +33,8 @@ _SEQUENCE = Matcher(
 _WHOLE = frozenset({"whole", "entire", "total"})
 # Fewer characters than this are people.
 _CAST = 13
+# No more than this holds an answer, and no reasoning.
+_TERSE = {"words": 25, "sentences": 2, "paragraphs": 1, "lines": 2}
 
 # A scope, and why it is in doubt.
 Scoped = tuple[Scope, str | None]
@@ -61,11 +63,15 @@ def scope_of(
     scope = REPLY if is_named or is_sole else tasks.resolve(scope)
     # Where all that is asked for is in one case or language, so is the reply.
     is_all = tasks.is_listed(scope) and requirement.kind in ("case", "language")
-    if is_all or (scope == Scope("answer") and not tasks.reasons_first):
+    if is_all or (scope == Scope("answer") and not _leaves_room(mention, account, tasks)):
         scope = REPLY
     # Whichever part of a requested text holds a thing, the reply holds it.
     is_held = requirement.is_floor and requirement.kind != "length" and tasks.is_request
-    if is_held and not tasks.can_find(scope) and is_known(scope):
+    is_aside = tasks.is_one_off and all(place.role != "subject" for place in attached.places)
+    if is_held and not tasks.can_find(scope) and (is_known(scope) or is_aside):
+        scope = REPLY
+    # After "rewrite this sentence", "it" is what that becomes.
+    if attached.scope == IT and tasks.is_one_off and tasks.is_input(_object_before(account)):
         scope = REPLY
     # A list holds the things that are listed, and only a table has rows.
     is_layout = isinstance(requirement, Format) and requirement.holds_several
@@ -94,13 +100,10 @@ def scope_of(
     if is_added or (requirement.kind == "length" and _FOLLOWS.match(account.clause.phrase)):
         return REPLY, "it is for one passage of the reply"
     is_implicit = outer is None and attached.scope is None
-    is_all = account.names_reply and not _WHOLE.isdisjoint(account.clause.phrase.words)
-    if (
-        requirement.is_total
-        and requirement.family != "lexical"
-        and not is_all
-        and tasks.reasons_first
-    ):
+    is_all = account.names_reply or "output" in account.clause.phrase.words
+    is_all = is_all and not _WHOLE.isdisjoint(account.clause.phrase.words)
+    is_shape = requirement.is_total and requirement.family != "lexical"
+    if is_shape and not is_all and _leaves_room(mention, account, tasks):
         is_last = "answer" in account.clause.phrase.lemmas or _is_step(account.clause)
         return (
             (Scope("answer"), None)
@@ -110,6 +113,19 @@ def scope_of(
     if tasks.makes_answers and _names_answers(account.clause):
         return REPLY, "the answers may be parts of what is made"
     return _unstated(mention, account, tasks) if is_implicit else (REPLY, None)
+
+
+def _leaves_room(mention: Mention, account: Account, tasks: Tasks) -> bool:
+    """Whether the rule may be for an answer alone, with reasoning before it."""
+    asked, clause = mention.requirement, account.clause
+    if not tasks.reasons_first:
+        return False
+    is_ample = isinstance(asked, Length) and asked.bounds.high > _TERSE.get(asked.unit, 100)
+    return not (is_ample and tasks.is_one_off) or "final" in clause.phrase.words or _is_step(clause)
+
+
+def _object_before(account: Account) -> Phrase | None:
+    return (account.previous.object or None) if account.previous else None
 
 
 def _filled_section(mention: Mention, account: Account) -> Scope | None:
@@ -178,6 +194,9 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
         return REPLY, "it is for one step of the reply"
     if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
         return REPLY, "more is to follow"
+    is_all = clause.subject.words == ("there",) or requirement.markup == "bullets"
+    if is_all and tasks.is_one_off and not (task and task.noun and not task.is_layout):
+        return REPLY, None
     if tasks.is_sole(clause):
         return REPLY, None
     has_topic = any(topic.first.word != ":" for topic in account.topics)

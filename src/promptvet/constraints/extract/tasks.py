@@ -29,6 +29,7 @@ _CONVENTIONS = ("skill", "rules", "agent", "instructions", "mdc", "command")
 # A longer prompt is not taken to ask for just one thing.
 _MOST_SENTENCES = 80
 _OPENING_SENTENCES = 3
+_SHORT = 16
 _STEM = 6
 
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
@@ -92,7 +93,9 @@ class Tasks:
         opening = self._document.sentences[:_OPENING_SENTENCES]
         if first is None or _ANOTHER.search(first.clause.rest):
             return None
-        if first.noun and first.noun.last.lemma in words("artifact_nouns"):
+        made = first.noun.last.lemma if first.noun else ""
+        is_text = made in ("script", "page") and self.is_request and not self.is_about_code
+        if made in words("artifact_nouns") and not is_text:
             return None
         if self.is_request:
             return first if is_a_request(first) else None
@@ -109,6 +112,17 @@ class Tasks:
         prompt = self._document.prompt
         is_standing = prompt.standing or prompt.messages[0].role == "system"
         return not (is_standing or self.is_conventions or any(map(_PERSONA.match, opening)))
+
+    @cached_property
+    def is_one_off(self) -> bool:
+        """Whether it is a short request for one thing, with little else for a rule to bind."""
+        sentences = self._document.sentences
+        if not self.is_request or len(sentences) > _SHORT:
+            return False
+        if any(not each.terms.isdisjoint(words("standing_words")) for each in sentences):
+            return False
+        is_asked = self.main is not None or any("?" in each.terms for each in sentences)
+        return is_asked and sum("if" in each.terms for each in sentences) < 2
 
     def is_input(self, noun: Phrase | None) -> bool:
         """Whether it is what a task works on, as "the article" is after "summarize the article"."""
@@ -170,6 +184,10 @@ class Tasks:
             return scope
         if self._is_product(scope) and not self._has_rival:
             return scope if self.main and self.main.is_counted else REPLY
+        # "A detailed answer".
+        is_reply = scope.part.rpartition(" ")[2] in words("plain_reply_nouns") and " " in scope.part
+        if is_reply and not scope.which and self.is_one_off and not self.makes_answers:
+            return REPLY
         if scope.part in self._sole_outputs or scope.part in self._own_names:
             return REPLY
         return scope
@@ -177,15 +195,17 @@ class Tasks:
     def is_other_name(self, scope: Scope, clause: Clause, *, is_yours: bool) -> bool:
         """After "write a sonnet", "your poem" can only be that, unless a poem was asked for too."""
         sentence = clause.phrase.source
-        if scope != Scope(scope.part) or scope.part not in words("reply_genres") or not self.main:
+        is_one = scope == Scope(scope.part) or scope == Scope("lyric", "each")
+        if not is_one or scope.part not in words("reply_genres"):
             return False
         earlier = takewhile(lambda each: each is not sentence, self._document.sentences)
+        main = self.main
         # After "write a listing", "the description" may be a part of it.
-        is_told = self.main.clause.verb in _TELLS or scope.part in words("text_nouns")
-        is_named = is_yours or (self.is_request and is_told)
+        is_told = (main and main.clause.verb in _TELLS) or scope.part in words("text_nouns")
+        is_whole = self.is_one_off and scope.part not in words("partial_genres")
         return (
-            is_named
-            and self.is_sole(self.main.clause)
+            bool(is_yours or is_whole or (self.is_request and is_told))
+            and (self.is_sole(main.clause) if main else self.is_one_off and not self.all)
             and all(scope.part not in each.terms for each in earlier)
         )
 

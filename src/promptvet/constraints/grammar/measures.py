@@ -11,8 +11,7 @@ from promptvet.english import Clause, Match, Matcher, Phrase, meaning, words
 
 _UNIT = Matcher(
     '@trailers? ( of the ( most | best | top ) | of your favorite? )? -? ( "[" | "*" )?'
-    " ( capitals=( word~ ( or phrases )? <in_capitals>"
-    "   | ( fully | all )? ( capitalized | uppercase | all caps | all-caps ) word~ )"
+    " ( capitals=<capital_words>"
     ' | ( , !!@size_adjectives )? ( @size_adjectives ( , | "]" )? and? ){0,3}'
     ' sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE | NAME ) ( , | "*" )? ){0,3}?'
     "   ( !@mark_names | !!hashtag~ )"
@@ -23,14 +22,16 @@ _UNIT = Matcher(
 # "At least 3 and at most 5 sentences".
 _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
 _NAMED_BEFORE = Matcher(
-    "( ( number | count ) of NOUN&!PLURAL? ( length=@length_units | counted=@counted_units"
+    "( ( number | count ) of NOUN&!PLURAL? ( capitals=<capital_words> | length=@length_units"
+    " | counted=@counted_units"
     " | other=PLURAL ) WORD{0,4}?"
     " | ( length=@length_units | counted=@counted_units )"
     "   ( ( count | limit | length | cap | budget | maximum | minimum | range ) WORD{0,4}?"
     " | !!( : | = ) )"
     " | ( cap | limit | restrict ) ( the | your )? ( counted=@counted_units | other=PLURAL )"
     ' | afterthought=( counted=@counted_units ( , | "(" ) ) )'
-    ' ( : | = | MODAL | NOT | be | is | of | to | at | stay | remain | "(" )* ( @comparators of? )?'
+    ' ( : | = | MODAL | NOT | be | is | of | to | at | stay | remain | "(" | in the range )*'
+    " ( @comparators of? )?"
 )
 _STANDS_ALONE = Matcher(
     '$ | . | , !@size_adjectives | ; | ")" | @trailers | and | but | per | in total | of them'
@@ -46,6 +47,8 @@ _POINTS = Matcher(
 _SETS_SIZE = ("keep", "make", "write", "use", "give", "provide", "produce", "generate", "create")
 _RELATES = ("over", "under", "longer", "shorter", "above", "below", "exceeding", "beyond", ">", "<")
 _HIGHLIGHTS = Matcher("highlight~ | italicize~ | italic | bold~ | emphasize~ | starred")
+_CAPITALIZES = Matcher("( capitalize | all? @case_names.upper ( for | on | in ) ) @comparators?")
+_SEPARATES = Matcher("separate~ | between | divide~")
 _EMPHASIS = Matcher("<in_emphasis>")
 _BRACKETS = Matcher(",? ( @trailers ,? )? <in_brackets>")
 _OF_THEM = Matcher("of them")
@@ -90,11 +93,13 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         return
     span = _SPAN.match(text, end) if amount["low"] else None
     is_plain = quantity.phrase.start == amount.start and amount.first.word != "between" and not span
-    if (is_plain and _POINTS.before(text, amount.start, 3)) or _picks_out(clause, quantity):
+    if is_plain and _POINTS.before(text, amount.start, 3):
+        return
+    if not (named and named.first.word == "number") and _picks_out(clause, quantity):
         return
     claims = (*quantity.claims, span) if span else quantity.claims
     if named:
-        noun = named["length"] or named["counted"] or named["other"]
+        noun = named["capitals"] or named["length"] or named["counted"] or named["other"]
         opening = named.start if named.first.word in ("number", "count") else noun.start
         is_compound = noun.last.word == noun.last.lemma
         claims += (text.cut(opening, noun.end + is_compound), *_OF_THEM.finditer(text))
@@ -102,6 +107,8 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
         example = _EXAMPLE.search(clause.phrase)
         said = clause.phrase.cut(end=example.start if example else None)
         claims += (*_HIGHLIGHTS.finditer(said), *_EMPHASIS.finditer(said))
+    if unit == "capital_words":
+        claims += tuple(_CAPITALIZES.finditer(clause.phrase))
     if unit == "placeholders":
         claims += tuple(_BRACKETS.finditer(clause.phrase))
     is_marked = unit in ("highlights", "placeholders")
@@ -129,6 +136,8 @@ def _picks_out(clause: Clause, quantity: Quantity) -> bool:
 
 
 def _name(found: Match) -> str:
+    if found["capitals"]:
+        return "capital_words"
     if found["length"]:
         return meaning("length_units", found["length"])
     if found["counted"]:
@@ -141,9 +150,12 @@ def _name(found: Match) -> str:
 
 
 def _unit(clause: Clause, amount: Match, after: Match) -> str | None:
-    if after["capitals"]:
-        return "capital_words"
     unit = _name(after)
+    if after["capitals"] or (unit == "words" and _CAPITALIZES.before(clause.phrase, amount.start)):
+        return "capital_words"
+    # "Use 2 new lines to separate paragraphs".
+    if unit == "lines" and _SEPARATES.search(clause.phrase) and "new" in after.words:
+        return None
     leading = clause.phrase.cut(amount.start - 5, after.end)
     is_emphasis = _HIGHLIGHTS.search(leading) or _EMPHASIS.match(clause.phrase, after.end)
     if is_emphasis and unit not in ("sentences", "bullets", "paragraphs", "lines", "headings"):

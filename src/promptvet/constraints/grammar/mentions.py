@@ -27,7 +27,9 @@ _POINTERS = (
     "his",
     "her",
 )
-_SUFFIX = Matcher("format | formatting | form | syntax | style | output | use | usage")
+_SUFFIX = Matcher(
+    "format | formatting | form | syntax | style | output | use | usage | @language_names"
+)
 _SORTS = frozenset({"language", "format", "sign", "symbol", "character", "letters"})
 _IDLE = ("kind", "of", "me", "us")
 _LONGEST_LIST = 40
@@ -83,7 +85,8 @@ def asked_as(clause: Clause, name: Phrase) -> Literal["medium", "means"] | None:
             return "means" if is_joined else _after(clause, at)
         at -= 1
     if part is clause.subject:
-        return "means" if clause.passive and clause.verb in words("wording_verbs") else None
+        is_used = clause.passive and clause.verb in words("wording_verbs")
+        return "means" if is_used or (clause.verb == "appear" and clause.negated) else None
     return "means" if not clause.verb or verb_class(clause) not in ("", "treats") else None
 
 

@@ -76,7 +76,8 @@ class Case(Requirement, Struct, frozen=True):
 _NONE = ("no", "not", "none", "nothing")
 _OTHER = {"upper": "lower", "lower": "upper"}
 _CASE = Matcher(
-    "all=( all | only | entirely )? name=@case_names unit=( letter~ | character~ | word~ | text )?"
+    "all=( all | only | entirely )? name=@case_names"
+    " unit=( english? ( letter~ | character~ ) | word~ | text | ( answers | replies ) !!only )?"
 )
 _CAPITAL = "( a | an )? ( capital | uppercase | upper case | capitalized ) letter~?"
 _WORDS = "( each | every | all ) single? of? ( your | the )? word~"
@@ -91,7 +92,8 @@ _INITIALS = Matcher(
 )
 _EVERY_LETTER = Matcher(
     "capitalize ( ( every | all | any ) ( single | the )? letter~ | everything | anything"
-    " | all your words )"
+    " | all your words | DET ( whole | entire ) @plain_reply_nouns )"
+    f" | DET ( whole | entire ) @plain_reply_nouns {_BE} capitalized"
     " | ( ( all | every | each | no | not NUM | none of the ) single? letter~ | nothing )"
     f" of=( in WORD{{1,4}}? )? ( {_BE} | gets ) ( capitalized | in? a? name=@case_names )"
     f" | {_WORDS} {_BE} ( fully capitalized | in name=@case_names )"

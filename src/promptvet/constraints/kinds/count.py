@@ -112,8 +112,11 @@ _LEVEL = Matcher(
     " | below )?"
     " level level=NUM"
 )
-_CAPITAL_WORDS = Matcher("words <in_capitals> | ( all caps | all-caps | capitalized ) words")
-_APPEARS = Matcher("appear~ | occur~ | show~ up")
+_CAPITAL_WORDS = Matcher("!word <capital_words>")
+_EMPHASIZES = Matcher(
+    "^ ( highlight | italicize ) _*? !!( @comparators | NUM ) | markdown? italics"
+)
+_APPEARS = Matcher("appear~ | occur~ | show~ up | for emphasis")
 _EACH_TURN = Matcher(
     "( per | in? each | in? every | in a ) ( turn | message | reply | response | answer )"
     " | at a time"
@@ -138,6 +141,7 @@ CUES = (
     Matcher("NUM _{0,3} ( <in_brackets> | <in_emphasis> )"),
     _LEVEL,
     _CAPITAL_WORDS,
+    Matcher("italics _{0,4} ( twice | times )"),
 )
 
 
@@ -152,10 +156,11 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     is_asking = clause.verb == "ask" or clause.phrase.words[0] == "no"
     if is_asking and clause.negated and (none := _QUESTIONS.fullmatch(clause.rest)):
         yield Mention(Count("questions", NEVER), (clause.phrase.cut(none.start - 1, none.end),))
-    capitals = _CAPITAL_WORDS.search(clause.phrase)
-    if capitals and (often := find_frequency(clause, clause.phrase.cut(capitals.end))):
-        claims = (capitals, *often.claims, *_APPEARS.finditer(clause.phrase))
-        yield Mention(Count("capital_words", often.bounds), claims)
+    for unit, name in (("capital_words", _CAPITAL_WORDS), ("highlights", _EMPHASIZES)):
+        named = name.search(clause.phrase)
+        if named and (often := find_frequency(clause, clause.phrase.cut(named.end))):
+            claims = (named, *often.claims, *_APPEARS.finditer(clause.phrase))
+            yield Mention(Count(unit, often.bounds), claims)
 
 
 def _mention(clause: Clause, measure: Measure) -> Mention:

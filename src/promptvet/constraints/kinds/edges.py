@@ -132,7 +132,8 @@ _BY_POSITION = Matcher(
     " ( NUM !!words )? unit=( word~ | sentence | phrase | line | character~ | punctuation mark?"
     " | thing )? )"
     " object=( ( of | in ) WORD{1,4}? | you ( say | write | output ) )?"
-    f" link=( ( ( MODAL | ( have~ | need~ ) to ) ( ADV | NOT )* ( be | read | say ) | ( is"
+    f" link=( ( ( MODAL | ( have~ | need~ ) to ) ( ADV | NOT )* ( be | read | say )"
+    " ( like this | as follows )? | ( is"
     f" | are ) ADV? | be | being ) {_NAMING} )"
 )
 # 'Finish with a line starting "Source:"'.
@@ -145,6 +146,7 @@ _PLACED = Matcher(
     "( at | to ) the very? ( start=( start | beginning ) | end ) | as ( the | your ) very?"
     " ( start=( first | opening ) | last | final | closing ) ( word~ | line | sentence )"
 )
+_FRONTED = Matcher("at the very? ( start=( start | beginning ) | end ) of DET @plain_reply_nouns")
 # 'Make "Hello" the first word', and 'make the first word "Hello"'.
 _ORDINAL = (
     "( the | your ) very? ( start=( first | opening ) | last | final | closing )"
@@ -216,7 +218,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             terms := _what(clause, document, match)
         ):
             yield _mention(clause, match, terms, (match["verb"], match["link"]))
-    if (placed := _PLACED.search(text)) and clause.verb in words("wording_verbs") | _PUTS:
+    fronted = (_FRONTED.fullmatch(each.phrase) for each in clause.conditions)
+    placed = _PLACED.search(text) or next(filter(None, fronted), None)
+    if placed and clause.verb in words("wording_verbs") | _PUTS:
         naming = _NAMED.match(clause.rest)
         at = naming.end if naming else clause.rest.start
         if terms := terms_at(clause, at) or _mark(clause, _last_item(clause, placed)):
@@ -288,7 +292,7 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
         return names
     if (shouted := shouted_at(clause, at)) and ends_noun(clause, shouted.phrase.end):
         return shouted if is_specific or not match["start"] else None
-    if noun.lemmas in (("word",), ("keyword",), ("letter",)) and "the" in link.words:
+    if noun.lemmas in (("word",), ("keyword",), ("letter",)) and "a" not in link.words:
         return terms_at(clause, at, bare=True)
     if "one" in link.words and (listed := _LISTED.match(whole, at)):
         terms = terms_at(clause, listed.end - 1, bare=True)
@@ -298,6 +302,6 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
     rest = whole.cut(at + (whole.cut(at, at + 1).words == (":",)))
     is_cited = rest.start > at and rest and (noun or rest.text[0].isupper())
     if rest and (is_cited or (noun and "exact" in link.words)):
-        return Terms((rest.text,), rest)
+        return Terms((rest.text.replace("?.", "?").replace("!.", "!"),), rest)
     below = terms_below(clause, document, longest=30)
     return below if below and len(below.texts) == 1 and below.phrase.start == at else None

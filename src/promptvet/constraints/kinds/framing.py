@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
+from promptvet.constraints.grammar.quantities import extent
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import REPLY, Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
@@ -137,7 +138,7 @@ class Separator(Requirement, Struct, frozen=True):
 
 _TITLE = Matcher("title | headline | titled")
 _BRACKETS = Matcher(
-    '( in | inside | within | between | with | using | by ) ( < < | "[" "[" )?'
+    '( in | inside | within | between | with | using | by | use ) ( < < | "[" "[" )?'
     ' double=double? name=@bracket_pairs ( > > | "]" "]" )?'
     ' | shown=( < < _{0,12}? > > | "[" "[" _{0,6}? "]" "]" | "(" "(" _{0,6}? ")" ")" )'
 )
@@ -158,7 +159,8 @@ _QUOTES = (
 _WRAPS = Matcher(
     "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be~ | sit~ | !!( @whole_modifiers"
     " ( @plain_reply_nouns | thing ) ) ) WORD{0,5}?"
-    f" marks=( ( in | with | inside | within | between | by ) {_QUOTES} )"
+    f" marks=( ( in | into | with | inside | within | between | by ) {_QUOTES} )"
+    f" | marks=( {_QUOTES} to ( wrap | enclose | surround ) )"
     f" | marks=( {_QUOTES} around | ( surrounding | enclosing | wrapping ) {_QUOTES} )"
     f" | verb=( @opening_verbs~ and @closing_verbs~ ) WORD{{0,4}}? marks=( with a? {_QUOTES} )"
 )
@@ -199,6 +201,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if wraps := _WRAPS.search(text):
         forbidden = is_negated(clause, wraps["marks"].start)
         yield Mention(WrappingQuotes(forbidden), (wraps["marks"], wraps["verb"]))
+    text = extent(clause) if _SEPARATES.match(clause.label) else text
     separates = _SEPARATES.search(text)
     symbols = _symbols(text) if separates else None
     if separates and symbols and not is_negated(clause, separates.start):

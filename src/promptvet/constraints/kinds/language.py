@@ -9,7 +9,7 @@ from promptvet.constraints.model import Clash, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
 from promptvet.english import Clause, Match, Matcher, is_negated, meaning, table
-from promptvet.english.language import identify_language
+from promptvet.english.language import identify_language, lacks_script
 
 # Pairs that an identifier confuses too often to fail a reply on.
 _CLOSE = (
@@ -61,6 +61,8 @@ class Language(Requirement, Struct, frozen=True):
             return Result.unchecked("there is only code")
         if sum(map(str.isalpha, prose)) < (_MIN_LETTERS if prose.isascii() else 8):
             return Result.unchecked("too little prose to tell its language")
+        if self.code and not self.forbidden and lacks_script(prose, self.code):
+            return Result.of(False, f"little of it is in the script of {self.language}")
         code, chance = identify_language(prose, among=set(table("language_names").values()))
         related = code != self.code and any({code, self.code} <= close for close in _CLOSE)
         if related or (chance < 0.6 and (code != self.code or self.forbidden)):

@@ -51,7 +51,8 @@ class Repetition(Requirement, Struct, frozen=True):
 
 
 _REPEATS = Matcher(
-    "verb=( repeat~ | restate~ | echo~ | parrot~ | copy | reproduce"
+    "( @opening_verbs ( your @plain_reply_nouns )? by )?"
+    " verb=( repeat~ | restate~ | echo~ | parrot~ | copy | reproduce"
     " | ( type | write ) out ) back? ( quoted=LITERAL | ( the | my | this"
     " | that | all | of"
     " | user POSS"
@@ -61,6 +62,7 @@ _REPEATS = Matcher(
     " | to the letter"
     " | without ( any? change~ | changing a word ) | as it is | letter for letter"
     " | before ( you answer | answering | you reply | anything else )"
+    " | without ( saying | adding | writing ) anything else? ( before it? )?"
     " | first | at the very? ( beginning | start ) | , )*"
 )
 _VERBATIM = Matcher(
@@ -75,15 +77,14 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if not match or match.start != clause.verb_at:
         return
     # "Copy the text exactly" is mostly about the input.
-    if clause.verb not in ("repeat", "restate", "echo", "parrot") and _REQUEST.isdisjoint(
-        match.words
-    ):
+    verb = match["verb"].first.verb
+    if verb not in ("repeat", "restate", "echo", "parrot") and _REQUEST.isdisjoint(match.words):
         return
     if clause.negated:
         if not match["quoted"] and "than" not in clause.phrase.words:
             yield Mention(Repetition(None, forbidden=True), (match,))
         return
-    is_loose = clause.verb == "restate" and "without" not in match.words
+    is_loose = verb == "restate" and "without" not in match.words
     is_verbatim = _VERBATIM.search(match.source) and not is_loose
     request = match["quoted"].unquoted or _request(match, document) if is_verbatim else None
     yield Mention(Repetition(request), (match,))

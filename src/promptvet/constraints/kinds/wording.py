@@ -163,6 +163,7 @@ def _times(count: int) -> str:
 
 _NOUN = Matcher(
     "<naming> noun=@wording_nouns~ ( verbatim | exactly )? ( ( or | and ) ( words | phrases ) )?"
+    " ( ( in | from ) DET @plain_reply_nouns !!: | ( are | is ) not? @rulings !!: )?"
     ' ,? like=( like | such as | e.g ,? | including | "(" e.g ,? )? | !!( QUOTE | # )'
 )
 _LABEL = Matcher(
@@ -197,6 +198,7 @@ _NEEDS_NO_QUOTES = (
 _NO_TERMS = frozenset(
     "count limit choice order used length list below above once twice exactly".split()
 )
+_IN_REPLY = Matcher("( somewhere | in your @plain_reply_nouns ) $")
 _LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
 CUES = (
@@ -205,6 +207,7 @@ CUES = (
         " | @reply_verbs.removes ) _{0,5} QUOTE"
     ),
     Matcher("^ QUOTE | QUOTE _{0,3} ( appear~ | occur~ | up | in it ) | ( than | of ) QUOTE"),
+    Matcher("QUOTE _{0,6} times"),
     Matcher(f"( {'~ | '.join(_NAMES_BY)}~ ) _*? , ( never | not ) WORD $"),
     Matcher(
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
@@ -282,9 +285,13 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
     other = _OTHER_SUBJECT.search(after)
     appears = _APPEARS.search(after.cut(end=other.start if other else None))
     is_subject = named.start in clause.subject
+    # "At least 3 occurrences of".
+    lead = clause.phrase.cut(any_of.start - 1, any_of.end) if any_of else None
+    times = find_frequency(clause, lead) if lead else None
     is_used = (
         clause.verb in words("wording_verbs")
         or verb_class(clause) == "removes"
+        or (bool(any_of) and clause.verb in ("be", "limit"))
         or (not clause.verb and bool(noun["noun"]))
     )
     is_brought_in = _BRINGS_IN.before(clause.phrase, named.start, 6)
@@ -296,11 +303,12 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
         appears
         or is_brought_in
         or is_carried
+        or times
         or (is_used and (noun.start in clause.object or _is_object(clause, named)))
     ):
         return None
     following = _NOUN.search(after)
-    times = find_frequency(clause, after.cut(end=following.start if following else None))
+    times = times or find_frequency(clause, after.cut(end=following.start if following else None))
     banned = not times and is_negated(
         clause, appears.start if appears else min(terms.phrase.start, clause.phrase.end - 1)
     )
@@ -313,6 +321,7 @@ def _mention(clause: Clause, noun: Match, terms: Terms) -> Mention | None:
         not (
             noun["noun"]
             or appears
+            or _IN_REPLY.match(after)
             or _REQUIRES.search(clause.phrase.cut(named.start - 3, named.start))
         )
         or (clause.verb == "use" and _USED_FOR.match(after) is not None)
