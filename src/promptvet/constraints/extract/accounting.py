@@ -257,6 +257,9 @@ class _Accountant:
 
     def _noun(self, noun: Phrase, gap: Phrase, part: Phrase) -> int:
         before = part.cut(end=noun.start)
+        if noun.last.lemma in words("amount_nouns"):
+            self.account.leftover += noun
+            return noun.end
         if part is self.clause.subject and not self.clause.passive:
             return self._place(
                 noun, gap, "subject", generic=self.clause.negated and noun.first.tag != "DET"

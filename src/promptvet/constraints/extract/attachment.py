@@ -1,5 +1,6 @@
 """Which noun phrase of its own clause a mention is attached to."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,6 +15,9 @@ from promptvet.english.lemmas import singular
 
 # "One bullet per change, beginning with ..." is not how the reply begins.
 _OF_UNIT = Matcher("per WORD{1,2} ,? ( starting | beginning | ending )")
+_NEW_VERB = Matcher("( , | and | but ) ( MODAL | NOT | be | have | VERB )")
+_NEW_PHRASE = Matcher(", and? ( all | entirely )? ( in | with | without | using | limited )")
+_SINGLES_OUT = Matcher("each | every | one | per | WH")
 _IN_ALL = Matcher("total | in all | overall | altogether | combined")
 
 
@@ -22,6 +26,26 @@ class Attachment(NamedTuple):
     scope: Scope | None
     places: tuple[Place, ...] = ()
     doubt: Doubt | None = None
+
+
+def without_preamble(account: Account, resolve: Callable[[Scope], Scope]) -> Account:
+    """In "the story must suit children and be under 90 words", the children are beside the point."""
+    rest, first = account.clause.rest, account.mentions[0].start
+    is_task = account.task is not None and account.task.is_one_off
+    is_ours = any(p.role == "subject" and resolve(p.scope).whole for p in account.places)
+    joints = (_NEW_PHRASE if is_task else _NEW_VERB).finditer(rest.cut(end=first + 1))
+    joint = max((each.start for each in joints), default=None)
+    if joint is None or account.clause.negated or not (is_task or is_ours):
+        return account
+    said = rest.cut(end=joint)
+    passed = [p for p in account.places if p.phrase.start in said and not account.is_product(p.phrase)]
+    if _SINGLES_OUT.search(said) or (is_task and any(is_known(p.scope) for p in passed)):
+        return account
+    return replace(
+        account,
+        places=[place for place in account.places if place not in passed],
+        leftover=[token for token in account.leftover if token.start > said.source.tokens[joint].start],
+    )
 
 
 def attach(mention: Mention, account: Account) -> Attachment:

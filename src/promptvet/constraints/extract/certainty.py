@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from promptvet.constraints.extract.accounting import Account
-from promptvet.constraints.extract.attachment import Attachment, attach
+from promptvet.constraints.extract.attachment import Attachment, attach, without_preamble
 from promptvet.constraints.extract.circumstances import circumstances_of
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.parts import IT, NAMES_REPLY
@@ -21,6 +21,8 @@ _HEDGE = Matcher("@hedges | default~ | prefer~")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
 _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
 _NARROWS = Matcher("only | per | each | every | where | wherever | any | SUB")
+# It is too precise for a topic.
+_IS_MEANT = Matcher("@data_formats format | entirely | @language_names ( language | only )")
 _WRITES = ("write", "type", "use", "speak", "talk", "format", "put")
 _CONTENTS = Matcher("<format_contents>")
 _OURS = Matcher("your | turn | ^ the output | @plain_reply_nouns~")
@@ -42,6 +44,7 @@ class Understanding(NamedTuple):
 def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Understanding]:
     """How each mention of the account's clause is understood."""
     circumstances = circumstances_of(account, context, tasks)
+    account = without_preamble(account, tasks.resolve) if tasks.is_one_off else account
     attachments = [attach(mention, account) for mention in account.mentions]
     unused = _unused_places(account, attachments, tasks)
     for mention, attached in zip(account.mentions, attachments, strict=True):
@@ -189,7 +192,8 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     link = set(topic.source.whole.cut(topic.end, mention.start).words)
     requirement = mention.requirement
     # "A post about writing in Markdown".
-    if topic.last.tag in ("VERB", "GERUND") and topic.last.verb in _WRITES and len(link) < 3:
+    is_verb = topic.last.tag == "VERB" or topic.last.word.endswith("ing")
+    if is_verb and topic.last.verb in _WRITES and len(link) < 3:
         return len(topic) > 1 and link.isdisjoint((",", "(", "and"))
     if link & {",", "(", "without", "and", "only"} or requirement.kind in (
         "case",
@@ -199,6 +203,8 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     ):
         return False
     has_verb = any(token.tag in ("VERB", "GERUND", "AUX", "WH", "QUOTE") for token in topic)
+    if topic.last.lemma in words("reply_genres") or _IS_MEANT.search(clause.phrase.cut(topic.end)):
+        return False
     if requirement.kind in ("length", "count"):
         is_object = bool(link) or topic.last.tag in ("VERB", "GERUND")
         return has_verb and is_object and not link & {"in", "using", "with", "that"}
@@ -265,6 +271,8 @@ def _doubt_of_role(
 ) -> str | None:
     clause = account.clause
     is_done = tasks.is_one_off and clause.verb in words("doing_verbs") and not clause.subject
+    subjects = (place.scope for place in account.places if place.role == "subject")
+    is_done |= tasks.is_one_off and any(tasks.resolve(each).whole for each in subjects)
     if not (is_done or _shapes_the_reply(mention, account)):
         return f'"{clause.verb}" may not be about the reply'
     if clause.negated and _PARTLY_BANS.search(clause.phrase.cut(end=mention.end + 4)):

@@ -36,6 +36,7 @@ _A_FACT = Matcher(
     "( ( the | our | your | this ) ( NOUN&!PLURAL&!exception ){1,2} is | we | space is )"
     " !( _* ( different | exception | another | special | sometimes | may ) )"
 )
+_THIS_TASK = Matcher("( for | in | as ) DET? ADJ? @task_nouns | ( when | while ) GERUND _*")
 _FOR_SOME = Matcher("( for | on | to ) ( ADJ | NOUN | PARTICIPLE ){1,3} @request_nouns~")
 
 
@@ -65,7 +66,8 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
         found.doubts.append(Doubt("context", "the words before its colon may narrow it"))
     # "To use a tool," is an occasion, while a purpose after the clause is a reason.
     reason = clause.reason
-    if reason and reason.start < clause.phrase.start and not _WHY.match(reason):
+    is_fronted = reason and reason.start < clause.phrase.start
+    if is_fronted and not (_WHY.match(reason) or tasks.is_one_off):
         found.doubts.append(Doubt("context", f'"{reason.text}" may narrow it'))
     return found
 
@@ -116,6 +118,11 @@ def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumsta
         for part in parts:
             found.narrow_to(part)
         return
+    # What stands around a request's one task is its background or its topic.
+    is_task = account.task is not None and account.task.is_one_off
+    is_background = is_setting if condition.fronted else "if" not in phrase.words
+    if tasks.is_one_off and ((is_task and is_background) or _THIS_TASK.fullmatch(phrase)):
+        return
     found.conditions += [] if phrase.text in found.conditions else [phrase.text]
     if condition.kind == "unless":
         found.doubts.append(Doubt("exception", f'it has an exception: "{phrase.text}"'))
@@ -146,7 +153,7 @@ def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
         return True
     label = account.clause.label
     is_own = governor.form == "label" and governor.source is label.source
-    if is_own and label.start in account.claimed and len(label) <= 3:
+    if is_own and label.start in account.claimed and (len(label) <= 3 or label.end - 1 in account.claimed):
         return True
     known = words("harmless_words.in_labels") | words("general_title_words")
     known |= words("fault_words") | {"common"} if is_fault_banned else set()

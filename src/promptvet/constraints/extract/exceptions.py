@@ -24,9 +24,7 @@ _WAIVERS = {
     "ends_with": Matcher("<end_waiver>"),
     "": Matcher("<general_waiver>"),
 }
-_SUPPOSES = Matcher(
-    "( ^ | , | ; | but | and ) ( if | when | in case ) | if ( you | not | there | it )"
-)
+_SUPPOSES = Matcher("!( if ( possible | you can $ | you ( were | could ) ) ) _")
 _TAKES_BACK = Matcher(
     '"("? ( the? ( only | one )? exception~ | except | unless | but if | but when'
     " | however ,? ( if | when | for ) )"
@@ -69,8 +67,13 @@ class Exceptions:
     @cached_property
     def has_one_occasion(self) -> bool:
         """Whether the prompt asks for one reply, and foresees no other."""
-        sentences = self._document.sentences
-        return self._is_one_off and not any(map(_SUPPOSES.search, sentences))
+        return self._is_one_off and not any(
+            each.kind == "if" and _SUPPOSES.match(each.phrase)
+            for sentence in self._document.sentences
+            for clause in sentence.clauses
+            for each in clause.restrictions
+            if clause.mood == "command" and (each.fronted or "if" in each.phrase.words)
+        )
 
     def doubted_rules(self) -> list[Constraint]:
         """The rules, after each that has an exception is given a doubt."""

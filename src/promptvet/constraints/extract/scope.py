@@ -39,6 +39,7 @@ _TERSE = {"words": 25, "sentences": 2, "paragraphs": 1, "lines": 2}
 # A scope, and why it is in doubt.
 Scoped = tuple[Scope, str | None]
 HOLDS_MORE = "the reply may hold more than this"
+_EACH_OR_ALL = "it may be for each, or for all together"
 UNFOUND = "code cannot find its part of the reply"
 
 
@@ -77,6 +78,9 @@ def scope_of(
     is_layout = isinstance(requirement, Format) and requirement.holds_several
     if is_layout and (tasks.is_listed(scope) or scope == Scope("line", "each")):
         scope = scope if requirement.markup in words("data_formats") else REPLY
+    is_bulleted = requirement.markup == "bullets" and "each" not in account.clause.phrase.words
+    if is_bulleted and tasks.is_one_off and tasks.is_listed(scope):
+        scope = REPLY
     if scope.part == "table" and requirement.params().get("unit") in ("rows", "columns"):
         scope = scope.within or REPLY
     if requirement.markup in ("bullets", "numbered_list") and scope.part in ("title", "heading"):
@@ -194,6 +198,8 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
         return REPLY, "it is for one step of the reply"
     if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
         return REPLY, "more is to follow"
+    if is_length and task and task.noun and task.noun.last.word in words("collections"):
+        return REPLY, _EACH_OR_ALL
     is_all = clause.subject.words == ("there",) or requirement.markup == "bullets"
     if is_all and tasks.is_one_off and not (task and task.noun and not task.is_layout):
         return REPLY, None
@@ -205,7 +211,7 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
         is_named = not task.noun and clause.object and tasks.main is None
         return part_named(clause.object) if is_named else REPLY, HOLDS_MORE
     if is_length and tasks.is_several and not account.names_reply:
-        return REPLY, "it may be for each, or for all together"
+        return REPLY, _EACH_OR_ALL
     return REPLY, None
 
 

@@ -39,6 +39,8 @@ _TELLS = ("explain", "describe", "summarize", "rewrite", "reword", "rephrase", "
 _NAMED = Matcher("you are name=( NAME | NOUN ) ( , | $ )")
 _TRADE = Matcher("<trade>")
 _POINTS = Matcher("this | these | the following | the WORD below")
+_STANDS = Matcher("@standing_words")
+_ASKS = Matcher('"?" | ^ i | ^ please? WORD me')
 _GREETS = Matcher("hi | hello | hey | dear")
 _ANOTHER = Matcher("<another_product>")
 _ALL_OF_IT = Matcher("<sole_output>")
@@ -119,10 +121,9 @@ class Tasks:
         sentences = self._document.sentences
         if not self.is_request or len(sentences) > _SHORT:
             return False
-        if any(not each.terms.isdisjoint(words("standing_words")) for each in sentences):
+        if any(map(_STANDS.search, sentences)) or sum("if" in s.terms for s in sentences) > 1:
             return False
-        is_asked = self.main is not None or any("?" in each.terms for each in sentences)
-        return is_asked and sum("if" in each.terms for each in sentences) < 2
+        return any(map(_ASKS.search, sentences)) or any(map(is_a_request, self.all[:1]))
 
     def is_input(self, noun: Phrase | None) -> bool:
         """Whether it is what a task works on, as "the article" is after "summarize the article"."""

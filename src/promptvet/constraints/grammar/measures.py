@@ -22,7 +22,7 @@ _UNIT = Matcher(
 # "At least 3 and at most 5 sentences".
 _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
 _NAMED_BEFORE = Matcher(
-    "( ( number | count ) of NOUN&!PLURAL? ( capitals=<capital_words> | length=@length_units"
+    "( ( number | count | frequency ) of ( NOUN&!PLURAL | such )? ( capitals=<capital_words> | length=@length_units"
     " | counted=@counted_units"
     " | other=PLURAL ) WORD{0,4}?"
     " | ( length=@length_units | counted=@counted_units )"
@@ -100,7 +100,7 @@ def _measure(clause: Clause, amount: Match, previous: Measure | None) -> Iterato
     claims = (*quantity.claims, span) if span else quantity.claims
     if named:
         noun = named["capitals"] or named["length"] or named["counted"] or named["other"]
-        opening = named.start if named.first.word in ("number", "count") else noun.start
+        opening = named.start if named.words[1:2] == ("of",) else noun.start
         is_compound = noun.last.word == noun.last.lemma
         claims += (text.cut(opening, noun.end + is_compound), *_OF_THEM.finditer(text))
     if unit == "highlights":

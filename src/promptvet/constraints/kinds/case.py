@@ -108,7 +108,7 @@ _SOME_WORDS = Matcher("( word~ | phrase~ | term~ ) ( that are | written )? ( in 
 _APART = Matcher("( , | ; | i.e ) ( ADV | all | both )*")
 _OF_THE_TEXT = Matcher("NOUN? ( @reply_genres | @plain_reply_nouns~ ) !NOUN")
 _IN_CAPS = Matcher("in | no | use | without")
-_AS_A_VERB = Matcher("@case_names !!( DET | PLURAL | everything )")
+_AS_A_VERB = Matcher("@case_names !!( DET | PLURAL | everything ) | block ( capitals | letters )")
 CUES = (Matcher("@case_names | capitalize~ | capital"),)
 
 

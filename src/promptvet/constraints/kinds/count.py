@@ -9,10 +9,11 @@ from promptvet.constraints.bounds import NEVER
 from promptvet.constraints.grammar.measures import Measure, find_measures
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.grammar.quantities import find_frequency
-from promptvet.constraints.kinds.length import Length, amount_of
+from promptvet.constraints.kinds.length import SUCH_WORDS, Length, amount_of
 from promptvet.constraints.model import REPLY, Clash, Doubt, Requirement, Result, Scope
 from promptvet.constraints.replies import COUNTED_UNITS, Passage
 from promptvet.document import Document
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, is_negated, words
 
 _MARKUP = {
@@ -141,6 +142,7 @@ CUES = (
     Matcher("NUM _{0,3} ( <in_brackets> | <in_emphasis> )"),
     _LEVEL,
     _CAPITAL_WORDS,
+    SUCH_WORDS,
     Matcher("italics _{0,4} ( twice | times )"),
 )
 
@@ -150,17 +152,27 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         number = level["level"].first.value or int(level["level"].first.word[-1])
         if number <= 6 and (level["deepest"] or not is_negated(clause, level.start)):
             yield Mention(HeadingLevel(number, bool(level["deepest"])), (level,))
+    such = SUCH_WORDS.search(clause.phrase)
+    such = such if such and _follows_capitals(clause, document) else None
     for measure in find_measures(clause):
-        if measure.unit not in words("length_units") and _is_asked_for(clause, measure):
+        if such and measure.unit == "words":
+            yield Mention(Count("capital_words", measure.quantity.bounds), (*measure.claims, such))
+        elif measure.unit not in words("length_units") and _is_asked_for(clause, measure):
             yield _mention(clause, measure)
     is_asking = clause.verb == "ask" or clause.phrase.words[0] == "no"
     if is_asking and clause.negated and (none := _QUESTIONS.fullmatch(clause.rest)):
         yield Mention(Count("questions", NEVER), (clause.phrase.cut(none.start - 1, none.end),))
     for unit, name in (("capital_words", _CAPITAL_WORDS), ("highlights", _EMPHASIZES)):
-        named = name.search(clause.phrase)
+        named = name.search(clause.phrase) or (such if unit == "capital_words" else None)
         if named and (often := find_frequency(clause, clause.phrase.cut(named.end))):
             claims = (named, *often.claims, *_APPEARS.finditer(clause.phrase))
             yield Mention(Count(unit, often.bounds), claims)
+
+
+def _follows_capitals(clause: Clause, document: Document) -> bool:
+    source = clause.phrase.source
+    at = source.index if isinstance(source, Sentence) else -1
+    return any(map(_CAPITAL_WORDS.search, document.sentences[max(0, at - 1) : at + 1]))
 
 
 def _mention(clause: Clause, measure: Measure) -> Mention:

@@ -300,6 +300,8 @@ def _what(clause: Clause, document: Document, match: Match) -> Terms | None:
     if is_described:
         return None
     rest = whole.cut(at + (whole.cut(at, at + 1).words == (":",)))
+    if rest and rest.first.word == ",":
+        rest = rest.cut(rest.start + rest.words.index(":") + 1 if ":" in rest.words else rest.end)
     is_cited = rest.start > at and rest and (noun or rest.text[0].isupper())
     if rest and (is_cited or (noun and "exact" in link.words)):
         return Terms((rest.text.replace("?.", "?").replace("!.", "!"),), rest)

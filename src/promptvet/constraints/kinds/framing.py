@@ -170,6 +170,8 @@ _SEPARATES = Matcher(
     " | the? ( paragraphs | sections | parts | stanzas ) )"
 )
 _SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+%/@])\1{2,}(?![\w*])")
+_WHERE = Matcher("( where | and | , ) the? ( PLURAL | they ) are")
+_INTO = Matcher("into @comparators? NUM ADJ? PLURAL")
 _SPELLED = Matcher("size=NUM name=@rule_symbols")
 CUES = (
     _TITLE,
@@ -211,7 +213,10 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             clause.verb in ("separate", "divide", "use", "put") or separates.start == text.start
         )
         start = text.start if is_all else separates.start
-        yield Mention(Separator(symbols[0]), (source.whole.cut(start, end),), REPLY)
+        said = source.whole.cut(lead.start if (lead := _WHERE.before(text, start)) else start, end)
+        into = _INTO.search(said)
+        claims = (said.cut(into.end), separates) if into and into.end < end else (said,)
+        yield Mention(Separator(symbols[0]), claims, REPLY)
 
 
 def _brackets(clause: Clause, title: Phrase) -> tuple[str, Phrase] | None:

@@ -69,6 +69,7 @@ class Length(Requirement, Struct, frozen=True):
         return None
 
 
+SUCH_WORDS = Matcher("such words")
 _BREAKS = Matcher("line breaks | newlines")
 _WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) ( WORD&!up ){0,5} ( at | to )")
 _STOPS_AT = Matcher("wrap~ WORD{0,2} up WORD{0,2} ( at | by )")
@@ -88,6 +89,8 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         yield Mention(Length("lines", Bounds(max=1)), (breaks,))
     for measure in find_measures(clause):
         if measure.unit not in words("length_units"):
+            continue
+        if measure.unit == "words" and SUCH_WORDS.search(clause.phrase):
             continue
         bounds, scope = measure.quantity.bounds, None
         if _WRAPS_AT.before(clause.phrase, measure.quantity.phrase.start):

@@ -56,12 +56,12 @@ _REPEATS = Matcher(
     " | ( type | write ) out ) back? ( quoted=LITERAL | ( the | my | this"
     " | that | all | of"
     " | user POSS"
-    " | entire | exact | whole | original | above | following | same | first )*"
+    " | , | entire | exact | whole | original | above | following | same | first )*"
     " ( request | question | prompt | text | sentence | query | line | it !!word ) )"
     " ( above | below | itself | exactly | verbatim | word ( for | by ) word | back | unchanged"
     " | to the letter"
     " | without ( any? change~ | changing a word ) | as it is | letter for letter"
-    " | before ( you answer | answering | you reply | anything else )"
+    " | before ( !, _ )+"
     " | without ( saying | adding | writing ) anything else? ( before it? )?"
     " | first | at the very? ( beginning | start ) | , )*"
 )
@@ -87,7 +87,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     is_loose = verb == "restate" and "without" not in match.words
     is_verbatim = _VERBATIM.search(match.source) and not is_loose
     request = match["quoted"].unquoted or _request(match, document) if is_verbatim else None
-    yield Mention(Repetition(request), (match,))
+    # Whatever it comes before, it comes first.
+    times = (each.phrase for each in clause.conditions if each.phrase.first.word == "before")
+    yield Mention(Repetition(request), (match, *times))
 
 
 def _request(match: Phrase, document: Document) -> str | None:
