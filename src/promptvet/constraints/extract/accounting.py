@@ -233,7 +233,8 @@ class _Accountant:
 
     def _is_delegated(self, gap: Phrase) -> bool:
         """ "Tell them to keep it short" is a rule for someone else."""
-        return gap.first.tag == "VERB" and self.clause.phrase.cut(gap.start - 1).words[0] == "to"
+        before = self.clause.phrase.cut(gap.start - 3, gap.start).words
+        return gap.first.tag == "VERB" and before[-1:] == ("to",) and "sure" not in before
 
     def _links(self, token: Token) -> bool:
         if token.tag in ("VERB", "GERUND", "PARTICIPLE"):
@@ -257,7 +258,7 @@ class _Accountant:
 
     def _noun(self, noun: Phrase, gap: Phrase, part: Phrase) -> int:
         before = part.cut(end=noun.start)
-        if noun.last.lemma in words("amount_nouns"):
+        if noun.last.lemma in words("quantifying_nouns"):
             self.account.leftover += noun
             return noun.end
         if part is self.clause.subject and not self.clause.passive:

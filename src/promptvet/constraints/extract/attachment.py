@@ -29,7 +29,7 @@ class Attachment(NamedTuple):
 
 
 def without_preamble(account: Account, resolve: Callable[[Scope], Scope]) -> Account:
-    """In "the story must suit children and be under 90 words", the children are beside the point."""
+    """In "the story must suit children and be under 90 words", the children do not matter."""
     rest, first = account.clause.rest, account.mentions[0].start
     is_task = account.task is not None and account.task.is_one_off
     is_ours = any(p.role == "subject" and resolve(p.scope).whole for p in account.places)
@@ -38,13 +38,17 @@ def without_preamble(account: Account, resolve: Callable[[Scope], Scope]) -> Acc
     if joint is None or account.clause.negated or not (is_task or is_ours):
         return account
     said = rest.cut(end=joint)
-    passed = [p for p in account.places if p.phrase.start in said and not account.is_product(p.phrase)]
+    passed = [
+        p for p in account.places if p.phrase.start in said and not account.is_product(p.phrase)
+    ]
     if _SINGLES_OUT.search(said) or (is_task and any(is_known(p.scope) for p in passed)):
         return account
     return replace(
         account,
         places=[place for place in account.places if place not in passed],
-        leftover=[token for token in account.leftover if token.start > said.source.tokens[joint].start],
+        leftover=[
+            token for token in account.leftover if token.start > said.source.tokens[joint].start
+        ],
     )
 
 

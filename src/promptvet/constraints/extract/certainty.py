@@ -9,6 +9,7 @@ from promptvet.constraints.extract.attachment import Attachment, attach, without
 from promptvet.constraints.extract.circumstances import circumstances_of
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.parts import IT, NAMES_REPLY
+from promptvet.constraints.extract.requests import BECOMES
 from promptvet.constraints.extract.scope import HOLDS_MORE, UNFOUND, scope_of
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
@@ -22,7 +23,9 @@ _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only 
 _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
 _NARROWS = Matcher("only | per | each | every | where | wherever | any | SUB")
 # It is too precise for a topic.
-_IS_MEANT = Matcher("@data_formats format | entirely | @language_names ( language | only )")
+_IS_MEANT = Matcher("@data_formats format | @language_names ( language | only )")
+_REPORTS = Matcher("why | how | ( him | her | them ) to")
+_IS_HOW = Matcher("how | TO | PARTICIPLE $")
 _WRITES = ("write", "type", "use", "speak", "talk", "format", "put")
 _CONTENTS = Matcher("<format_contents>")
 _OURS = Matcher("your | turn | ^ the output | @plain_reply_nouns~")
@@ -195,6 +198,11 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     is_verb = topic.last.tag == "VERB" or topic.last.word.endswith("ing")
     if is_verb and topic.last.verb in _WRITES and len(link) < 3:
         return len(topic) > 1 and link.isdisjoint((",", "(", "and"))
+    # "Explain why writers add a postscript".
+    if _REPORTS.match(topic) and link.isdisjoint(
+        (",", "(", "and", "in", "with", "without", "using")
+    ):
+        return True
     if link & {",", "(", "without", "and", "only"} or requirement.kind in (
         "case",
         "title",
@@ -203,7 +211,8 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     ):
         return False
     has_verb = any(token.tag in ("VERB", "GERUND", "AUX", "WH", "QUOTE") for token in topic)
-    if topic.last.lemma in words("reply_genres") or _IS_MEANT.search(clause.phrase.cut(topic.end)):
+    is_meant = _IS_MEANT.search(clause.phrase.cut(topic.end)) and not _IS_HOW.search(topic)
+    if is_meant or BECOMES.before(topic, topic.end):
         return False
     if requirement.kind in ("length", "count"):
         is_object = bool(link) or topic.last.tag in ("VERB", "GERUND")

@@ -121,6 +121,7 @@ def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumsta
     # What stands around a request's one task is its background or its topic.
     is_task = account.task is not None and account.task.is_one_off
     is_background = is_setting if condition.fronted else "if" not in phrase.words
+    is_background |= not condition.fronted and any(t.tag == "WH" for t in account.clause.rest)
     if tasks.is_one_off and ((is_task and is_background) or _THIS_TASK.fullmatch(phrase)):
         return
     found.conditions += [] if phrase.text in found.conditions else [phrase.text]
@@ -153,7 +154,11 @@ def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
         return True
     label = account.clause.label
     is_own = governor.form == "label" and governor.source is label.source
-    if is_own and label.start in account.claimed and (len(label) <= 3 or label.end - 1 in account.claimed):
+    if (
+        is_own
+        and label.start in account.claimed
+        and (len(label) <= 3 or label.end - 1 in account.claimed)
+    ):
         return True
     known = words("harmless_words.in_labels") | words("general_title_words")
     known |= words("fault_words") | {"common"} if is_fault_banned else set()

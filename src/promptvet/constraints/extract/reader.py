@@ -196,7 +196,10 @@ class Reader:
 
 
 def _is_aside(governor: Governor) -> bool:
-    return governor.form == "earlier" and governor.effect in ("condition", "subject")
+    is_place = governor.reading.tokens[0].tag == "PREP" and "?" not in governor.text
+    return (
+        not is_place and governor.form == "earlier" and governor.effect in ("condition", "subject")
+    )
 
 
 def _removal_as_ban(clause: Clause) -> Clause:

@@ -37,6 +37,9 @@ class Task(Struct, frozen=True):
     def is_layout(self) -> bool:
         """ "Write 3 paragraphs" shapes the reply, and may add nothing to it."""
         noun = self.noun.last.word if self.noun else ""
+        # "A list of causes" is more than a shape.
+        if self.noun and noun == "list" and "of" in self.clause.rest.cut(self.noun.end).words[:1]:
+            return False
         return noun in words("length_units") | words("counted_units") | words("format_names")
 
     @property

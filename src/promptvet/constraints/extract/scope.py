@@ -18,12 +18,13 @@ from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.kinds.sections import Sections
 from promptvet.constraints.model import REPLY, Scope
-from promptvet.english import Clause, Matcher, Phrase, words
+from promptvet.english import Clause, Matcher, words
 
 _BROUGHT_IN = Matcher(
     "noun=( ( a | an ) ( ADJ | NOUN ){0,2} ( @reply_genres | @artifact_nouns ) ) $"
 )
 _ADDS = Matcher("followed by | plus | then | another | also | a further")
+_COLLECTION = Matcher("me? a ADJ? @collections of")
 _COUNTED = Matcher("<counted_parts>")
 _FOLLOWS = Matcher("( then | and )? ( follow | precede ) _{1,4} with")
 _SEQUENCE = Matcher(
@@ -64,6 +65,7 @@ def scope_of(
     scope = REPLY if is_named or is_sole else tasks.resolve(scope)
     # Where all that is asked for is in one case or language, so is the reply.
     is_all = tasks.is_listed(scope) and requirement.kind in ("case", "language")
+    is_all |= requirement.kind == "case" and scope == Scope("letter", "each")
     if is_all or (scope == Scope("answer") and not _leaves_room(mention, account, tasks)):
         scope = REPLY
     # Whichever part of a requested text holds a thing, the reply holds it.
@@ -71,9 +73,8 @@ def scope_of(
     is_aside = tasks.is_one_off and all(place.role != "subject" for place in attached.places)
     if is_held and not tasks.can_find(scope) and (is_known(scope) or is_aside):
         scope = REPLY
-    # After "rewrite this sentence", "it" is what that becomes.
-    if attached.scope == IT and tasks.is_one_off and tasks.is_input(_object_before(account)):
-        scope = REPLY
+    if tasks.is_one_off and not outer and _is_for_the_product(mention, attached, account, tasks):
+        scope = scope if tasks.can_find(scope) else REPLY
     # A list holds the things that are listed, and only a table has rows.
     is_layout = isinstance(requirement, Format) and requirement.holds_several
     if is_layout and (tasks.is_listed(scope) or scope == Scope("line", "each")):
@@ -103,6 +104,12 @@ def scope_of(
     is_added = any(0 <= mention.start - m.end <= 1 and _adds_a_part(m, account) for m in sized)
     if is_added or (requirement.kind == "length" and _FOLLOWS.match(account.clause.phrase)):
         return REPLY, "it is for one passage of the reply"
+    is_set = task and _COLLECTION.match(task.clause.rest)
+    if is_set and requirement.kind == "length" and "total" not in account.clause.phrase.words:
+        return REPLY, _EACH_OR_ALL
+    after = account.clause.phrase.source.whole.cut(mention.end, mention.end + 4)
+    if requirement.kind == "length" and "then" in after.words:
+        return REPLY, "more is to follow"
     is_implicit = outer is None and attached.scope is None
     is_all = account.names_reply or "output" in account.clause.phrase.words
     is_all = is_all and not _WHOLE.isdisjoint(account.clause.phrase.words)
@@ -128,8 +135,18 @@ def _leaves_room(mention: Mention, account: Account, tasks: Tasks) -> bool:
     return not (is_ample and tasks.is_one_off) or "final" in clause.phrase.words or _is_step(clause)
 
 
-def _object_before(account: Account) -> Phrase | None:
-    return (account.previous.object or None) if account.previous else None
+def _is_for_the_product(
+    mention: Mention, attached: Attachment, account: Account, tasks: Tasks
+) -> bool:
+    """Whether a rule that names nothing passes over what the clause before brings in."""
+    if not account.previous or attached.scope not in (None, IT):
+        return False
+    earlier = account.previous.object or None
+    # After "rewrite this sentence", "it" is what that becomes; and no twist takes 300 words.
+    asked = mention.requirement
+    is_long = isinstance(asked, Length) and asked.bounds.low > 3 * _TERSE.get(asked.unit, 100)
+    is_part = attached.scope == IT and (not earlier or is_known(part_named(earlier)))
+    return tasks.is_input(earlier) or (is_long and not is_part)
 
 
 def _filled_section(mention: Mention, account: Account) -> Scope | None:
@@ -196,10 +213,6 @@ def _unstated(mention: Mention, account: Account, tasks: Tasks) -> Scoped:
         return Scope("passage", name=clause.rest.text), "it is for one passage of the reply"
     if requirement.is_total and _is_step(clause) and (is_length or verb_class(clause) != "speaks"):
         return REPLY, "it is for one step of the reply"
-    if is_length and "then" in clause.phrase.source.whole.cut(mention.end).words[:4]:
-        return REPLY, "more is to follow"
-    if is_length and task and task.noun and task.noun.last.word in words("collections"):
-        return REPLY, _EACH_OR_ALL
     is_all = clause.subject.words == ("there",) or requirement.markup == "bullets"
     if is_all and tasks.is_one_off and not (task and task.noun and not task.is_layout):
         return REPLY, None

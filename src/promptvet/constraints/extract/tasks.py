@@ -93,7 +93,10 @@ class Tasks:
         """The task that the prompt is for."""
         first = next(iter(self._substantial or self.all), None)
         opening = self._document.sentences[:_OPENING_SENTENCES]
-        if first is None or _ANOTHER.search(first.clause.rest):
+        another = _ANOTHER.search(first.clause.rest) if first else None
+        if first is None or (
+            another and "with" not in first.clause.rest.cut(end=another.start).words
+        ):
             return None
         made = first.noun.last.lemma if first.noun else ""
         is_text = made in ("script", "page") and self.is_request and not self.is_about_code

@@ -22,7 +22,8 @@ _UNIT = Matcher(
 # "At least 3 and at most 5 sentences".
 _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
 _NAMED_BEFORE = Matcher(
-    "( ( number | count | frequency ) of ( NOUN&!PLURAL | such )? ( capitals=<capital_words> | length=@length_units"
+    "( ( number | count | frequency ) of ( NOUN&!PLURAL | such )?"
+    " ( capitals=<capital_words> | length=@length_units"
     " | counted=@counted_units"
     " | other=PLURAL ) WORD{0,4}?"
     " | ( length=@length_units | counted=@counted_units )"

@@ -26,7 +26,9 @@ _BOUNDER = Matcher(
     "word=@bounders~ ( ( WORD | , ){0,7}? ( to | at | of | is | be | in | into | for | : | = ) )?"
     " ( a | an | only | just )? ( total of )?"
 )
-_TIMES = Matcher("@trailers? ( separate | different )? ( time~ | occurrence~ | instance~ | uses | mentions | x )")
+_TIMES = Matcher(
+    "@trailers? ( separate | different )? ( time~ | occurrence~ | instance~ | uses | mentions | x )"
+)
 _SPOKEN = {"once": 1, "twice": 2, "thrice": 3, "a": 2}
 _OPPOSITE = {"above": "at_most", "below": "at_least"}
 

@@ -63,7 +63,7 @@ _REPEATS = Matcher(
     " | without ( any? change~ | changing a word ) | as it is | letter for letter"
     " | before ( !, _ )+"
     " | without ( saying | adding | writing ) anything else? ( before it? )?"
-    " | first | at the very? ( beginning | start ) | , )*"
+    " | first | at the very? ( beginning | start ) ( of your WORD )? | , )*"
 )
 _VERBATIM = Matcher(
     "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is"

@@ -185,19 +185,6 @@ _REQUIRES = Matcher(
 # 'Say "guests", never "customers"'.
 _RATHER = Matcher("<rather_than_word>")
 _NAMES_BY = ("refer", "call", "say", "write", "use", "spell", "address")
-_NEEDS_NO_QUOTES = (
-    "word",
-    "keyword",
-    "letter",
-    "term",
-    "phrase",
-    "buzzword",
-    "vocabulary",
-    "abbreviation",
-)
-_NO_TERMS = frozenset(
-    "count limit choice order used length list below above once twice exactly".split()
-)
 _IN_REPLY = Matcher("( somewhere | in your @plain_reply_nouns ) $")
 _LINE = Matcher("@wording_nouns")
 _USED_FOR = Matcher(",? ( instead of | rather than | not | over | for | to | as )")
@@ -249,7 +236,7 @@ def _rejected(clause: Clause) -> Iterator[Mention]:
 
 def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
     name = noun["noun"].last.lemma if noun["noun"] else ""
-    names_words = name in _NEEDS_NO_QUOTES
+    names_words = name in words("unquoted_wording_nouns")
     is_listed = noun.source.whole.cut(noun.end, noun.end + 1).words == (":",)
     is_named = noun.start < noun["noun"].start or name == "keyword"
     # "Terms like pricing" may be topics, and "abbreviations like ASAP" are not.
@@ -272,7 +259,8 @@ def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
     ):
         return None
     fits = all(
-        (len(t) == 1) == (name == "letter") and t.lower() not in _NO_TERMS for t in terms.texts
+        (len(t) == 1) == (name == "letter") and t.lower() not in words("never_bare_terms")
+        for t in terms.texts
     )
     return terms if fits and (name in ("word", "keyword", "letter") or terms.texts[1:]) else None
 

@@ -1,0 +1,69 @@
+"""A short request for one thing: its rules bind the reply, whatever stands around them."""
+
+import pytest
+
+import promptvet
+
+POEM = "Write a poem about fog. "
+REPLY = "Sure, here it is.\n\nThe Harbour lay still under the fog, and no boat went out that day."
+
+
+def failed(prompt, reply=REPLY):
+    verdicts = promptvet.verify(prompt, reply).verdicts
+    return [each.meaning for each in verdicts if each.outcome == "fail"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("Write an ad for a gym. The advertisement must not contain commas.", 'never ","'),
+        ("Why is the sea salty? The explanation should be in lowercase.", "lower case"),
+        ("Write a story. If possible, make it sad. Use at least 90 words.", "at least 90 words"),
+        ("For my art class, write an essay of at least 90 words on clay.", "at least 90 words"),
+        ("Write a tale. Include a twist. Make it at least 90 words.", "at least 90 words"),
+        ("Write a script for a video about ants. It must be 90+ words.", "at least 90 words"),
+        ("Is 91 prime? Show your work. There must be 4 paragraphs.", "exactly 4 paragraphs"),
+        ('Improve this: "we sell hats" Do not use commas.', 'never ","'),
+        ("List the uses of salt in exactly 3 bullet points.", "exactly 3 bullets"),
+        ('Can you write a rap and include the word "oak"?', 'includes "oak"'),
+        (POEM + "It must be written for children and have 90 words or more.", "at least 90 words"),
+        (POEM + "As a challenge, do it without commas.", 'never ","'),
+        (POEM + "Don't forget a postscript.", "a postscript starting with P.S."),
+        (POEM + "Add a P.S. that thanks the baker.", "a postscript starting with P.S."),
+        (POEM + "Answer in lowercase English, with no capitals allowed.", "lower case"),
+        (POEM + "Block capitals throughout.", "upper case"),
+        (POEM + "Capitalize at least 3 words.", "at least 3 capital words"),
+        (POEM + "Use some words in all caps. Use such words twice.", "exactly 2 capital words"),
+        (POEM + "These words are forbidden: fog, mist.", 'never "fog" or "mist"'),
+        (POEM + "It needs at least 2 instances of the letter z.", '"z" at least 2 times'),
+        (POEM + 'At the end of your reply, say "Good night."', 'ends with "Good night."'),
+        (POEM + "Stanzas are separated by ***.", "parts separated by ***"),
+        (POEM + "Reply only in Hindi.", "in Hindi"),
+        (POEM + "\nBegin by repeating the exact request above.", "starts by repeating the request"),
+    ],
+)
+def test_a_plain_rule_fails_a_reply_that_breaks_it(prompt, expected):
+    assert failed(prompt) == [expected]
+
+
+def test_a_ban_ends_where_the_next_wish_begins():
+    assert failed("No punctuation, lowercase answers only.") == ["never punctuation", "lower case"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Write a post about writing in Markdown.",
+        "Ask my uncle to stop writing in all caps.",
+        "Write a series of jokes limited to 10 words.",
+        "Explain why writers add a postscript.",
+        "Explain how to save a file in JSON format.",
+        "What is 2+2? Give a one-word answer, then explain.",
+        "Write a story. Include a nickname, in lowercase.",
+        "Write an ad with a slogan. The slogan should be under 5 words.",
+        "Make a list of causes of fog. Then provide a one-sentence explanation.",
+        POEM + "Use 4 new lines to separate the stanzas.",
+    ],
+)
+def test_what_may_be_a_topic_or_one_part_fails_nothing(prompt):
+    assert failed(prompt) == []
