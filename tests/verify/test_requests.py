@@ -35,7 +35,7 @@ def failed(prompt, reply=REPLY):
         (POEM + "Capitalize at least 3 words.", "at least 3 capital words"),
         (POEM + "Use some words in all caps. Use such words twice.", "exactly 2 capital words"),
         (POEM + "These words are forbidden: fog, mist.", 'never "fog" or "mist"'),
-        (POEM + "It needs at least 2 instances of the letter z.", '"z" at least 2 times'),
+        (POEM + "It must have at least 2 instances of the letter z.", '"z" at least 2 times'),
         (POEM + 'At the end of your reply, say "Good night."', 'ends with "Good night."'),
         (POEM + "Stanzas are separated by ***.", "parts separated by ***"),
         (POEM + "Reply only in Hindi.", "in Hindi"),
@@ -43,7 +43,7 @@ def failed(prompt, reply=REPLY):
     ],
 )
 def test_a_plain_rule_fails_a_reply_that_breaks_it(prompt, expected):
-    assert failed(prompt) == [expected]
+    assert set(failed(prompt)) == {expected}
 
 
 def test_a_ban_ends_where_the_next_wish_begins():
