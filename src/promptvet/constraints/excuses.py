@@ -25,6 +25,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Matcher, Phrase, Reading, table, words
 
 _DECLINES = Matcher("<declining_reply>")
+_SAYS_WHAT = Matcher("say ( that | WH | when | where | why | whether )")
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
 _DICTATES = Matcher("( @answering_verbs | use ) ( WORD&!PREP | with | , ){0,6} ( QUOTE | : | $ )")
 # A reply shows its sort in its first words.
@@ -90,7 +91,11 @@ class Excuses:
         is_beside = fallback.sentence is rule.sentence
         if is_beside and (rule.condition or rule.phrase.end - 1 in clause.phrase):
             return False
+        # A reply that has the items is the usual one, whatever they lack.
+        has_items = rule.scope.which == "each" and rule.scope.part in ("item", "bullet", "step")
         is_left_out = requirement.is_left_out(self._reply)
+        if has_items and fallback.effect == "treats":
+            return False
         if fallback.effect == "dictates":
             fixed = f" {plain_words(fallback.text)} "
             # A short one may stand in for a field's value.
@@ -114,7 +119,8 @@ class Excuses:
         if clause.verb == "ask" and clause.is_order and not self._asks:
             return False
         if fallback.effect == "replaces":
-            return is_left_out or (requirement.kind == "section" and not requirement.forbids)
+            is_cut = requirement.kind == "section" and clause.verb not in words("declining_verbs")
+            return is_left_out or (is_cut and not requirement.forbids)
         if not is_left_out or self._is_usual:
             return False
         if "instead" in clause.phrase.words or "swap" in clause.phrase.words:
@@ -122,7 +128,7 @@ class Excuses:
         if clause.verb == "ask":
             return not _is_firm(rule)
         # Whatever a reply has to say, it can still be signed as usual, but it often is not.
-        if requirement.family == "lexical" or _is_firm(rule):
+        if requirement.family == "lexical" or _is_firm(rule) or _SAYS_WHAT.match(clause.phrase):
             return not _is_firm(rule) and self._echoes(fallback)
         return True
 
@@ -197,13 +203,15 @@ class Excuses:
         """The sentence, and its neighbours that are for the very same occasion."""
         context, at = self._spec.discourse.context, sentence.index
         near = self._spec.document.sentences[max(0, at - 2) : at + 3]
-        occasion = [each.text for each in context(sentence).narrowing]
+        occasion = [g.text for g in context(sentence).narrowing if g.source is not sentence]
         return [
             each
             for each in near
             if each is sentence
-            or (occasion and each.block is sentence.block and not conditions_of(each))
-            if [governor.text for governor in context(each).narrowing] == occasion
+            or (
+                context(each).narrowing and each.block is sentence.block and not conditions_of(each)
+            )
+            if [g.text for g in context(each).narrowing if g.source is not sentence] == occasion
         ]
 
     def _was_said(self, trigger: Phrase) -> bool:

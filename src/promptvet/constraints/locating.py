@@ -52,7 +52,7 @@ def _by_name(scope: Scope, reply: Passage, sort: str) -> Scope | None:
     within = _by_name(scope.within, reply, sort) if scope.within else None
     if scope.within and not within:
         return None
-    name = scope.name or scope.part
+    name = scope.name or scope.part.removesuffix(" part").removesuffix(" line")
     if isinstance(scope.which, int) and scope.part not in FINDABLE:
         name = f"{name} {scope.which}"
     ways = [Scope(sort, name=name, within=within)]

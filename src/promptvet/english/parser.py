@@ -30,6 +30,7 @@ _SUBJECT = Matcher(
     "ADV* ( PRON | ( DET | ADJ | NUM | POSS | NOUN | NAME | LITERAL | SLOT | of ){1,7} )"
     " ( ADV | NOT )* verb=( MODAL | AUX | VERB )"
 )
+_LIMIT = Matcher("@comparators NUM @length_units | NUM @length_units @trailers")
 _BAN_LABEL = Matcher(
     "@rulings.ban | not allowed | not permitted | do not~ | donts | to avoid | never"
 )
@@ -164,13 +165,21 @@ class _Parser:
         if rest.first.tag in ("MODAL", "AUX") and has_verb:
             return not embedded and joints[-1] in _JOINTS
         is_after_ban = has_verb and mark in (":", ",") and self._follows_ban(rest.start)
-        if rest.first.word == "no" and (mark in _DASHES or is_after_ban):
+        if rest.first.word == "no" and (mark in _DASHES or is_after_ban or joints[-1] == "so"):
             return True
         if joints[-1] in ("and", "but", "so", ":", *_DASHES) or joints == [","]:
-            adverbial = fronted(rest) if has_verb else None
+            adverbial = fronted(rest) if has_verb or mark == ":" else None
             if adverbial and adverbial.condition and _ORDER.match(rest.cut(adverbial.resume)):
                 return rest.first.tag == "SUB" or (rest.first.word in ("for", "in") and mark == ",")
         subject = _SUBJECT.match(rest)
+        # A bare limit is complete: "40 words max, the screen is small".
+        if (
+            subject
+            and joints == [","]
+            and not has_verb
+            and _LIMIT.fullmatch(self.whole.cut(self.label.end + bool(self.label), rest.start - 1))
+        ):
+            return True
         if not subject or (not has_verb and mark in (",", "and", "or")):
             return False
         if embedded and mark not in _MARKS:

@@ -67,10 +67,12 @@ class _Layout:
         )
 
     def ends_line(self, before: str, ahead: str, at: int) -> bool:
-        if self._punctuated and ahead[:1].islower() and before.strip():
-            return False
         text = self._text
         start = text.rfind("\n", 0, at) + 1
+        if _has_a_key(ahead) and _has_a_key(text[start : start + 40]):
+            return True
+        if self._punctuated and ahead[:1].islower() and before.strip():
+            return False
         line = text[start:at] if start or at < _NARROWEST - len(_MARKER) else _MARKER + text[:at]
         following = text[at + 1 : at + 400].partition("\n")[0]
         full = self._widest is not None and is_full(line, following, [self._widest])
@@ -94,6 +96,12 @@ def _opens_sentence(ahead: str) -> bool:
     word = lexemes(first.lower())[0][2] if first.isalpha() or "'" in first else None
     is_common = word and (word.verb == word.word or word.word in _OPENERS | {"it", "there"})
     return bool(is_common) and first[1:].islower() and rest[:1].islower()
+
+
+def _has_a_key(line: str) -> bool:
+    """Two lines such as `tone: warm` in a row are entries, and no wrapped prose."""
+    key, colon, _ = line.lstrip().partition(": ")
+    return bool(colon) and key.isidentifier()
 
 
 def _is_full_stop(before: str, ahead: str) -> bool:

@@ -16,7 +16,7 @@ from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.model import REPLY, Doubt, Scope
 from promptvet.document.parts import Sentence
-from promptvet.english import Clause, Matcher, Phrase, Token, negator, words
+from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, negator, words
 
 _HEDGE = Matcher("@hedges | default~ | prefer~")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
@@ -29,10 +29,12 @@ _IS_HOW = Matcher("how | TO | PARTICIPLE $")
 _WRITES = ("write", "type", "use", "speak", "talk", "format", "put")
 _CONTENTS = Matcher("<format_contents>")
 _OURS = Matcher("your | turn | ^ the output | @plain_reply_nouns~")
+# "Put the query in a code block" takes it for granted that there is one, as "put code" does not.
+_PUTS_THE = Matcher("always? ( put | present | wrap | return ) the !( WORD? @artifact_nouns )")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
 _DESCRIBES = "it may only describe"
-_SHOWN = ("table", "bullets", "numbered_list")
+_SHOWN = ("table", "bullets", "numbered_list", "code_block", "blockquote")
 _LABELLED = ("field", "subject", "title")
 _CONVERTS = ("translate", "convert", "rewrite", "extract", "turn")
 
@@ -92,7 +94,10 @@ def _doubt_of_part(
     is_shown = mention.requirement.markup in _SHOWN and mention.requirement.kind == "format"
     if why == UNFOUND:
         # Whatever else it holds, the reply has the table that "the comparison" is to be.
-        is_held = is_shown and not scope.within and tasks.is_expected(scope, clause)
+        is_presumed = _PUTS_THE.match(clause.phrase) and not scope.which
+        is_held = (
+            is_shown and not scope.within and (is_presumed or tasks.is_expected(scope, clause))
+        )
         return Doubt("part", f"{why}: {scope}", part=REPLY if is_held else scope)
     return (
         Doubt("part", why, part=REPLY if is_shown and why == HOLDS_MORE else None) if why else None
@@ -153,9 +158,13 @@ def _leftover(mention: Mention, account: Account) -> Iterator[Token]:
         # In "plain prose with no lists", "plain" says nothing of the lists.
         own = negator(account.clause, mention.start) if requirement.forbids else None
         ahead = [*account.clause.rest.cut(end=own)] if own is not None else []
+        # Nor does what follows "(no code fences)".
+        after = account.clause.rest.cut(mention.end)
+        ahead += after if own is not None and after.words[:1] == (")",) else ()
         yield from (token for token in account.qualifiers if token not in ahead)
     if isinstance(requirement, Format) and requirement.is_total:
-        yield from (token for sibling in account.siblings for token in sibling)
+        asked = (each for each in account.siblings if not is_negated(account.clause, each.start))
+        yield from (token for sibling in asked for token in sibling)
     # In "that does not rhyme and ends with a question", the negation may have ended.
     negation = negator(account.clause, mention.start) if requirement.forbids else None
     if negation is not None and negation in account.clause.rest:
@@ -315,6 +324,9 @@ def _states_a_rule(attached: Attachment, scope: Scope, account: Account, tasks: 
         return True
     if _OURS.search(subject) or (subject.words == ("there",) and account.names_reply):
         return True
+    # "Eighty words is the ceiling" has nothing in it but the limit.
+    if not account.places and account.clause.verb_at in account.claimed:
+        return all(each.requirement.kind == "length" for each in account.mentions)
     is_product = attached.scope is not None and attached.scope != tasks.resolve(attached.scope)
     if tasks.is_listed(scope) or (account.clause.negated and scope == Scope("bullet", "each")):
         return True

@@ -14,7 +14,9 @@ from promptvet.constraints.model import REPLY, Doubt, Scope
 from promptvet.english import Clause, Condition, Matcher, Phrase, Reading, words
 
 _TITLED = ("title", "subject", "heading", "bullet", "paragraph", "sentence")
-_TITLE_ENDINGS = ("rule", "format", "length", "limit", "requirement", "guideline", "style")
+# "Notice layout" and "Rules of the rewrite" are about the notice and the rewrite.
+_ASPECT_OF = Matcher("( @aspect_nouns~ ( of | for ) | for | in )? what=_+? @aspect_nouns~*")
+_NAMES_A_CASE = Matcher("PLURAL | NUM | @case_nouns | @reply_parts | @reply_genres")
 _WHY = Matcher(
     "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
 )
@@ -24,9 +26,10 @@ _ALWAYS_SO = Matcher(
     " | providing | crafting | organizing | formatting | structuring | composing | you give )"
     " ( your | the ) @plain_reply_nouns~ )"
     " | at the very? ( end | start | beginning ) ( of DET @plain_reply_nouns )? | ( from | given"
-    " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE | and )+ | for @purposes"
+    " | based on | using ) DET ( ADJ | NOUN | POSS | PARTICIPLE | and DET? )+ | for @purposes"
     " | for ( the following | this ) @request_nouns"
 )
+_PLACES = Matcher("<place_in_reply>")
 _EVERY_TIME = Matcher(
     "before | after !( DET first | that ) | from | given | based | using"
     " | for ( this | the following )"
@@ -59,6 +62,7 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
             found.narrow_to(part)
         else:
             named = None if account.names_reply else _name_in_reply(governor)
+            named = REPLY if _is_about_a_topic(governor, account) else named
             found.doubts.append(Doubt("context", f'it stands under "{governor.text}"', part=named))
     for condition in clause.restrictions:
         _note(condition, account, tasks, found)
@@ -70,6 +74,16 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
     if is_fronted and not (_WHY.match(reason) or tasks.is_one_off):
         found.doubts.append(Doubt("context", f'"{reason.text}" may narrow it'))
     return found
+
+
+def _is_about_a_topic(governor: Governor, account: Account) -> bool:
+    """A word that is banned under "Fair housing" is banned in every reply, though a mark is not."""
+    bans_words = all(
+        each.requirement.forbids and each.requirement.kind in ("word", "code", "detail")
+        for each in account.mentions
+    )
+    is_title = governor.form == "title" and governor.effect == "subject"
+    return bans_words and is_title and not _NAMES_A_CASE.search(governor.reading)
 
 
 def _name_in_reply(governor: Governor) -> Scope | None:
@@ -114,6 +128,9 @@ def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumsta
     phrase, is_setting = condition.phrase, condition.kind == "setting"
     if _ALWAYS_SO.fullmatch(phrase) or (not is_setting and account.is_claimed(phrase)):
         return
+    # Wherever it is to stand, a text that is asked for is in the reply.
+    if _PLACES.fullmatch(phrase) and all(each.requirement.is_floor for each in account.mentions):
+        return
     if is_setting and (parts := _parts_in(phrase, account, tasks)) is not None:
         for part in parts:
             found.narrow_to(part)
@@ -153,6 +170,14 @@ def _is_harmless(governor: Governor, account: Account, tasks: Tasks) -> bool:
     if is_asked and tasks.is_request:
         return True
     label = account.clause.label
+    # Under "Fields", an order without a label of its own is for no one field.
+    is_listing = governor.form == "title" and governor.text.lower() in ("sections", "fields")
+    if is_listing and not label and account.clause.mood == "command":
+        return all(
+            each.requirement.is_floor or each.requirement.markup for each in account.mentions
+        )
+    if governor.form == "earlier" and _ALWAYS_SO.fullmatch(governor.reading.whole):
+        return True
     is_own = governor.form == "label" and governor.source is label.source
     if (
         is_own
@@ -173,9 +198,9 @@ def _part_named_by(governor: Governor, tasks: Tasks) -> Scope | None:
     main = tasks.main if governor.form == "lead-in" else None
     if main and main.clause.phrase.source is governor.source:
         return REPLY if tasks.is_sole(main.clause) and not tasks.is_several else None
-    while len(name) > 1 and name.last.lemma in _TITLE_ENDINGS:
-        name = name.cut(end=name.end - 1)
-    noun = noun_phrase_at(name.cut(name.start + (name.first.word in ("for", "in"))))
+    aspect = _ASPECT_OF.fullmatch(name)
+    name = aspect["what"] if aspect else name
+    noun = noun_phrase_at(name)
     if not noun or noun.end != name.end:
         return None
     part = part_named(noun)

@@ -16,6 +16,7 @@ from promptvet.constraints.extract.carryover import (
 from promptvet.constraints.extract.context import Context, Effect, Governor, on_one_line
 from promptvet.constraints.extract.roles import Role, role_of
 from promptvet.constraints.extract.titles import lead_in_governors, title_governor
+from promptvet.constraints.grammar.mentions import verb_class
 from promptvet.document import Document
 from promptvet.document.parts import Section, Sentence
 from promptvet.english import Clause, Matcher, Reading, words
@@ -173,6 +174,8 @@ class Discourse:
             if title:
                 gap = self._document.text(title.message, title.end, earlier.block.start)
                 is_set_off = gap.count("\n") > 1 and self._previous(title) is None
+                # The last of a list of bare labels is no title.
+                is_set_off = is_set_off and not title.lead_in
                 if not is_set_off or any(each.is_order and each.rest for each in title.clauses):
                     break
                 found = (each for each in lead_in_governors(title) if each.effect != "general")
@@ -201,7 +204,14 @@ class Discourse:
             return False
         is_lone = all(each.parent for each in sections[1:])
         is_scene = is_lone and any(each.mood == "statement" for each in first.clauses[:1])
-        return is_scene or _PERSONA.match(first) is not None
+        opening = (each for each in sentences[1:3] if each.block is first.block)
+        says_job = any(
+            clause.mood == "statement" and clause.subject.words == ("you",) and verb_class(clause)
+            for each in opening
+            for clause in each.clauses
+            if not (clause.negated or clause.conditions)
+        )
+        return is_scene or says_job or _PERSONA.match(first) is not None
 
     def _with_bans_settled(self, sentence: Sentence, context: Context) -> Context:
         """Each ban negates the sentence, or has nothing to add to it, or is not understood."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from promptvet.constraints.extract.circumstances import is_occasional
 from promptvet.constraints.extract.context import on_one_line
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.parts import IT
+from promptvet.constraints.extract.parts import IT, is_reply_noun
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.model import REPLY, Constraint, Doubt, Requirement, Scope
 from promptvet.document import Document
@@ -106,6 +106,7 @@ class Exceptions:
             for clause in self._waivers(kind)[:_MOST_COMPARED]:
                 sentence = clause.phrase.source
                 is_own = sentence is rule.sentence and rule.phrase.end - 1 in clause.phrase
+                is_own = is_own or _is_for_another_field(clause, rule)
                 if isinstance(sentence, Sentence) and not (is_own or sentence in spelt_out):
                     yield Exemption(sentence, kind=kind)
 
@@ -126,6 +127,14 @@ class Exceptions:
         return not clause.bans and (clause.modality == "may" or is_occasional(clause, context))
 
 
+def _is_for_another_field(waiver: Clause, rule: Constraint) -> bool:
+    """ "The summary can run longer" leaves the limit on the title as it is."""
+    subject, name = waiver.subject, rule.scope.name
+    is_one = len(subject) == 2 and subject.first.word == "the" and waiver.modality == "may"
+    is_other = name is not None and name.lower() not in waiver.phrase.words
+    return is_one and is_other and not is_reply_noun(subject.last.lemma)
+
+
 def _quantity(requirement: Requirement) -> str:
     """Rules with the same one can be exceptions to each other."""
     if "#" in requirement.literals:
@@ -142,6 +151,13 @@ def _overrides(other: Stated, rule: Constraint) -> bool:
     is_beside = other.constraint.sentence is rule.sentence
     own, their_own = _named_parts(rule), _named_parts(other.constraint)
     if own and their_own and own != their_own and other.is_rule:
+        return False
+    # "One option is correct" counts some of the things, and sets no other number.
+    if (
+        ours.kind == "count"
+        and other.clause.verb == "be"
+        and other.constraint.phrase.start in other.clause.subject
+    ):
         return False
     if is_beside and other.constraint.condition == rule.condition and is_at_odds:
         # "In English and French" is no contradiction, and is not two whole languages.
@@ -177,7 +193,8 @@ def _can_both_hold(other: Constraint, rule: Constraint) -> bool:
 
 
 def _named_parts(rule: Constraint) -> set[Scope | None]:
-    named = {rule.scope if rule.scope.name else None, *(doubt.part for doubt in rule.doubts)}
+    is_named = rule.scope.name or rule.scope in (Scope("title"), Scope("subject"))
+    named = {rule.scope if is_named else None, *(doubt.part for doubt in rule.doubts)}
     return named - {None, IT, REPLY}
 
 

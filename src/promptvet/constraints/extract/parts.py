@@ -56,7 +56,8 @@ def part_named(noun: Phrase, *, generic: bool = False) -> Scope:
     plain = [t for t in tokens[:-1] if t.word not in words("whole_modifiers") and t.tag != "NUM"]
     if plain and plain[0].word in words("part_ordinals") and not tokens[-1].is_plural:
         which = int(table("part_ordinals")[plain.pop(0).word])
-    name = " ".join([*(token.word for token in plain), tokens[-1].lemma]).replace(" 's", "")
+    head = tokens[-1].word if tokens[-1].word in words("reply_genres") else tokens[-1].lemma
+    name = " ".join([*(token.word for token in plain), head]).replace(" 's", "")
     for reply in words("plain_reply_nouns") | {"output"}:
         name = name.removeprefix(f"{reply} ") if name.count(" ") == 1 else name
     name = name.removesuffix(" length")

@@ -55,6 +55,9 @@ _KINDS = (
 _MOST_MENTIONS = 30
 _LONGEST_CLAUSE = 400
 _EXCEPTS = Matcher("may | can | exception~ | @rulings.permit")
+_HOUSE_STYLE = Matcher(
+    "we ( never | do not ) ( say | write | use ) ( @mark_names | ( the @wording_nouns~ )? QUOTE )"
+)
 _IS_NOT_RULE = Matcher(
     "was | were | had | did | may | might | can | could | would | often | usually | attached"
     " | below | above"
@@ -91,12 +94,19 @@ class Reader:
     def _for_replies(self) -> Exceptions:
         """These take part in no conflict, so they are read only for a full list of constraints."""
         from promptvet.constraints.extract.schema import read_schema
-        from promptvet.constraints.kinds import bare_answer, citation, code, dates
+        from promptvet.constraints.kinds import (
+            bare_answer,
+            citation,
+            code,
+            dates,
+            details,
+            given_words,
+        )
 
         stated = [
             each
             for sentence in self._document.sentences
-            for kind in (bare_answer, citation, code, dates)
+            for kind in (bare_answer, citation, code, dates, details, given_words)
             if any(cue.search(sentence) for cue in kind.CUES)
             for each in self._read(sentence, [kind])
         ]
@@ -203,6 +213,8 @@ def _is_aside(governor: Governor) -> bool:
 
 
 def _removal_as_ban(clause: Clause) -> Clause:
+    if clause.subject.words == ("we",) and _HOUSE_STYLE.match(clause.phrase):
+        return replace(clause, mood="command", subject=clause.subject.cut(end=0))
     if clause.verb in words("banning_verbs") and clause.subject.words[:1] in (("our",), ("we",)):
         nothing = clause.subject.cut(end=0)
         is_ban = not (clause.negated or clause.passive)

@@ -71,6 +71,9 @@ def merged(typed: list[Constraint], more: list[Constraint]) -> list[Constraint]:
     # A field's `Value` allows for what the prompt adds to its options elsewhere.
     valued = {each.sentence for each in more if each.kind == "value"}
     typed = [c for c in typed if c.kind != "choice" or c.scope.whole or c.sentence not in valued]
+    # Of "no all caps", code can check what is read as a detail.
+    shouts = {each.sentence for each in more if each.params.get("sort") == "words in capitals"}
+    typed = [c for c in typed if c.kind != "case" or c.checkable or c.sentence not in shouts]
     sure = {_rule(each) for each in typed if each.certain}
     more = [each for each in more if _rule(each) not in sure]
     better = {_rule(each) for each in more if each.certain and each.kind != "fields"}

@@ -283,7 +283,9 @@ def _antecedent(previous: Clause | None, *, of_pronoun: bool) -> Scope:
     )
     if of_pronoun:
         is_person = noun.last.lemma in words("addressee_nouns") | words("request_nouns")
-        is_form = noun.last.word in words("format_names") or noun.last.lemma in ("word", "tone")
+        is_form = noun.last.word in words("format_names") or noun.last.lemma in words(
+            "manner_nouns"
+        )
         is_thing = (
             (is_made and noun.first.word != "the")
             or (is_own_subject and (previous.is_order or is_known(scope)))

@@ -42,6 +42,9 @@ _POINTS = Matcher("this | these | the following | the WORD below")
 _STANDS = Matcher("@standing_words")
 _ASKS = Matcher('"?" | ^ i | ^ please? WORD me')
 _GREETS = Matcher("hi | hello | hey | dear")
+_SEVERAL = Matcher(
+    "( NUM&!one | several | multiple | @collections of ) WORD{0,2} @standalone_genres~"
+)
 _ANOTHER = Matcher("<another_product>")
 _ALL_OF_IT = Matcher("<sole_output>")
 _ADDS = Matcher("<added_part>")
@@ -192,6 +195,8 @@ class Tasks:
         is_reply = scope.part.rpartition(" ")[2] in words("plain_reply_nouns") and " " in scope.part
         if is_reply and not scope.which and self.is_one_off and not self.makes_answers:
             return REPLY
+        if scope.which == "each" and scope.part in self._standalone:
+            return REPLY
         if scope.part in self._sole_outputs or scope.part in self._own_names:
             return REPLY
         return scope
@@ -254,6 +259,15 @@ class Tasks:
             return frozenset()
         named = filter(None, map(_NAMED.match, self._document.sentences[:1]))
         return words("self_nouns").union(each["name"].first.word for each in named)
+
+    @cached_property
+    def _standalone(self) -> frozenset[str]:
+        sentences = self._document.sentences
+        if self.is_conventions or self.is_request or any(map(_SEVERAL.search, sentences)):
+            return frozenset()
+        named = words("standalone_genres") & frozenset().union(*(s.terms for s in sentences))
+        # Of two sorts, neither is every reply.
+        return named if len(named) == 1 and not self._names_data else frozenset()
 
     @cached_property
     def _sole_outputs(self) -> set[str]:

@@ -84,6 +84,18 @@ def terms_at(clause: Clause, at: int, *, bare: bool = False, phrases: bool = Fal
     return Terms(texts, whole.cut(start, end), alternatives, quoted) if texts else None
 
 
+def sayings_in(clause: Clause) -> Terms | None:
+    """After "Phrases to avoid:", only the commas say where each ends."""
+    listed = clause.phrase.source.whole.cut(clause.phrase.start).trimmed()
+    texts = tuple(each.strip() for each in listed.text.split(","))
+    is_plain = (
+        all(t.word == "," or t.word.isalpha() for t in listed) and "QUOTE" not in listed.words
+    )
+    is_long = all(2 <= len(each.split()) <= 5 for each in texts) and len(texts) > 2
+    is_joined = not {"and", "or", "etc"}.isdisjoint(listed.words)
+    return Terms(texts, listed, quoted=False) if is_plain and is_long and not is_joined else None
+
+
 def _marked_at(whole: Phrase, at: int) -> Terms | None:
     """Alternatives such as "[blocker], [minor] or [nit]", which are no blanks to fill in."""
     start = at = at + (whole.cut(at, at + 1).words == (":",))

@@ -85,6 +85,10 @@ def quantify(clause: Clause, amount: Match, end: int) -> Quantity | None:
     if relation in (None, "exactly") and (bounder := _BOUNDER.before(words, start)):
         relation = meaning("bounders", bounder["word"])
         claims.append(bounder["word"])
+    # "Keep it to 40 words" allows fewer.
+    is_kept = clause.verb == "keep" and words.cut(start - 1, start).words == ("to",)
+    if relation is None and is_kept and low == high != 1:
+        relation = "at_most"
     # In "no lists, under 50 words", the negation ends at the comma.
     if is_negated(clause, amount.start) and words.cut(start - 1, start).words != (",",):
         is_later = clause.rest.cut(end=start).words.count("and") or not clause.negated

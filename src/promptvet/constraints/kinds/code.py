@@ -11,7 +11,7 @@ from promptvet.constraints.kinds.wording import Wording
 from promptvet.constraints.model import REPLY, Family, Requirement, Result
 from promptvet.constraints.replies import Passage
 from promptvet.document import Document
-from promptvet.english import Clause, Matcher
+from promptvet.english import Clause, Matcher, words
 
 _COMMENTS = ("#", "//", "--", "-", "/*", "*")
 
@@ -29,7 +29,8 @@ class BannedCode(Requirement, Struct, frozen=True):
         return "its code never has " + " or ".join(f"`{term}`" for term in self.terms)
 
     def check(self, passage: Passage) -> Result:
-        blocks = passage.layout.code_blocks
+        alone = [line.strip("`") for line in passage.lines if line[0] == line[-1] == "`"]
+        blocks = passage.layout.code_blocks or alone
         # A reply may name what it avoids, or show it beside what to write instead.
         is_bare = (
             not blocks and "`" not in passage.text and not passage.text.endswith((".", "?", "!"))
@@ -46,14 +47,19 @@ class BannedCode(Requirement, Struct, frozen=True):
 
 
 _BANNED = Matcher(
-    '( code=CODE | select "*" | sudo ) !!( $ | , | or | and | ; | in DET? ( code | query~ ) )'
+    '( code=CODE | select "*" | sudo | name=WORD )'
+    " !!( $ | , | or | and | ; | in DET? ( code | query~ ) )"
 )
-CUES = (Matcher('( NOT | no | @avoiders ) _{0,2} ( CODE | select "*" | sudo )'),)
+CUES = (Matcher('( NOT | no | @avoiders ) _{0,2} ( CODE | select "*" | sudo ) | NOT use WORD $'),)
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     is_ban = clause.bans and clause.verb in ("use", "write", "include", "output", "emit")
     if not is_ban or not (banned := _BANNED.match(clause.rest)):
+        return
+    name = banned["name"].text
+    is_keyword = name.isupper() and len(name) > 3 and not clause.phrase.text.isupper()
+    if name and (not is_keyword or name.lower() in words("format_names") | words("mark_names")):
         return
     listed = terms_at(clause, banned.start) if banned["code"] else None
     terms = listed.texts if listed else (banned.text,)

@@ -11,7 +11,7 @@ from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.grammar.quantities import find_frequency
 from promptvet.constraints.kinds.length import SUCH_WORDS, Length, amount_of
 from promptvet.constraints.model import REPLY, Clash, Doubt, Requirement, Result, Scope
-from promptvet.constraints.replies import COUNTED_UNITS, Passage
+from promptvet.constraints.replies import COUNTED_UNITS, Passage, counts_of
 from promptvet.document import Document
 from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, is_negated, words
@@ -60,6 +60,20 @@ class Count(Length, frozen=True):
             f"no number of {things} satisfies both rules",
             f"settle on one number of {things}, or say when each rule applies",
         )
+
+
+class Listed(Count, frozen=True):
+    """Things with no mark of their own, whose rule says how they are listed."""
+
+    # "list", "letters" or "commas".
+    layout: str = "list"
+
+    @property
+    def checkable(self) -> bool:
+        return not self.bounds.variable
+
+    def counts(self, passage: Passage) -> tuple[int, ...]:
+        return counts_of(passage, f"listed_by_{self.layout}")
 
 
 _LIST_UNITS = ("items", "bullets", "numbered_items", "steps")
@@ -123,6 +137,8 @@ _EACH_TURN = Matcher(
     " | at a time"
 )
 _QUESTIONS = Matcher("( any | follow-up | clarifying )* questions ( , WORD{1,3} included )?")
+_LISTED = Matcher("<listed_as>")
+_IN_ARRAY = Matcher("^ VERB with? only? a json ( array | list ) of @comparators?")
 _NOTATION = Matcher("markdown format? ( using highlighted text )?")
 _FLOORS = ("highlights", "placeholders", "headings", "capital_words")
 CUES = (
@@ -198,10 +214,18 @@ def _mention(clause: Clause, measure: Measure) -> Mention:
             is_pace = bounds.max == 1 or turn.last.word == "time"
             if is_pace and "exactly" not in clause.phrase.words and bounds.min == bounds.max:
                 bounds = replace(bounds, min=None)
+        elif bounds.max == 1 and "exactly" in clause.phrase.words:
+            # However many turns ask none, no turn asks two.
+            bounds, scope = replace(bounds, min=None), Scope("turn", "each")
         elif bounds.min or bounds.max != 1:
             doubt = Doubt("part", "the questions may be spread over several turns")
     elif unit == "questions" and verb_class(clause) == "speaks":
         doubt = Doubt("role", "they may be the user's questions")
+    listed = _LISTED.match(clause.phrase, measure.quantity.phrase.end)
+    if unit not in COUNTED_UNITS and (listed or _IN_ARRAY.before(clause.phrase, claims[0].start)):
+        layout = next((each for each in ("letters", "commas") if listed and listed[each]), "list")
+        claims += (listed,) if listed and layout == "letters" else ()
+        return Mention(Listed(unit, bounds, layout=layout), claims, REPLY, doubt)
     return Mention(Count(unit, bounds), claims, scope, doubt)
 
 

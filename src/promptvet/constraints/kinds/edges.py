@@ -186,7 +186,10 @@ CUES = (
         " | phrase"
         " | character~ | punctuation | thing )"
     ),
-    Matcher("( @opening_verbs~ | @closing_verbs~ ) ( it | off )* QUOTE | sign~ off? as"),
+    Matcher(
+        "( @opening_verbs~ | @closing_verbs~ ) ( it | off )* QUOTE "
+        " | sign~ ( off? as | _{2,2} QUOTE )"
+    ),
     _AT_EDGE,
     _LABELLED,
     Matcher("( at | to | the ) the? very? ( start | beginning | end )"),
@@ -211,7 +214,9 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         if not match["unit"] and match["verb"].last.word in ("first", "last", "final"):
             continue
         is_unlinked = not match["unit"] and not match["link"]
-        if is_unlinked and (clause.subject or match["object"].words not in ((), ("it",))):
+        is_signed = clause.verb == "sign" and not clause.subject
+        is_other = clause.subject or match["object"].words not in ((), ("it",))
+        if is_unlinked and is_other and not is_signed:
             continue
         # "By starting with" says how to do something else.
         if "by" not in text.cut(match.start - 1, match.start).words and (

@@ -225,7 +225,7 @@ _OPENS = Matcher(
     " | ( put | write | give ) ( WORD&!CONJ ){1,4} in WORD on the first line $"
 )
 _ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
-_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
+_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off | false")
 CUES = (
     Matcher(
         "( ^ | : | , | in | as | into | to | with | using | @lackers | @avoiders~ | @reply_verbs~"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from promptvet.constraints.bounds import Bounds
 from promptvet.constraints.grammar.measures import find_measures
 from promptvet.constraints.grammar.mentions import Mention, asked_as
-from promptvet.constraints.model import Clash, Family, Requirement, Result, Scope
+from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage, counts_of
 from promptvet.document import Document
 from promptvet.english import Clause, Matcher, is_negated, words
@@ -45,15 +45,18 @@ class Length(Requirement, Struct, frozen=True):
     def describe(self) -> str:
         return amount_of(self.bounds, self.unit)
 
+    def counts(self, passage: Passage) -> tuple[int, ...]:
+        return counts_of(passage, self.unit)
+
     def check(self, passage: Passage) -> Result:
-        counts = counts_of(passage, self.unit)
+        counts = self.counts(passage)
         amount = next((n for n in counts if n in self.bounds), counts[0] if counts else None)
         if amount is None:
             return Result.unchecked(f"the {self.unit.replace('_', ' ')} cannot be told apart")
         return Result.of(amount in self.bounds, f"{amount_of(amount, self.unit)}; {self.bounds}")
 
     def is_left_out(self, passage: Passage) -> bool:
-        fewest = min(counts_of(passage, self.unit), default=0)
+        fewest = min(self.counts(passage), default=0)
         return fewest < self.bounds.low and (self.kind == "length" or not fewest)
 
     def clash(self, other: Requirement) -> Clash | None:
@@ -73,6 +76,9 @@ SUCH_WORDS = Matcher("such words")
 _BREAKS = Matcher("line breaks | newlines")
 _WRAPS_AT = Matcher("verb=( wrap~ | hard-wrap~ ) ( WORD&!up ){0,5} ( at | to )")
 _STOPS_AT = Matcher("wrap~ WORD{0,2} up WORD{0,2} ( at | by )")
+_HARD_LIMIT = Matcher(
+    "NUM WORD{1,2} ,? ( and | but )? ( never | do? not | no ) WORD? @comparators.above NUM"
+)
 _FINE_UNITS = ("words", "characters", "tokens")
 CUES = (
     Matcher("NUM _{0,8} @length_units"),
@@ -100,4 +106,6 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
         # Nobody who asks for "a 200-word post" means exactly 200.
         elif measure.quantity.bare and bounds.min == bounds.max and measure.unit in _FINE_UNITS:
             bounds = replace(bounds, approximate=bounds.min != 1)
-        yield Mention(Length(measure.unit, bounds), measure.claims, scope, measure.doubt)
+        is_aim = bounds.approximate and _HARD_LIMIT.search(clause.phrase.source)
+        doubt = Doubt("exception", "it is an aim, beside a hard limit") if is_aim else measure.doubt
+        yield Mention(Length(measure.unit, bounds), measure.claims, scope, doubt)

@@ -15,20 +15,28 @@ _TAGS = Matcher(
     "( wrapped | enclosed )? ( in | inside | within | between | with | using ) ( a | an | the )?"
     " tag=( CODE | < WORD > ) ( ( and | ... )? ( CODE | < / WORD > ) xml? tag~? | xml? tag~ )"
 )
-_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off")
+_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off | false")
 _WRAPS = ("wrap", "put", "enclose", "surround", "place", "write", "output", "return", "give")
+# "No other emoji" allows some.
+_BESIDES = (("no", "other"), ("any", "other"))
+_NEXT_FILLING = Matcher(",? and ( the | your | a | an ) ( !any WORD&!or&!optional ){1,4} $")
 _LETTERS = Matcher("letter? letter=WORD 's")
 _WRAPPED = Matcher(f"( {'~ | '.join(_WRAPS)}~ ) _*? {_TAGS.pattern}")
 CUES = (_MARK, _WRAPPED, Matcher("NUM letter? _ 's"))
 
 
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
-    tags = _TAGS.search(clause.rest) if clause.verb in _WRAPS else None
-    if tags and tags["tag"].unquoted.startswith("<") and not is_negated(clause, tags.start):
+    start = clause.verb_at
+    for tags in _TAGS.finditer(clause.rest) if clause.verb in _WRAPS else ():
+        if not tags["tag"].unquoted.startswith("<") or is_negated(clause, tags.start):
+            break
         tag = tags["tag"].unquoted.partition(">")[0] + ">"
         # Whatever goes inside, the tag must be there.
         is_apart = tags.first.tag == "PARTICIPLE"
-        filling = clause.phrase.cut(tags.start if is_apart else clause.verb_at, tags.start)
+        filling = clause.phrase.cut(tags.start if is_apart else start, tags.start)
+        if start != clause.verb_at and not _NEXT_FILLING.match(filling):
+            break
+        start = tags.end
         yield Mention(Wording((tag,), AT_ALL, kind="tag"), (tags, filling), REPLY)
     if (named := _MARK.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
         yield Mention(_wording(named, NEVER), (named, denied))
@@ -66,6 +74,8 @@ def _mark(clause: Clause, named: Phrase) -> Iterator[Mention]:
         bounds = NEVER if quantity.bounds.max == 0 else quantity.bounds
         if meaning("mark_names", named) not in ("*", "#") or bounds == NEVER:
             yield Mention(_wording(named, bounds), (*quantity.claims, named))
+    elif clause.phrase.cut(named.start - 2, named.start).words in _BESIDES:
+        return
     elif named.start in clause.phrase and asked_as(clause, named):
         if is_negated(clause, named.start):
             yield Mention(_wording(named, NEVER), (named,))

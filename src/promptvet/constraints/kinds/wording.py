@@ -10,6 +10,7 @@ from promptvet.constraints.bounds import AT_ALL, NEVER, Bounds
 from promptvet.constraints.grammar.literals import (
     Terms,
     has_stand_in,
+    sayings_in,
     shouted_at,
     terms_at,
     terms_below,
@@ -97,7 +98,7 @@ class Wording(Requirement, Struct, frozen=True):
         if self.kind == "word" and term.isascii():
             pattern = r"(?<![^\W_])" * term[0].isalnum() + pattern
             pattern += r"(?![^\W_])" * (term[-1].isalnum() and not inflected)
-        return len(re.findall(pattern, text, re.IGNORECASE))
+        return len(find_all(pattern, text))
 
     def _count(self, term: str, passage: Passage) -> int:
         """Of the reasonable counts, one within the bounds. Code may be no part of the wording."""
@@ -143,6 +144,10 @@ class Wording(Requirement, Struct, frozen=True):
                 advice = f"drop one of the two rules, or say where {shown} is allowed"
                 return Clash("wording-conflict", f"{shown} is {how}", advice)
         return None
+
+
+def find_all(pattern: str, text: str) -> list[str]:
+    return re.findall(pattern, text, re.IGNORECASE)
 
 
 def _shown(term: str, kind: str = "") -> str:
@@ -200,7 +205,7 @@ CUES = (
         "( word~ | keyword~ | letter~ | term~ | phrase~ | buzzword~ | vocabulary ) _{0,3} ( :"
         " | CODE )"
     ),
-    Matcher("( words | buzzwords | abbreviations ) ( like | such as )"),
+    Matcher("@sorts_of_word~ ( like | such as | to avoid )"),
     Matcher("the _? ( word~ | letter~ | terms | phrases ) | keyword~"),
     Matcher("@wording_verbs _{0,2} # WORD"),
 )
@@ -209,7 +214,7 @@ CUES = (
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     label = _LABEL.fullmatch(clause.label) if extent(clause).start == 0 else None
     if label and (len(label) > 1 or label.lemmas == ("keyword",)):
-        if terms := terms_at(clause, clause.label.end, bare=True):
+        if terms := sayings_in(clause) or terms_at(clause, clause.label.end, bare=True):
             bounds = NEVER if clause.negated else AT_ALL
             yield Mention(_wording(label, terms, bounds), (terms.phrase, label))
         return
@@ -236,11 +241,11 @@ def _rejected(clause: Clause) -> Iterator[Mention]:
 
 def _terms(clause: Clause, document: Document, noun: Match) -> Terms | None:
     name = noun["noun"].last.lemma if noun["noun"] else ""
-    names_words = name in words("unquoted_wording_nouns")
+    names_words = name in words("unquoted_wording_nouns") | words("sorts_of_word")
     is_listed = noun.source.whole.cut(noun.end, noun.end + 1).words == (":",)
     is_named = noun.start < noun["noun"].start or name == "keyword"
     # "Terms like pricing" may be topics, and "abbreviations like ASAP" are not.
-    is_sampled = bool(noun["like"]) and name in ("word", "buzzword", "abbreviation")
+    is_sampled = bool(noun["like"]) and name in words("sorts_of_word")
     bare = names_words and (is_listed or (is_named and not noun["like"]) or is_sampled)
     terms = terms_at(clause, noun.end, bare=bare)
     if terms is None and name in ("token", "tag", "marker", "hashtag", ""):

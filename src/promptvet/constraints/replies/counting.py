@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from promptvet.constraints.replies.labels import find_labels, unlisted
 from promptvet.constraints.replies.layout import has_content, is_heading
@@ -141,6 +141,26 @@ def _items(passage: Passage) -> Iterable[int]:
     return filter(None, [top, *_numbered_items(passage), *bullets, len(passage.layout.items)])
 
 
+def _in_any_list(passage: Passage) -> Iterable[int]:
+    """The reply may have other lists beside the one that is meant."""
+    runs = groupby(passage.lines, lambda line: unlisted(line) != line)
+    each = [len(list(run)) for is_listed, run in runs if is_listed]
+    return [*_items(passage), *each]
+
+
+def _lettered(passage: Passage) -> Iterable[int]:
+    starts = (unlisted(line).lstrip("*( ")[:2] for line in passage.lines)
+    letters = {
+        start[0] for start in starts if start[0:1].isalpha() and start[1:] in (")", ".", ":")
+    }
+    return [len(letters)] if len(letters) > 1 else []
+
+
+def _between_commas(passage: Passage) -> Iterable[int]:
+    lists = (line for line in passage.lines if "," in line and not is_finished(line))
+    return [line.count(",") + 1 for line in lists]
+
+
 def _sections(passage: Passage) -> Iterable[int]:
     if marked := _marked(passage, words("section_markers")):
         return [marked]
@@ -221,6 +241,9 @@ _COUNTERS: dict[str, Callable[[Passage], Iterable[int]]] = {
     "numbered_items": _numbered_items,
     "steps": lambda passage: [n for n in _numbered_items(passage) if n] or _items(passage),
     "items": _items,
+    "listed_by_list": _in_any_list,
+    "listed_by_letters": _lettered,
+    "listed_by_commas": _between_commas,
     "sections": _sections,
     "headings": _headings,
     "heading_levels": lambda passage: [len({level for level, _ in passage.layout.headings})],
