@@ -50,7 +50,7 @@ def outcome(rule, reply):
             "Rye",
             "Rye 🍞",
         ),
-        ("Write two paragraphs. If it is sold out, say when it is back.", "A b.\n\nC d.", "A b."),
+        ("Write two paragraphs. If stock is low, say that it is.", "A b.\n\nC d.", "A b."),
     ],
 )
 def test_a_rule_is_checked(rule, good, bad):
@@ -69,6 +69,7 @@ def test_a_rule_is_checked(rule, good, bad):
         ("## Bereavement\nNo exclamation marks.", "Enjoy!"),
         ("Suggest two loaves as bullets. Then list the toppings.", "- A\n- B\n\nAdd:\n- C\n- D"),
         ("Write three emails. Keep each email under 4 words.", "Dear Jo.\n\nDear Al.\n\nHi."),
+        ("Give two names as bullets. Be kind. If they ask for more, do so.", "- A\n- B\n- C"),
         ("Put the code in a code block.", "It is a loop."),
         ("Aim for 3 words and never exceed 9.", "Rye is a dark and heavy loaf."),
         ("Nothing on diets: if they ask, decline and use no list.", "- Rye\n- Oat"),

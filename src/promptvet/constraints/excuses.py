@@ -25,7 +25,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Matcher, Phrase, Reading, table, words
 
 _DECLINES = Matcher("<declining_reply>")
-_SAYS_WHAT = Matcher("say ( that | WH | when | where | why | whether )")
+_SAYS_WHAT = Matcher("say ( that | WH )")
 _OCCASION = Matcher("@subordinators.if | @subordinators.unless | otherwise | where | ^ for")
 _DICTATES = Matcher("( @answering_verbs | use ) ( WORD&!PREP | with | , ){0,6} ( QUOTE | : | $ )")
 # A reply shows its sort in its first words.

@@ -206,7 +206,7 @@ class Discourse:
         is_scene = is_lone and any(each.mood == "statement" for each in first.clauses[:1])
         opening = (each for each in sentences[1:3] if each.block is first.block)
         says_job = any(
-            clause.mood == "statement" and clause.subject.words == ("you",) and verb_class(clause)
+            _PERSONA.match(clause.phrase) and verb_class(clause) in ("makes", "treats")
             for each in opening
             for clause in each.clauses
             if not (clause.negated or clause.conditions)

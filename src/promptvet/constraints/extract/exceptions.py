@@ -20,6 +20,7 @@ _MOST_COMPARED = 40
 _WORDS_IN = {"characters": 1 / 6, "lines": 12, "sentences": 20, "paragraphs": 60, "pages": 400}
 _WAIVERS = {
     "length": Matcher("<length_waiver>"),
+    "count": Matcher("<count_waiver>"),
     "starts_with": Matcher("<start_waiver>"),
     "ends_with": Matcher("<end_waiver>"),
     "": Matcher("<general_waiver>"),
