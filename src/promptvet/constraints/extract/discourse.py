@@ -204,9 +204,11 @@ class Discourse:
             return False
         is_lone = all(each.parent for each in sections[1:])
         is_scene = is_lone and any(each.mood == "statement" for each in first.clauses[:1])
-        opening = (each for each in sentences[1:3] if each.block is first.block)
+        opening = (
+            each for each in sentences[1:3] if each.block is first.block and _PERSONA.search(each)
+        )
         says_job = any(
-            _PERSONA.match(clause.phrase) and verb_class(clause) in ("makes", "treats")
+            clause.subject.words == ("you",) and verb_class(clause) in ("makes", "treats")
             for each in opening
             for clause in each.clauses
             if not (clause.negated or clause.conditions)

@@ -118,7 +118,7 @@ class Exceptions:
             self._found[kind] = [
                 clause
                 for sentence, match in zip(self._document.sentences, matches, strict=True)
-                if match and (clause := sentence.clause_at(match.start))
+                if match and (clause := _clause_of(sentence, match.start, kind))
                 if match["firm"] or self._lifts(sentence, clause)
             ]
         return self._found.get(kind, [])
@@ -126,6 +126,11 @@ class Exceptions:
     def _lifts(self, sentence: Sentence, clause: Clause) -> bool:
         context = self._discourse.context(sentence)
         return not clause.bans and (clause.modality == "may" or is_occasional(clause, context))
+
+
+def _clause_of(sentence: Sentence, at: int, kind: str) -> Clause | None:
+    """What lifts a count stands in a condition: "if they ask for more"."""
+    return sentence.clause_at(at) or next(iter(sentence.clauses if kind == "count" else ()), None)
 
 
 def _is_for_another_field(waiver: Clause, rule: Constraint) -> bool:
