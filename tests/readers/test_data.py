@@ -175,3 +175,10 @@ def laughs():
 def test_malformed_and_oversized_structures_are_refused(read, name, text, cause):
     with pytest.raises(InputError, match=cause):
         read(name, text)
+
+
+def test_the_fields_of_a_persona_are_no_prompts(read):
+    data = '{"persona": {"likes": ["Long walks by the sea."]}, "prompt": "Say hi to us all."}'
+    assert [each.text for each in read("a.json", f'{{"bot": {data}}}')] == ["Say hi to us all."]
+    [persona] = read("b.json", '{"bot": {"persona": "You are a ship\'s cook on shore."}}')
+    assert persona.text.startswith("You are")

@@ -69,4 +69,4 @@ class Spec:
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
-        return find_conflicts(self.bindings, len(self.document.sentences))
+        return find_conflicts(self.bindings, self.document)

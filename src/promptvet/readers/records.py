@@ -89,6 +89,8 @@ def _search(
             if wanted and not field and not described and is_prose(child.value):
                 found += filter(None, [prompt_of(child, page, format)])
         elif isinstance(child.value, dict | list):
+            # A persona with fields is data about someone, which a template puts into a prompt.
+            wanted = named or (wanted and (key, type(child.value)) != ("persona", dict))
             if prompt := _record(child, page, format, field, certain=wanted):
                 found.append(prompt)
             else:

@@ -9,24 +9,28 @@ from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import clashing_pairs
 from promptvet.constraints.conflicts.things import LOOSE_KINDS
 from promptvet.constraints.model import Conflict
+from promptvet.document import Document
 
-# In real prompts that are longer, a rule not read with certainty mostly binds something else.
-_MOST_SENTENCES = 30
+# In larger real prompts, a rule that is not read with certainty mostly binds something else.
+_MOST_SENTENCES, _MOST_SECTIONS = 30, 2
 
 
-def find_conflicts(bindings: list[Binding], sentences: int) -> list[Conflict]:
+def find_conflicts(bindings: list[Binding], document: Document) -> list[Conflict]:
     """The conflicts in the order of the text. A sentence is in at most one of each sort."""
     found = [*clashing_pairs(bindings), *sums_that_fail(bindings)]
     # A typed conflict says more than a looser one between the same sentences.
     found.sort(key=_looseness)
     kept: list[Conflict] = []
+    is_small = (
+        len(document.sentences) <= _MOST_SENTENCES and len(document.sections) <= _MOST_SECTIONS
+    )
     reported: dict[int, set[str]] = defaultdict(set)
     for conflict in found:
         rule = conflict.clash.rule
         seen = [reported[side.sentence.index] for side, _ in conflict.sides]
         restates = _looseness(conflict) and all(seen)
         if not restates and not any(rule in rules for rules in seen):
-            kept.append(conflict if sentences <= _MOST_SENTENCES else _as_sure_as_read(conflict))
+            kept.append(conflict if is_small else _as_sure_as_read(conflict))
             for rules in seen:
                 rules.add(rule)
     return sorted(kept, key=lambda conflict: conflict.sides[0][0].span)
