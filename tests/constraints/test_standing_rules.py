@@ -44,6 +44,8 @@ def outcome(rule, reply):
         ("Put the order in a code block.", "```\nrye\n```", "rye"),
         ("tone: warm\nemoji: false\nBe brief.", "Rye.", "Rye 🍞"),
         ('## Fair trading\nNever say "artisan".', "Rye.", "Artisan rye."),
+        ("## Counter mode (default)\nNo emoji.", "Rye.", "Rye 🍞"),
+        ("Spoken words only, with no asterisks.", "Rye.", "*nods* Rye."),
         ("## All replies\nNo emoji.", "Rye.", "Rye 🍞"),
         (
             "# Oven\nStaff are busy. You write the label. No emoji.\n# Late\nSay so.",

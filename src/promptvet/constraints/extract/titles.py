@@ -21,7 +21,7 @@ _FIRM_RULES = Matcher(
     "( hard | firm | other ) ( rules | constraints | limits | requirements | notes ) | you have to"
     " | ( rules | constraints | requirements | guidelines ) from DET?"
     " ( WORD&!@input_subjects~ ){1,3}"
-    " | ( the | your | every | each ) message"
+    ' | ( the | your | every | each ) message | everywhere | WORD{1,3} "(" default ")"'
 )
 # A pattern to fill in has parts, and a line of it binds only its own. "Answer" names one.
 _TEMPLATE = Matcher(
