@@ -38,6 +38,11 @@ def failed(prompt, reply=REPLY):
         (POEM + "It must have at least 2 instances of the letter z.", '"z" at least 2 times'),
         (POEM + 'At the end of your reply, say "Good night."', 'ends with "Good night."'),
         (POEM + "Stanzas are separated by ***.", "parts separated by ***"),
+        (
+            'Write about fog, starting the second paragraph with the word "Mist".',
+            'paragraph 2: starts with "Mist"',
+        ),
+        (POEM + "\nYou should first repeat the request.", "starts by repeating the request"),
         (POEM + "Reply only in Hindi.", "in Hindi"),
         (POEM + "\nBegin by repeating the exact request above.", "starts by repeating the request"),
     ],

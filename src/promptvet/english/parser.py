@@ -27,7 +27,7 @@ _ORDER = Matcher(
     " | @openers.ensure )"
 )
 _SUBJECT = Matcher(
-    "ADV* ( PRON | ( DET | ADJ | NUM | POSS | NOUN | NAME | LITERAL | SLOT | of ){1,7} )"
+    "ADV* ( PRON | ( DET | ADJ | NUM | POSS | NOUN | NAME | LITERAL | SLOT | of | very ){1,7} )"
     " ( ADV | NOT )* verb=( MODAL | AUX | VERB )"
 )
 _LIMIT = Matcher("@comparators NUM @length_units | NUM @length_units @trailers")

@@ -139,7 +139,9 @@ def _read_verb_group(clause: Clause, at: int) -> None:
                 clause.modality = "must"
         elif token.tag == "MODAL":
             _read_modal(clause, at)
-        elif (token.tag == "ADV" or token.word in ("each", "all", ",")) and _goes_on(ahead):
+        elif (token.tag == "ADV" or token.word in ("each", "all", "first", ",")) and _goes_on(
+            ahead
+        ):
             pass
         elif copula is not None and (ruling := _RULING.match(phrase, at)):
             if not _read_ruling(clause, ruling["ruling"], ruling["link"]):

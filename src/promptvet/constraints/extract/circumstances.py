@@ -139,7 +139,10 @@ def _note(condition: Condition, account: Account, tasks: Tasks, found: Circumsta
     is_task = account.task is not None and account.task.is_one_off
     is_background = is_setting if condition.fronted else "if" not in phrase.words
     is_background |= not condition.fronted and any(t.tag == "WH" for t in account.clause.rest)
-    if tasks.is_one_off and ((is_task and is_background) or _THIS_TASK.fullmatch(phrase)):
+    is_held = all(each.requirement.kind in ("postscript", "title") for each in account.mentions)
+    is_placed = is_held and phrase.first.word in ("after", "before")
+    is_idle = (is_task and is_background) or is_placed or _THIS_TASK.fullmatch(phrase)
+    if is_idle and tasks.is_one_off:
         return
     found.conditions += [] if phrase.text in found.conditions else [phrase.text]
     if condition.kind == "unless":

@@ -73,6 +73,7 @@ def is_a_request(task: Task) -> bool:
     return (
         not words("reply_genres").isdisjoint(named.lemmas)
         or task.is_layout
+        or clause.rest.words[:1] == ("me",)
         or (task.is_listing and named.first.word != "all")
         or (not is_generic and (is_first or not task.noun))
     )

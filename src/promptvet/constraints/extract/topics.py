@@ -26,6 +26,10 @@ def _opens_topic(gap: Phrase, task: Task, claimed: set[int]) -> bool:
     word = gap.first.word
     if gap.cut(gap.start + 1, gap.start + 2).words in (("each",), ("every",)):
         return False
+    # "Starting the second paragraph with".
+    noun = noun_phrase_at(gap) if gap.start - 1 in claimed and gap.end in claimed else None
+    if noun and noun.end == gap.end and part_named(noun).which and is_known(part_named(noun)):
+        return False
     if word == ":" and gap.cut(gap.start + 1).words == ("QUOTE",):
         return True
     if (

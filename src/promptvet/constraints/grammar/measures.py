@@ -15,7 +15,7 @@ _UNIT = Matcher(
     ' | ( , !!@size_adjectives )? ( @size_adjectives ( , | "]" )? and? ){0,3}'
     ' sort=( ( ADJ | NOUN&!PLURAL | PARTICIPLE | NAME ) ( , | "*" )? ){0,3}?'
     "   ( !@mark_names | !!hashtag~ )"
-    "   ( length=@length_units !( break~ | space~ ) ( or two )?"
+    "   ( length=@length_units !( break~ | space~ ) ( or ( two | phrases ) )?"
     " | counted=@counted_units !PLURAL&!@trailers"
     "   | other=NOUN !( NOUN&!@trailers | POSS ) ) )"
 )

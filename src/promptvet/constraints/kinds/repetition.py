@@ -67,7 +67,7 @@ _REPEATS = Matcher(
 )
 _VERBATIM = Matcher(
     "word ( for | by ) word | verbatim | exact | exactly | without any? change~ | as it? is"
-    " | first | before | unchanged | to the letter"
+    " | first | before | beginning | unchanged | to the letter"
 )
 CUES = (_REPEATS,)
 
