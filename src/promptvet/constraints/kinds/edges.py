@@ -168,7 +168,8 @@ _QUESTION = Matcher(
 )
 _LISTED = Matcher("( NUM | NOUN | ADJ ){0,3} ( ,? followed by WORD{1,3} )? :")
 _NO_MORE = Matcher(
-    ",? ( ( with | and )? ( no | nothing | without ) WORD{0,3} ( after | afterwards | before | following )"
+    ",? ( ( with | and )? ( no | nothing | without ) WORD{0,3}"
+    " ( after | afterwards | before | following )"
     " | and then? stop ) _*"
 )
 _THEN = Matcher(",? ( followed by | and then !stop | plus ) _*")

@@ -157,7 +157,8 @@ _QUOTES = (
     " ( ( quotation | quote | speech ) mark~ | inverted commas | quote~ | quotation~ )"
 )
 _WRAPS = Matcher(
-    "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be~ | sit~ | quote | !!( @whole_modifiers"
+    "verb=( wrap~ | enclose~ | surround~ | put~ | place~ | be~ | sit~ | quote"
+    " | !!( @whole_modifiers"
     " ( @plain_reply_nouns | thing ) ) ) WORD{0,5}?"
     f" marks=( ( in | into | with | inside | within | between | by ) {_QUOTES} )"
     f" | marks=( {_QUOTES} to ( wrap | enclose | surround ) )"
