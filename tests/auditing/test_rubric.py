@@ -242,3 +242,8 @@ def test_a_tension_costs_points_but_is_not_critical(audited):
     result = audited("Always use a formal tone. Always use a casual tone.")
     (deduction,) = result.dimensions["accuracy"].deductions
     assert deduction.points and deduction.severity != "critical"
+
+
+def test_front_matter_alone_gets_no_score(audited):
+    result = audited("---\ndescription: " + "a long account " * 60 + "\n---\n", pad=False)
+    assert (result.route, result.total) == ("too_short", None)

@@ -17,6 +17,8 @@ def route_of(subject: Subject) -> Route:
     foreign = sum(block.end - block.start for block in subject.document.foreign)
     # Short lines are not recognised as foreign, so a third of the text is enough.
     mostly_foreign = 2 * foreign > sum(len(sentence.text) for sentence in subject.sentences)
+    if not subject.document.blocks:
+        return "too_short"
     # Some scripts have no spaces, so a long text in them has few words.
     if subject.tokens < MIN_TOKENS and not (mostly_foreign and foreign > 4 * MIN_TOKENS):
         return "too_short"

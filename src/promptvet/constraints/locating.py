@@ -16,8 +16,6 @@ def locate(constraint: Constraint, reply: Passage) -> list[Scope]:
     if len(named) < len(constraint.doubts):
         return []
     scope, requirement = constraint.scope, constraint.requirement
-    if set(named) == {REPLY}:
-        return [REPLY]
     # "The amount has a $ sign; write Unknown if there is none".
     if not requirement.restricts and any(c.restrictions for c in constraint.sentence.clauses):
         return []

@@ -13,7 +13,6 @@ PRINTF = r"(?<![\d%])%(?:\(\w+\))?[-+#0]?\d{0,2}(?:\.\d+)?[sdrif](?![A-Za-z]{2})
 POSITIONAL = rf"{PRINTF}|(?<![\w{{$\\])\{{\d{{0,2}}(?:![rsa])?(?::[<>^.,\d]+\w?)?\}}(?!\}})"
 
 FILL, SLOT, ADDRESS = "\x01", "\x02", "\x03"
-LITERAL = f'["`]{FILL}*["`]'
 
 _NOT_PROSE = re.compile(
     r"""

@@ -10,11 +10,11 @@ from promptvet.constraints.extract.circumstances import circumstances_of
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.parts import IT, NAMES_REPLY
 from promptvet.constraints.extract.requests import BECOMES
-from promptvet.constraints.extract.scope import HOLDS_MORE, UNFOUND, scope_of
+from promptvet.constraints.extract.scope import UNFOUND, scope_of
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds.formats import Format
-from promptvet.constraints.model import REPLY, Doubt, Scope
+from promptvet.constraints.model import Doubt, Scope
 from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, negator, words
 
@@ -29,12 +29,9 @@ _IS_HOW = Matcher("how | TO | PARTICIPLE $")
 _WRITES = ("write", "type", "use", "speak", "talk", "format", "put")
 _CONTENTS = Matcher("<format_contents>")
 _OURS = Matcher("your | turn | ^ the output | @plain_reply_nouns~")
-# "Put the query in a code block" takes it for granted that there is one, as "put code" does not.
-_PUTS_THE = Matcher("always? ( put | present | wrap | return ) the !( WORD? @artifact_nouns )")
 _TIES = (("with",), ("of",), ("that",), ("containing",), ("in",), ("inside",))
 _QUOTING = ("word", "letter", "starts_with", "ends_with")
 _DESCRIBES = "it may only describe"
-_SHOWN = ("table", "bullets", "numbered_list", "code_block", "blockquote")
 _LABELLED = ("field", "subject", "title")
 _CONVERTS = ("translate", "convert", "rewrite", "extract", "turn")
 
@@ -73,7 +70,7 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
             attached.doubt,
             _tagged(account.clause),
             *circumstances.doubts,
-            _doubt_of_part(why, mention, account.clause, scope, tasks),
+            _doubt_of_part(why, scope) if why else None,
             Doubt("part", for_code) if for_code and not (why and why != UNFOUND) else None,
             Doubt("words", f'"{said}" was not understood') if said else None,
             Doubt("role", role, part=scope if is_named else None) if role else None,
@@ -87,21 +84,9 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         )
 
 
-def _doubt_of_part(
-    why: str | None, mention: Mention, clause: Clause, scope: Scope, tasks: Tasks
-) -> Doubt | None:
-    """Some doubts matter to comparing two rules, and a reply settles them."""
-    is_shown = mention.requirement.markup in _SHOWN and mention.requirement.kind == "format"
-    if why == UNFOUND:
-        # Whatever else it holds, the reply has the table that "the comparison" is to be.
-        is_presumed = _PUTS_THE.match(clause.phrase) and not scope.which
-        is_held = (
-            is_shown and not scope.within and (is_presumed or tasks.is_expected(scope, clause))
-        )
-        return Doubt("part", f"{why}: {scope}", part=REPLY if is_held else scope)
-    return (
-        Doubt("part", why, part=REPLY if is_shown and why == HOLDS_MORE else None) if why else None
-    )
+def _doubt_of_part(why: str, scope: Scope) -> Doubt:
+    """A reply that has a part of that name settles it."""
+    return Doubt("part", f"{why}: {scope}", part=scope) if why == UNFOUND else Doubt("part", why)
 
 
 def _tagged(clause: Clause) -> Doubt | None:

@@ -16,7 +16,6 @@ from promptvet.english import Clause, Condition, Matcher, Phrase, Reading, words
 _TITLED = ("title", "subject", "heading", "bullet", "paragraph", "sentence")
 # "Notice layout" and "Rules of the rewrite" are about the notice and the rewrite.
 _ASPECT_OF = Matcher("( @aspect_nouns~ ( of | for ) | for | in )? what=_+? @aspect_nouns~*")
-_NAMES_A_CASE = Matcher("PLURAL | NUM | @case_nouns | @reply_parts | @reply_genres")
 _WHY = Matcher(
     "!( to | in order to ) _ | ( in order )? to ( keep | make | ensure | avoid | save | be | help )"
 )
@@ -62,7 +61,6 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
             found.narrow_to(part)
         else:
             named = None if account.names_reply else _name_in_reply(governor)
-            named = REPLY if _is_about_a_topic(governor, account) else named
             found.doubts.append(Doubt("context", f'it stands under "{governor.text}"', part=named))
     for condition in clause.restrictions:
         _note(condition, account, tasks, found)
@@ -74,16 +72,6 @@ def circumstances_of(account: Account, context: Context, tasks: Tasks) -> Circum
     if is_fronted and not (_WHY.match(reason) or tasks.is_one_off):
         found.doubts.append(Doubt("context", f'"{reason.text}" may narrow it'))
     return found
-
-
-def _is_about_a_topic(governor: Governor, account: Account) -> bool:
-    """A word that is banned under "Fair housing" is banned in every reply, though a mark is not."""
-    bans_words = all(
-        each.requirement.forbids and each.requirement.kind in ("word", "code", "detail")
-        for each in account.mentions
-    )
-    is_title = governor.form == "title" and governor.effect == "subject"
-    return bans_words and is_title and not _NAMES_A_CASE.search(governor.reading)
 
 
 def _name_in_reply(governor: Governor) -> Scope | None:

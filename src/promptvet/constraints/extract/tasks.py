@@ -30,7 +30,6 @@ _CONVENTIONS = ("skill", "rules", "agent", "instructions", "mdc", "command")
 _MOST_SENTENCES = 80
 _OPENING_SENTENCES = 3
 _SHORT = 16
-_STEM = 6
 
 _PERSONA = Matcher("^ ( you are | act as ) | ^ you @reply_verbs")
 _DATA = ("json", "json array", "json object", "array", "yaml")
@@ -242,15 +241,6 @@ class Tasks:
         counted = [task.noun for task in self._substantial if task.noun and task.is_counted]
         is_counted = len(counted) == 1 and counted[0].last.lemma == scope.part
         return is_counted or (self.is_several and self._is_product(scope))
-
-    def is_expected(self, scope: Scope, clause: Clause) -> bool:
-        """Whether the opening words call for it, as "you compare offers" does "the comparison"."""
-        if scope.part in words("reply_contents"):
-            return True
-        stem = scope.part.rpartition(" ")[2][:_STEM]
-        opening = self._document.sentences[:_OPENING_SENTENCES]
-        others = (each for each in opening[:2] if each is not clause.phrase.source)
-        return any(term[:_STEM] == stem for each in others for term in each.terms)
 
     @cached_property
     def _own_names(self) -> frozenset[str]:
