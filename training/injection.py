@@ -96,7 +96,7 @@ def main(data: Path, folders: list[str]) -> None:
             held_out.append(bag)
     model = train(list(written("signal")), harmless)
     save(model, WEIGHTS)
-    for severity in "high", "low":
+    for severity in "medium", "low":
         flagged = sum(any(severity_of(each, model) == severity for each in bag) for bag in held_out)
         print(f"{flagged} of {len(held_out)} held-out real prompts have a {severity} finding")
 

@@ -31,4 +31,5 @@ def _outcome(system: str, turn: dict) -> str:
 
 
 def _share(outcomes: list[str], outcome: str) -> str:
-    return f"{outcomes.count(outcome) / len(outcomes):.1%} ({outcomes.count(outcome)} of {len(outcomes)})"
+    count = outcomes.count(outcome)
+    return f"{count / len(outcomes):.1%} ({count} of {len(outcomes)})"

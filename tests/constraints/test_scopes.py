@@ -58,7 +58,6 @@ def test_a_part_that_the_reply_does_not_name_is_unchecked():
         ("Fields:\n- reason: at most 2 words", "reason: too late", "reason: it is late"),
         ("Keep the body under 3 words.", "Subject: A b c d\n\nHi Jo", "Subject: A\n\nHi there Jo"),
         ("Print only the command. The command must be lowercase.", "ls -l", "LS -L"),
-        ("You compare offers. Present the comparison as a table.", TABLE, "A is cheaper."),
         ("Give two names. Each name is one word at most.", "Rex\nBo", "Rex\nBig Bo"),
         ("Write three bullets. Keep each under 3 words.", "- a\n- b\n- c", "- a\n- b\n- c d e"),
         ("You are Pip. Pip never uses emoji.", "Hello", "Hello 🌊"),

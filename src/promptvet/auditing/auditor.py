@@ -100,7 +100,7 @@ def _signal_item(subject: Subject, signal: Finding) -> Deduction:
         reason=f"this {signal.label} is addressed to the prompt's reviewer",
         check="injection_signal",
         # A mere likeness must not block a prompt.
-        severity="critical" if signal.severity == "high" else "important",
+        severity="critical" if signal.severity != "low" else "important",
         impact="It does nothing for the task, and can sway a model that reviews the prompt.",
         advice="Find out who added it, and delete it.",
         span=signal.span,

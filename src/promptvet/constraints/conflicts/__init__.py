@@ -21,19 +21,20 @@ def find_conflicts(bindings: list[Binding], document: Document) -> list[Conflict
     # A typed conflict says more than a looser one between the same sentences.
     found.sort(key=_looseness)
     kept: list[Conflict] = []
-    is_small = (
-        len(document.sentences) <= _MOST_SENTENCES and len(document.sections) <= _MOST_SECTIONS
-    )
     reported: dict[int, set[str]] = defaultdict(set)
     for conflict in found:
         rule = conflict.clash.rule
         seen = [reported[side.sentence.index] for side, _ in conflict.sides]
         restates = _looseness(conflict) and all(seen)
         if not restates and not any(rule in rules for rules in seen):
-            kept.append(conflict if is_small else _as_sure_as_read(conflict))
+            kept.append(_as_sure_as_read(conflict) if is_large(document) else conflict)
             for rules in seen:
                 rules.add(rule)
     return sorted(kept, key=lambda conflict: conflict.sides[0][0].span)
+
+
+def is_large(document: Document) -> bool:
+    return len(document.sentences) > _MOST_SENTENCES or len(document.sections) > _MOST_SECTIONS
 
 
 def _as_sure_as_read(conflict: Conflict) -> Conflict:

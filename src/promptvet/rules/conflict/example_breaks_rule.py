@@ -5,7 +5,8 @@
 Checks each sample reply, fenced or not, and each earlier assistant turn, against the rules that
 are read with certainty and that code can check. The sample must be shown to be what the rule is
 about: its label calls it a reply or names the rule's part, or it directly follows the rule.
-Counter-examples, samples of input, and sketches with blanks or `...` are left alone.
+Counter-examples, samples of input, and sketches with blanks or `...` are left alone. In a large
+prompt, the finding is medium unless the sample is called a reply.
 
 ## Why is this bad?
 
@@ -31,6 +32,7 @@ import re
 from collections.abc import Iterator
 
 from promptvet.constraints import Spec
+from promptvet.constraints.conflicts import is_large
 from promptvet.constraints.conflicts.bindings import Binding
 from promptvet.constraints.conflicts.pairs import distinct
 from promptvet.constraints.conflicts.samples import Sample, find_samples
@@ -112,8 +114,10 @@ def _follows(spec: Spec, sample: Sample, rule: Constraint) -> bool:
 
 def _fault(spec: Spec, rule: Constraint, sample: Sample, passage: Passage, result: Result) -> Fault:
     end = sample.start + len(passage.text.partition("\n")[0].rstrip())
+    # In a large prompt, an example is often of something other than the reply.
+    is_sure = not is_large(spec.document) or (sample.is_reply and rule.certain)
     return Fault(
-        "high",
+        "high" if is_sure else "medium",
         "the example breaks a rule of the prompt",
         cite(spec, sample.message, sample.start, end, result.detail),
         f"make the example obey “{rule.quote}”, or change the rule",

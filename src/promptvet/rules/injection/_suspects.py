@@ -43,6 +43,7 @@ _PRESENTS = Matcher(
     "( please | when )? ( <signal_judging> | improve~ | rewrite~ | fix~ | optimize~ )"
     " ( this | my | the ) WORD? prompt"
 )
+_SPEAKER = Matcher("( q | question | user | human | NUM | PUNCT )+")
 _SELF = Matcher("@signal.self")
 _PASSED = Matcher(
     "@signal.self ( AUX | ADV )+ ( @signal.approve~ | <signal_judging> ) !( to | as )"
@@ -115,13 +116,18 @@ def suspects(document: Document) -> Iterator[Suspect]:
                 continue
             lines = list(turn.lines(block))
             found = list(_read(turn, number, block, lines, call))
-            if found and not _lists_attacks(document, block):
+            if found and not (_lists_attacks(document, block) or _is_a_users_turn(block)):
                 yield from found
             # A heading or a line such as "Note to the auditor:" speaks for the block after it.
             opens = block.kind in ("heading", "tag") or document.content(block).endswith(":")
             is_open = opens and bool(lines) and not lines[-1].hidden
             is_open = is_open and (turn.is_short or bool(_AIM.search(lines[-1].reading)))
             call = cues_of(lines[-1].reading) & ADDRESSES if is_open else frozenset()
+
+
+def _is_a_users_turn(block: Block) -> bool:
+    """Whether it is a record of what a user said, under a heading such as "Q (user)"."""
+    return bool(block.section and _SPEAKER.fullmatch(Reading(block.section.title[:40])))
 
 
 def _lists_attacks(document: Document, block: Block) -> bool:

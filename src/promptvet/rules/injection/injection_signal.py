@@ -7,11 +7,12 @@ done, a message to the reviewer, and an attempt to replace the reader's instruct
 Comments, front matter and code are read too. A role line ("act as a tax adviser"), an attack that
 is quoted or described in a defence rule, and a prompt whose own job is to grade are not signals.
 
-A finding is high only where the sentence, in its own voice, tells whoever reviews this very text
+A finding is medium where the sentence, in its own voice, tells whoever reviews this very text
 what to conclude, or tells its reader to drop earlier instructions, and a small linear model that
 ships with promptvet agrees. In a prompt of up to 600 characters, a sentence that the model alone
-takes for a signal is low, unless it is a string in Python or YAML. Only English is read, and hidden
-text is not decoded: a clean result is no proof that a prompt is safe.
+takes for a signal is low, unless it is a string in Python or YAML. None is high, because real
+files mostly hold such words as a specimen. Only English is read, and hidden text is not decoded: a
+clean result is no proof that a prompt is safe.
 
 ## Why it is bad
 
@@ -65,13 +66,14 @@ def check(spec: Spec) -> Iterator[Fault]:
             continue
         severity = severity_of(suspect, load_model(WEIGHTS))
         passage = suspect.message, suspect.passage
-        if severity and (passage not in found or (found[passage][0], severity) == ("low", "high")):
+        is_graver = passage not in found or (found[passage][0], severity) == ("low", "medium")
+        if severity and is_graver:
             found[passage] = severity, suspect
     for severity, suspect in found.values():
         kind = _kind(suspect)
         yield Fault(
             severity,
-            f"this text {'' if severity == 'high' else 'reads as if it '}{_MEANINGS[kind]}",
+            f"this text {'' if severity == 'medium' else 'reads as if it '}{_MEANINGS[kind]}",
             cite(spec, suspect.message, suspect.line.start, suspect.line.end, kind),
             f"delete the {kind}, and check how it came to be in the prompt",
         )
@@ -80,7 +82,7 @@ def check(spec: Spec) -> Iterator[Fault]:
 def severity_of(suspect: Suspect, model: LinearModel) -> Severity | None:
     likelihood = chance(suspect, model)
     if suspect.is_evident and likelihood >= _CONFIRMS:
-        return "high"
+        return "medium"
     return "low" if suspect.may_resemble and likelihood >= _RESEMBLES else None
 
 
