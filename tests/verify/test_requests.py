@@ -72,3 +72,49 @@ def test_a_ban_ends_where_the_next_wish_begins():
 )
 def test_what_may_be_a_topic_or_one_part_fails_nothing(prompt):
     assert failed(prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        (POEM + "It needs at least 2 placeholders.", "at least 2 placeholders"),
+        (POEM + "Try to avoid commas.", 'never ","'),
+        (POEM + "Remember that you cannot use any commas.", 'never ","'),
+        (POEM + "One catch: no commas.", 'never ","'),
+        (POEM + "The number of bullet points should be exactly 5.", "exactly 5 bullets"),
+        (POEM + "Make at least 3 parts of the text italic.", "at least 3 highlights"),
+        (POEM + "Use at least 3 all-capital words.", "at least 3 capital words"),
+        (POEM + "Make sure the word fog appears once. Keep it under 10 words.", "at most 9 words"),
+        ("Explain what happens when ice melts without using any commas.", 'never ","'),
+        ("Explain why we sweat when we run, in exactly 3 bullet points.", "exactly 3 bullets"),
+        ('Rewrite this sentence in all capital letters: "the dog ran home"', "upper case"),
+    ],
+)
+def test_a_soft_or_trailing_rule_binds_a_request(prompt, expected):
+    assert failed(prompt) == [expected]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "You are a poet. Try to avoid commas.",
+        POEM + "Try to avoid commas, but a few are fine.",
+        "Explain what to do when a file has more than 300 lines.",
+        "Explain what happens when a parser reads a list without commas.",
+    ],
+)
+def test_a_wish_or_a_topic_with_when_fails_nothing(prompt):
+    assert failed(prompt) == []
+
+
+def test_blank_lines_alone_count_where_the_request_says_that_they_divide_paragraphs():
+    reply = "Here it is:\n\nFog came in.\n\nFog went out."
+    assert failed(POEM + "Use exactly 2 paragraphs.", reply) == []
+    spaced = POEM + "Use exactly 2 paragraphs. Separate paragraphs with two new lines."
+    assert failed(spaced, reply) == ["exactly 2 paragraphs"]
+
+
+def test_a_key_that_the_reply_chose_is_its_wording():
+    prompt, reply = 'Describe a bay in JSON format. Never use the word "fog".', '{"fog": "thick"}'
+    assert failed(prompt, reply) == ['never "fog"']
+    assert failed(prompt + " Use the usual keys.", reply) == []

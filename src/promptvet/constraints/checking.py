@@ -8,7 +8,10 @@ from promptvet.constraints.locating import locate
 from promptvet.constraints.model import Constraint, Judgement, Result, Scope
 from promptvet.constraints.replies import Passage
 from promptvet.constraints.spec import Spec
+from promptvet.english import Matcher
 
+_SPACED = Matcher("<spaced_paragraphs>")
+_KEYS = Matcher("key~ | field~ | property~ | attribute~ | schema")
 _EXCUSED = "it may be the reply that the prompt asks for on some occasion"
 
 
@@ -21,6 +24,10 @@ def check_reply(
     """
     separators = (c.requirement.text for c in spec.typed if isinstance(c.requirement, Separator))
     passage = Passage(reply, next(separators, None))
+    if spec.extraction.is_one_off:
+        sentences = spec.document.sentences
+        passage.is_spaced = any(map(_SPACED.search, sentences))
+        passage.chose_keys = "{" not in spec.prompt.text and not any(map(_KEYS.search, sentences))
     excuses = Excuses(spec, passage, request, _check_as_stated)
     judgements = []
     for constraint in spec.constraints:

@@ -19,6 +19,7 @@ from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, Phrase, Token, is_negated, negator, words
 
 _HEDGE = Matcher("@hedges | default~ | prefer~")
+_TRIES = Matcher("try ( to | and ) !( _* ( but | though | possible | can ) )")
 _PARTLY_BANS = Matcher("not WORD{0,4} ( always | every ) | NOT WORD{0,3} ( only | just ) WORD")
 _NEXT_VERB = Matcher("and ( VERB | AUX | @opening_verbs~ | @closing_verbs~ )")
 _NARROWS = Matcher("only | per | each | every | where | wherever | any | SUB")
@@ -64,7 +65,7 @@ def understand(account: Account, context: Context, tasks: Tasks) -> Iterator[Und
         is_named = role == _DESCRIBES and (
             why == UNFOUND or (scope.part in _LABELLED and not scope.which)
         )
-        exception = _own_exception(mention, account)
+        exception = _own_exception(mention, account, tasks)
         doubts = (
             mention.doubt,
             attached.doubt,
@@ -218,14 +219,22 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
     return has_verb
 
 
-def _own_exception(mention: Mention, account: Account) -> str | None:
+def _own_exception(mention: Mention, account: Account, tasks: Tasks) -> str | None:
     clause = account.clause
     hedges = (each for each in _HEDGE.finditer(clause.phrase) if _hedges(each, mention, account))
-    if clause.modality == "prefer" or any(hedges):
+    # For one reply, "try to" is a polite order.
+    is_polite = tasks.is_one_off and _TRIES.search(
+        clause.phrase.source.whole.cut(clause.phrase.start)
+    )
+    if (clause.modality == "prefer" and not is_polite) or any(hedges):
         return "it is a preference or a default"
     after = clause.phrase.source.whole.cut(clause.phrase.end, clause.phrase.end + 2)
     is_one_way = (
         account.offers_choice or clause.joint == "or" or after.trimmed().words[:1] == ("or",)
+    )
+    # "Before you say anything or respond".
+    is_one_way &= (
+        mention.requirement.kind != "repeat_request" or "before" not in clause.phrase.words
     )
     return (
         "it offers a choice"
@@ -275,6 +284,7 @@ def _doubt_of_role(
     clause = account.clause
     is_done = tasks.is_one_off and clause.verb in words("doing_verbs") and not clause.subject
     subjects = (place.scope for place in account.places if place.role == "subject")
+    is_done |= tasks.is_one_off and clause.verb == "mark" and mention.requirement.kind == "count"
     is_done |= tasks.is_one_off and any(tasks.resolve(each).whole for each in subjects)
     if not (is_done or _shapes_the_reply(mention, account)):
         return f'"{clause.verb}" may not be about the reply'

@@ -74,6 +74,8 @@ class Exceptions:
             for clause in sentence.clauses
             for each in clause.restrictions
             if clause.mood == "command" and (each.fronted or "if" in each.phrase.words)
+            # "Say what you would do if you won" supposes nothing of the reply.
+            if each.fronted or "would" not in clause.rest.words
         )
 
     def doubted_rules(self) -> list[Constraint]:

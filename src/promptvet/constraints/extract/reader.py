@@ -15,6 +15,7 @@ from promptvet.constraints.extract.context import Context, Governor
 from promptvet.constraints.extract.discourse import Discourse, Role
 from promptvet.constraints.extract.exceptions import Exceptions, Stated
 from promptvet.constraints.extract.parts import noun_phrase_at
+from promptvet.constraints.extract.requests import manner_after_topic
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
 from promptvet.constraints.kinds import (
@@ -58,6 +59,7 @@ _EXCEPTS = Matcher("may | can | exception~ | @rulings.permit")
 _HOUSE_STYLE = Matcher(
     "we ( never | do not ) ( say | write | use ) ( @mark_names | ( the @wording_nouns~ )? QUOTE )"
 )
+_NEEDS = Matcher("( it | this ) also? ( needs | requires ) !to")
 _IS_NOT_RULE = Matcher(
     "was | were | had | did | may | might | can | could | would | often | usually | attached"
     " | below | above"
@@ -80,6 +82,10 @@ class Reader:
     def reply_constraints(self) -> list[Constraint]:
         """Those that serve only to check a reply."""
         return self._for_replies.doubted_rules()
+
+    @property
+    def is_one_off(self) -> bool:
+        return self._tasks.is_one_off
 
     @property
     def exceptions(self) -> tuple[Exceptions, Exceptions]:
@@ -123,7 +129,13 @@ class Reader:
         clauses = self._discourse.clauses(sentence)
         taken: set[int] = set()
         for number, clause in enumerate(map(_removal_as_ban, clauses)):
-            may_rule = _may_rule(clause, role, self._tasks)
+            task = self._tasks.set_by(clause) if clause.conditions else None
+            if task and task.is_one_off and (manner := manner_after_topic(clause)):
+                yield from self._read_manner(sentence, manner, kinds, taken)
+            is_needed = bool(_NEEDS.match(clause.phrase) and self.is_one_off and self._tasks.main)
+            if is_needed:
+                clause = replace(clause, mood="command", modality="must", verb="have")
+            may_rule = is_needed or _may_rule(clause, role, self._tasks)
             if not (may_rule or _EXCEPTS.search(sentence) or role == "option"):
                 continue
             if mentions := self._mentions(clause, kinds, taken):
@@ -135,9 +147,16 @@ class Reader:
                     is_meant = clause.is_order or len(constraint.leftover) <= 1
                     yield Stated(constraint, clause, may_rule and is_meant)
 
+    def _read_manner(
+        self, sentence: Sentence, clause: Clause, kinds: list[ModuleType], taken: set[int]
+    ) -> Iterator[Stated]:
+        account = account_for(clause, self._mentions(clause, kinds, taken), taken, None)
+        return (Stated(each, clause, True) for each in self._constraints(sentence, account))
+
     def _may_state(self, sentence: Sentence, kinds: list[ModuleType]) -> bool:
         """A sentence's context costs more than its clauses, so those are tried by themselves."""
         own = [*map(_removal_as_ban, sentence.clauses)]
+        own += filter(None, map(manner_after_topic, sentence.clauses))
         # A bare phrase may be an item in a list of bans.
         banned = [replace(c, negated=True, verb="use") for c in own[:1] if c.mood == "fragment"]
         return any(self._mentions(clause, kinds, set()) for clause in own + banned)

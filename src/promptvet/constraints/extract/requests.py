@@ -17,6 +17,7 @@ BECOMES = Matcher(
 )
 _ASKS = Matcher("why | how | what | about")
 _MAKER = Matcher("<maker>")
+_MANNER = Matcher("<manner_after_topic>")
 _BEFORE_OBJECT = Matcher(
     "( me | us | them | the user | up with? | out | down | only | just | exactly"
     " | @comparators !!NUM )*"
@@ -114,6 +115,19 @@ def task_of(clause: Clause) -> Task | None:
     return (
         Task(clause, None) if rest and rest.first.word in ("about", "how", "why", "what") else None
     )
+
+
+def manner_after_topic(clause: Clause) -> Clause | None:
+    """The last words of "explain what happens when ice melts, in 50 words", as an order."""
+    for condition in clause.conditions:
+        is_topic = condition.kind == "if" and not condition.fronted
+        is_topic = is_topic and (
+            condition.phrase.first.word == "while" or any(t.tag == "WH" for t in clause.rest)
+        )
+        if is_topic and (found := _MANNER.search(condition.phrase)):
+            how, nothing = found["how"], found.cut(end=found.start)
+            return Clause(how, nothing, how, nothing, nothing, nothing, "command", "must", "write")
+    return None
 
 
 def opening_task(clause: Clause, *, is_request: bool) -> Task | None:

@@ -18,6 +18,7 @@ from promptvet.constraints.kinds.formats import Format
 from promptvet.constraints.kinds.length import Length
 from promptvet.constraints.kinds.sections import Sections
 from promptvet.constraints.model import REPLY, Scope
+from promptvet.document.parts import Sentence
 from promptvet.english import Clause, Matcher, words
 
 _BROUGHT_IN = Matcher(
@@ -60,6 +61,9 @@ def scope_of(
     is_yours = any(place.phrase.first.word == "your" for place in attached.places)
     is_named = is_yours or any(place.phrase.first.word == "the" for place in attached.places)
     is_named = is_named and tasks.is_other_name(scope, account.clause, is_yours=is_yours)
+    # In "rewrite this sentence in capitals", the sentence is what is worked on.
+    given = [p for p in attached.places if p.role == "object" and p.phrase.first.word == "this"]
+    is_named |= bool(given and task and task.is_one_off and tasks.is_sole(account.clause))
     is_sole = is_product and not (scope.within or section) and task is not None and task.is_one_off
     is_sole = is_sole and tasks.is_sole(account.clause)
     scope = REPLY if is_named or is_sole else tasks.resolve(scope)
@@ -146,7 +150,12 @@ def _is_for_the_product(
     asked = mention.requirement
     is_long = isinstance(asked, Length) and asked.bounds.low > 3 * _TERSE.get(asked.unit, 100)
     is_part = attached.scope == IT and (not earlier or is_known(part_named(earlier)))
-    return tasks.is_input(earlier) or (is_long and not is_part)
+    # Nor is "it" a word that is to appear, or anything but the text that the request opens with.
+    is_word = account.previous.verb == "appear" and (asked.is_total or isinstance(asked, Length))
+    source = account.previous.phrase.source
+    is_first = isinstance(source, Sentence) and source.index == 0 and len(source.clauses) == 1
+    is_made = is_first and earlier and not tasks.all and earlier.last.lemma in words("reply_genres")
+    return bool(is_word or is_made) or tasks.is_input(earlier) or (is_long and not is_part)
 
 
 def _filled_section(mention: Mention, account: Account) -> Scope | None:
@@ -162,6 +171,7 @@ def _stated(mention: Mention, own: Scope | None, outer: Scope | None, account: A
     """The part as it is worded, with a pronoun replaced by what it stands for."""
     clause = account.clause
     is_own = any(p.scope == own and p.role != "located" for p in account.places)
+    is_own |= own is not None and isinstance(own.which, int)
     if (
         own
         and own.part == "it"

@@ -22,7 +22,7 @@ _UNIT = Matcher(
 # "At least 3 and at most 5 sentences".
 _SHARES_UNIT = Matcher(",? ( and | but | to )? ( no | not | a | an )? @comparators of? NUM")
 _NAMED_BEFORE = Matcher(
-    "( ( number | count | frequency ) of ( NOUN&!PLURAL | such )?"
+    "( ( number | count | frequency ) of ( NOUN&!PLURAL&!bullet | such )?"
     " ( capitals=<capital_words> | length=@length_units"
     " | counted=@counted_units"
     " | other=PLURAL ) WORD{0,4}?"
@@ -52,6 +52,7 @@ _CAPITALIZES = Matcher("( capitalize | all? @case_names.upper ( for | on | in ) 
 _SEPARATES = Matcher("separate~ | between | divide~")
 _EMPHASIS = Matcher("<in_emphasis>")
 _BRACKETS = Matcher(",? ( @trailers ,? )? <in_brackets>")
+_OF_THE_TEXT = Matcher("( of DET NOUN )? in? ( bold | italic | italics ) !NOUN")
 _OF_THEM = Matcher("of them")
 _EXAMPLE = Matcher("<example_opener>")
 _SPAN = Matcher("range | limit | mark | cap")
@@ -158,7 +159,8 @@ def _unit(clause: Clause, amount: Match, after: Match) -> str | None:
     if unit == "lines" and _SEPARATES.search(clause.phrase) and "new" in after.words:
         return None
     leading = clause.phrase.cut(amount.start - 5, after.end)
-    is_emphasis = _HIGHLIGHTS.search(leading) or _EMPHASIS.match(clause.phrase, after.end)
+    within = _OF_THE_TEXT.match(clause.phrase, after.end)
+    is_emphasis = _HIGHLIGHTS.search(leading) or _EMPHASIS.match(clause.phrase, after.end) or within
     if is_emphasis and unit not in ("sentences", "bullets", "paragraphs", "lines", "headings"):
         return "highlights"
     if after.last.lemma in words("blank_nouns") and _BRACKETS.match(clause.phrase, after.end):

@@ -104,9 +104,9 @@ class Wording(Requirement, Struct, frozen=True):
         """Of the reasonable counts, one within the bounds. Code may be no part of the wording."""
         unit = _UNITS.get(term) if self.kind != "word" else None
         is_markup = self.kind == "tag" or term in ("`", "**")
-        texts = (
-            (passage.text,) if is_markup or self.kind == "letter" else (passage.text, passage.prose)
-        )
+        is_keyed = self.kind == "word" and passage.chose_keys and passage.data is not None
+        is_all = is_markup or is_keyed or self.kind == "letter"
+        texts = (passage.text,) if is_all else (passage.text, passage.prose)
         counts = (
             counts_of(passage, unit) if unit else [self.occurrences(term, text) for text in texts]
         )

@@ -80,6 +80,8 @@ def _paragraphs(passage: Passage) -> Iterable[int]:
     total = len(paragraphs)
     if len(passage.divisions) > 1:
         return _varied(total, -sum(map(is_heading, paragraphs)))
+    if passage.is_spaced:
+        return [total, len(passage.blocks)]
     apart = [unlisted(text) != text or text.startswith(("```", "~~~", "|")) for text in paragraphs]
     asides = sum(
         is_aside(text) and not other for text, other in zip(paragraphs, apart, strict=True)

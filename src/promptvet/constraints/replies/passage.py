@@ -24,6 +24,11 @@ _AROUND_A_WORD = ".,;:!?()[]\"'“”‘’*_"
 class Passage:
     """`separator` is what the prompt says divides the reply's parts."""
 
+    # The prompt says that blank lines divide the paragraphs.
+    is_spaced = False
+    # The prompt leaves the names of JSON keys to the reply, so they are its wording too.
+    chose_keys = False
+
     def __init__(self, text: str, separator: str | None = None) -> None:
         self.text: str = text.replace("\r\n", "\n").strip()
         self.separator: str | None = separator
