@@ -9,7 +9,7 @@ from promptvet.constraints.extract.attachment import Attachment, attach, without
 from promptvet.constraints.extract.circumstances import circumstances_of
 from promptvet.constraints.extract.context import Context
 from promptvet.constraints.extract.parts import IT, NAMES_REPLY
-from promptvet.constraints.extract.requests import BECOMES
+from promptvet.constraints.extract.requests import BECOMES, asks_for_prose
 from promptvet.constraints.extract.scope import UNFOUND, scope_of
 from promptvet.constraints.extract.tasks import Tasks
 from promptvet.constraints.grammar.mentions import Mention, verb_class
@@ -203,7 +203,10 @@ def _may_absorb(clause: Clause, topic: Phrase, mention: Mention) -> bool:
         "title",
         "postscript",
         "word",
+        "letter",
     ):
+        return False
+    if topic.words[-3:] == ("such", "that", "it"):
         return False
     has_verb = any(token.tag in ("VERB", "GERUND", "AUX", "WH", "QUOTE") for token in topic)
     is_meant = _IS_MEANT.search(clause.phrase.cut(topic.end)) and not _IS_HOW.search(topic)
@@ -266,6 +269,8 @@ def _may_be_for_code(
     is_syntax = requirement.kind in ("case", "punctuation") or (
         requirement.kind == "length" and "line" in account.clause.phrase.lemmas
     )
+    # A joke about a programmer is no code.
+    is_syntax = is_syntax and not (tasks.is_one_off and asks_for_prose(tasks.main))
     is_syntax = is_syntax and {"!", "—", "contraction"}.isdisjoint(
         getattr(requirement, "terms", ())
     )

@@ -24,6 +24,7 @@ _BEFORE_OBJECT = Matcher(
 )
 _SIZE = Matcher(
     '( WORD | , ){0,3}? NUM ( ( - | – | to ) NUM )? "+"? @length_units long? ,? !!( NOUN | ADJ )'
+    ' | ( a | an ) WORD{1,3} "(" WORD{0,3} NUM @length_units WORD{0,2} ")" !!( NOUN | ADJ )'
 )
 
 
@@ -78,6 +79,13 @@ def is_a_request(task: Task) -> bool:
         or (task.is_listing and named.first.word != "all")
         or (not is_generic and (is_first or not task.noun))
     )
+
+
+def asks_for_prose(task: Task | None) -> bool:
+    made = (
+        task.noun.last.lemma if task and task.noun and task.noun.first.word in ("a", "an") else ""
+    )
+    return made in words("reply_genres") - words("technical_genres")
 
 
 def task_of(clause: Clause) -> Task | None:

@@ -6,10 +6,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from promptvet.constraints.extract.discourse import Discourse
-from promptvet.constraints.extract.parts import (
-    FINDABLE,
-    part_named,
-)
+from promptvet.constraints.extract.parts import FINDABLE, part_named
 from promptvet.constraints.extract.requests import (
     BECOMES,
     Task,
@@ -40,6 +37,7 @@ _TRADE = Matcher("<trade>")
 _POINTS = Matcher("this | these | the following | the WORD below")
 _STANDS = Matcher("@standing_words")
 _ASKS = Matcher('"?" | ^ i | ^ please? WORD me')
+_TELLS_OF = Matcher("please? ( write | compose | draft ) ( a | an ) WORD{0,3} @reply_genres about")
 _GREETS = Matcher("hi | hello | hey | dear")
 _SEVERAL = Matcher(
     "( NUM&!one | several | multiple | @collections of ) WORD{0,2} @standalone_genres~"
@@ -126,7 +124,9 @@ class Tasks:
         sentences = self._document.sentences
         if not self.is_request or len(sentences) > _SHORT:
             return False
-        if any(map(_STANDS.search, sentences)) or sum("if" in s.terms for s in sentences) > 1:
+        # In "write a story about a robot that cries whenever it rains", that is the topic.
+        rules = sentences[1:] if sentences and _TELLS_OF.match(sentences[0]) else sentences
+        if any(map(_STANDS.search, rules)) or sum("if" in s.terms for s in rules) > 1:
             return False
         return any(map(_ASKS.search, sentences)) or any(map(is_a_request, self.all[:1]))
 
@@ -146,6 +146,7 @@ class Tasks:
         is_later = isinstance(asked, Sentence) and asked.index < opening.index
         is_told = any(verb_class(each) and each.is_order for each in opening.clauses[:1])
         is_prose = sentence.block.kind == "paragraph" and self._discourse.role(opening) != "note"
+        is_prose = is_prose and opening.whole.words != ("QUOTE",)
         return is_later and is_prose and (not is_told or _GREETS.match(opening) is not None)
 
     @cached_property
