@@ -85,6 +85,7 @@ def test_what_may_be_a_topic_or_one_part_fails_nothing(prompt):
         ('Expand the following:\n"Ann rolled the dice."\nUse 90+ words.', "at least 90 words"),
         ("Write a very long (at least 800 words) story on owls.", "at least 800 words"),
         ("Write a song for Mum where the letter z appears 4+ times.", '"z" at least 4 times'),
+        (POEM + "Use 5 paragraphs, separated by two new lines.", "exactly 5 paragraphs"),
         (POEM + "One catch: no commas.", 'never ","'),
         (POEM + "The number of bullet points should be exactly 5.", "exactly 5 bullets"),
         (POEM + "Make at least 3 parts of the text italic.", "at least 3 highlights"),
@@ -123,3 +124,20 @@ def test_a_key_that_the_reply_chose_is_its_wording():
     prompt, reply = 'Describe a bay in JSON format. Never use the word "fog".', '{"fog": "thick"}'
     assert failed(prompt, reply) == ['never "fog"']
     assert failed(prompt + " Use the usual keys.", reply) == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("Use exactly 3 paragraphs, separated by ***.", ["exactly 3 paragraphs"]),
+        ("Separate your 3 paragraphs with ***.", ["exactly 3 paragraphs"]),
+        (
+            "It must have 2 paragraphs separated by *** and at least 90 words.",
+            ["at least 90 words"],
+        ),
+        ("It must contain no commas and a postscript.", []),
+        ("It must contain no commas and exactly 3 bullet points.", ["exactly 3 bullets"]),
+    ],
+)
+def test_a_separator_or_a_ban_leaves_the_next_rule_standing(rules, expected):
+    assert failed(POEM + rules, "Fog came in.\n***\nP.S. It went out.") == expected

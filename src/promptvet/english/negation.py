@@ -13,8 +13,10 @@ _TURN = Matcher(
 # "No" and "without" reach over a list of nouns, and stop at the next phrase.
 _NEXT_PHRASE = Matcher(
     "( in | with | as | for | at | under | within | using | MODAL | AUX )"
-    " | ( and | , ) ( a | an | the | at | max | under | NUM ) | and GERUND"
+    " | ( and | , ) ( a | an | the | at | max | under | exactly | NUM ) | and GERUND"
 )
+_NO = Matcher("no | zero")
+_AND_ONE = Matcher("and ( a | an | the | exactly | at least | NUM )")
 _FREE = Matcher("_ free !( of | from | to )")
 
 
@@ -28,6 +30,10 @@ def negator(clause: Clause, at: int) -> int | None:
     if at not in part:
         return clause.phrase.start if clause.negated else None
     outer = clause.phrase.start if clause.negated else None
+    # In "have no commas and a title", the title is asked for.
+    is_lack = part is clause.rest and _NO.before(clause.phrase, part.start, 1)
+    if is_lack and _AND_ONE.search(part.cut(end=at + 1)):
+        outer = None
     inner: Phrase | None = None
     for turn in _TURN.finditer(part):
         if turn.end > at:

@@ -172,7 +172,9 @@ _SEPARATES = Matcher(
 )
 _SYMBOLS = re.compile(r"(?<![\w*])([-*=#~_+%/@])\1{2,}(?![\w*])")
 _WHERE = Matcher("( where | and | , ) the? ( PLURAL | they ) are")
-_INTO = Matcher("into @comparators? NUM ADJ? PLURAL")
+_NEXT_RULE = Matcher(",? and ( a | an | no | @comparators | NUM )")
+_PARTS = Matcher("NUM ADJ? ( @length_units.paragraphs | @counted_units )")
+_INTO = Matcher("( into | your ) @comparators? NUM ADJ? PLURAL")
 _SPELLED = Matcher("size=NUM name=@rule_symbols")
 CUES = (
     _TITLE,
@@ -185,7 +187,7 @@ CUES = (
 def read(clause: Clause, document: Document) -> Iterator[Mention]:
     text, source = clause.phrase, clause.phrase.source
     if title := _TITLE.search(text):
-        if (brackets := _brackets(clause, title)) and not clause.negated:
+        if (brackets := _brackets(clause, title)) and not is_negated(clause, title.start):
             claim = source.whole.cut(
                 min(title.start, brackets[1].start), max(title.end, brackets[1].end)
             )
@@ -209,10 +211,13 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     symbols = _symbols(text) if separates else None
     if separates and symbols and not is_negated(clause, separates.start):
         # What is separated does not matter: the mark must divide the reply somewhere.
-        end = max(text.end, symbols[1].end)
+        more = _NEXT_RULE.match(text.cut(symbols[1].end))
+        end = symbols[1].end if more else max(text.end, symbols[1].end)
         is_all = (
             clause.verb in ("separate", "divide", "use", "put") or separates.start == text.start
         )
+        # In "use 3 paragraphs, separated by ***", the amount is a rule of its own.
+        is_all = is_all and not _PARTS.search(text.cut(end=separates.start))
         start = text.start if is_all else separates.start
         said = source.whole.cut(lead.start if (lead := _WHERE.before(text, start)) else start, end)
         into = _INTO.search(said)
