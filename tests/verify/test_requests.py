@@ -135,6 +135,7 @@ def test_a_key_that_the_reply_chose_is_its_wording():
             "It must have 2 paragraphs separated by *** and at least 90 words.",
             ["at least 90 words"],
         ),
+        ("Write it without using commas and in JSON format.", ["format: JSON"]),
         ("It must contain no commas and a postscript.", []),
         ("It must contain no commas and exactly 3 bullet points.", ["exactly 3 bullets"]),
     ],

@@ -15,6 +15,11 @@ _NEXT_PHRASE = Matcher(
     "( in | with | as | for | at | under | within | using | MODAL | AUX )"
     " | ( and | , ) ( a | an | the | at | max | under | exactly | NUM ) | and GERUND"
 )
+# "Without using commas and in lowercase".
+_NEXT_MANNER = Matcher(
+    "using ( !( in | with ) _ )+? ( ( and | , ) ( in | with | wrapped | enclosed )"
+    " | and ( using | ending | starting | including ) )"
+)
 _NO = Matcher("no | zero")
 _AND_ONE = Matcher("and ( a | an | the | exactly | at least | NUM )")
 _FREE = Matcher("_ free !( of | from | to )")
@@ -68,5 +73,7 @@ def _reaches(part: Phrase, lacker: Phrase, at: int) -> bool:
     if len(between) > 1 and between.first.word in ("ever", "once", "even"):
         between = between.cut(between.start + 1)
     opens_phrase = between.first.tag in ("GERUND", "PREP", "VERB") or lacker.last.tag == "GERUND"
+    if lacker.last.word == "without" and _NEXT_MANNER.match(between):
+        return False
     stop = _NEXT_PHRASE.search(between)
     return ")" not in between.words and (opens_phrase or stop is None)
