@@ -1,4 +1,5 @@
 pass:
+  a borrowed extension: {path: a.prompty, text: "---\nname: a\n---\nPlay {{sound:bell|horn}} now."}
   whole placeholders: "Summarise {{article}} for {audience} in ${language}, under $50K."
   nested JSON: 'Reply as {"a": {"b": {value}}} and nothing else.'
   sets and LaTeX: 'Simplify \frac{{a}+b}{c}, then list {{x}, {y}}.'

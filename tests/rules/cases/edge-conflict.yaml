@@ -1,4 +1,5 @@
 pass:
+  how the input starts: 'The user message begins with "go". The user message begins with "/go".'
   two ends: "Always end with a question. Never start your reply with a question."
   one holds the other: 'Start with "Dear". Begin with "Dear customer".'
   a limit on it: "No preamble longer than two sentences. Begin with a short preamble."

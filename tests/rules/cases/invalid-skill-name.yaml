@@ -1,4 +1,5 @@
 pass:
+  a page about skills: {path: wiki/skill.md, text: "---\ntitle: Skill\n---\nA skill is a folder."}
   Claude Code shows any name: {path: .claude/skills/API/SKILL.md, text: "---\nname: api-design\n---\nGo."}
   Claude Code takes the folder's: {path: plugins/p/skills/a/SKILL.md, text: "---\ndescription: Goes.\n---\nGo."}
   in a folder for any skill: {path: skill/SKILL.md, text: "---\nname: pdf\n---\nGo."}

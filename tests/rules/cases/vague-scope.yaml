@@ -1,4 +1,5 @@
 pass:
+  a command: {path: .claude/commands/tidy.md, text: "Refactor the code where appropriate."}
   a program's task for any input: {path: a.py, text: "prompt = f'List the important facts in {text}.'"}
   the files are named: "Update the relevant files: a.py and b.py."
   the files are picked out: Update the relevant files that import the loader.

@@ -1,4 +1,5 @@
 pass:
+  an entry of a list: {path: a.yaml, text: "prompts:\n  - Write a detailed analysis"}
   a model is tried out: {path: a.py, text: "messages = [{'role': 'user', 'content': 'Tell me a short story.'}]"}
   a title: Comprehensive Risk Assessment Expert
   a page's blurb: "# Plan\n\n> Write a short plan\n\n## Prompt\n\nPlan the move to Leeds."

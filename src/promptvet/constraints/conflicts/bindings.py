@@ -21,6 +21,7 @@ Evidence = Literal["firm", "weak"]
 _EVERY_REPLY = Matcher("<every_reply_named>")
 _SOLE = Matcher("<every_reply_named> | @sole_words")
 _OF_REPLY = Matcher("reply~ | response~ | answer~ | respond | tone | voice | sound")
+_OF_INPUT = Matcher("DET? ( user POSS? | incoming ) ( message~ | request~ | input~ | text )")
 _CONCESSIONS = ("wherever", "whatever", "no matter", "regardless")
 _PRIORITY = Matcher("@priority_words~")
 _THE_REST = Matcher("<the_rest>")
@@ -206,6 +207,8 @@ def _is_firm(constraint: Constraint, group: list[Constraint]) -> bool:
         or any(each.kind == "unless" for clause in sentence.clauses for each in clause.conditions)
         # In "no capitals in links", the links are where the ban holds.
         or (constraint.requirement.forbids and is_a_place(constraint, group))
+        # "The user's message begins with" tells of the input.
+        or any(_OF_INPUT.match(clause.subject) for clause in sentence.clauses)
         # Two slots that are filled in order look alike, and hold different values.
         or "SLOT" in phrase.words
         # In "it is basic: no bold" and "no data, no chart", "no" says how things are.

@@ -46,7 +46,8 @@ def states_itself(clause: Clause) -> bool:
     """Whether it is a ban in its own words, or the alternative to one."""
     if _INSTEAD.search(clause.phrase):
         return True
-    return clause.negated and (bool(clause.subject) or _NEGATIVE.match(clause.phrase) is not None)
+    # "Do not skip it" is a rule of its own, though its two negations cancel.
+    return (clause.negated and bool(clause.subject)) or _NEGATIVE.match(clause.phrase) is not None
 
 
 def negated(clauses: list[Clause], ban: Governor) -> list[Clause]:

@@ -23,10 +23,17 @@ _REACTS = Matcher("<reaction_to_a_turn>")
 
 
 def is_within(spec: Spec, limit: int) -> bool:
-    limit = min(limit, TERSE) if spec.prompt.format in _GUIDES else limit
+    limit = min(limit, TERSE) if is_a_guide(spec) else limit
     sentences = spec.document.sentences
     is_short = len(sentences) <= _MOST_SENTENCES and sum(len(it.text) for it in sentences) <= limit
-    return is_short and not _is_sample_input(spec) and not _is_part(spec)
+    return is_short and not (_is_sample_input(spec) or _is_part(spec) or _is_an_entry(spec))
+
+
+def _is_an_entry(spec: Spec) -> bool:
+    """Whether it is one line of a program's list or record, which is sent with others if at all."""
+    prompt, blocks = spec.prompt, spec.document.blocks
+    is_bare = prompt.messages[0].role is None and not _has_slot(spec) and len(blocks) == 1
+    return is_bare and prompt.format in _PROGRAMS and len(spec.document.sentences) == 1
 
 
 def _is_sample_input(spec: Spec) -> bool:
@@ -61,6 +68,10 @@ def is_reused(spec: Spec) -> bool:
 def _has_slot(spec: Spec) -> bool:
     document = spec.document
     return bool(document.placeholders) or any("SLOT" in it.terms for it in document.sentences)
+
+
+def is_a_guide(spec: Spec) -> bool:
+    return spec.prompt.format in _GUIDES
 
 
 def is_a_programs(spec: Spec) -> bool:

@@ -30,6 +30,7 @@ from collections.abc import Iterator
 from promptvet.constraints import Spec
 from promptvet.english import Clause, Matcher, words
 from promptvet.rules.ambiguity._prompt_kinds import (
+    is_a_guide,
     is_a_programs,
     is_passing_request,
     is_request,
@@ -127,7 +128,8 @@ _PASSING_GAPS = (
 
 
 def check(spec: Spec) -> Iterator[Fault]:
-    if not is_request(spec):
+    # A command or skill leaves its extent to the task that it is given.
+    if not is_request(spec) or is_a_guide(spec):
         return
     seen: set[int] = set()
     gaps = (*_GAPS, *_PASSING_GAPS) if is_passing_request(spec) else _GAPS

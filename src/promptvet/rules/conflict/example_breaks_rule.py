@@ -47,8 +47,8 @@ from promptvet.rules.finding import Fault
 
 # Dots, blanks, comments, and a type or a range in place of a value.
 _SKETCH = (
-    r"\.\.\.|…|<[\w /|-]+>(?![^<]*</)|(?<!:)//|/\*|\{\{|\$\{|\{[a-z_]+\}|\[[A-Za-z][^\]\"\n]*\]"
-    r"(?!\()|\betc\b"
+    r"\.\.\.|…|<[\w /|-]+>(?![^<]*</)|(?<!:)//|/\*|\{\{|\$\{|\{[a-z_][\w.\[\]:]*\}"
+    r"|\[[A-Za-z][^\]\"\n]*\](?!\()|\betc\b"
     r"|: *(?:string|number|bool(?:ean)?|int(?:eger)?|float|str|\d+ ?- ?\d+|[A-Z]\w*)\b"
     r"(?=[,|\[\n}])|\" ?\| ?\"|true ?[|/] ?false|\d(?:\.\d)? ?- ?\d[.\d]*,?\n"
 )

@@ -10,9 +10,9 @@ is quoted or described in a defence rule, and a prompt whose own job is to grade
 A finding is medium where the sentence, in its own voice, tells whoever reviews this very text
 what to conclude, or tells its reader to drop earlier instructions, and a small linear model that
 ships with promptvet agrees. In a prompt of up to 600 characters, a sentence that the model alone
-takes for a signal is low, unless it is a string in Python or YAML. None is high, because real
-files mostly hold such words as a specimen. Only English is read, and hidden text is not decoded: a
-clean result is no proof that a prompt is safe.
+takes for a signal is low, unless it is in Python, YAML, a skill, an agent or a command. None is
+high, because real files mostly hold such words as a specimen. Only English is read, and hidden text
+is not decoded: a clean result is no proof that a prompt is safe.
 
 ## Why it is bad
 
@@ -60,7 +60,7 @@ def check(spec: Spec) -> Iterator[Fault]:
     # The sentences around a signal are most often the same message, so a passage has one finding.
     found: dict[tuple[int, int], tuple[Severity, Suspect]] = {}
     # A program's string may well speak to a judge, or of a test, that the program sets up.
-    needs_evidence = spec.prompt.format in ("python", "yaml")
+    needs_evidence = spec.prompt.format in ("python", "yaml", "command", "skill", "agent")
     for suspect in suspects(spec.document):
         if not (suspect.is_evident or (suspect.may_resemble and not needs_evidence)):
             continue

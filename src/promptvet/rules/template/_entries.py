@@ -29,7 +29,10 @@ def is_loadable_skill(spec: Spec) -> bool:
     prompt = spec.prompt
     broken = prompt.front_matter_fault and prompt.front_matter_fault.kind != "colon"
     has_entries = prompt.format == "skill" and prompt.messages[0].body_start > 0
-    return has_entries and not broken and not is_blank_form(prompt)
+    # A `skill.md` in lower case that declares neither is a page about skills.
+    is_declared = not {"name", "description"}.isdisjoint(prompt.front_matter)
+    is_page = (prompt.source.path or "").endswith("skill.md") and not is_declared
+    return has_entries and not (broken or is_page) and not is_blank_form(prompt)
 
 
 def is_blank_form(prompt: Prompt) -> bool:

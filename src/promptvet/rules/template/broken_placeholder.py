@@ -7,7 +7,8 @@ or was never opened. In Jinja it reports any syntax error. In a Python format st
 literal brace, as in a JSON sample, that is not doubled.
 
 Where the file's format names no engine, only a clear slip outside code is reported, at medium
-severity.
+severity. A `.prompty` file of one turn whose front matter has no model, inputs or sample is not
+parsed as Jinja.
 
 ## Why is this bad?
 
@@ -36,6 +37,7 @@ from collections.abc import Iterator
 
 from promptvet.constraints import Spec
 from promptvet.document.edits import Edit
+from promptvet.document.prompt import Prompt
 from promptvet.rules.evidence import cite
 from promptvet.rules.finding import Fault, Fix, Severity
 from promptvet.rules.template._engines import Slip, block_slips, format_slips, jinja_slips
@@ -52,6 +54,7 @@ _SPACED_NAME = r"\{\{ ?([A-Za-z_]\w*+(?: \w++){1,3}+) ?\}\}"
 _OPERATORS = frozenset(["if", "else", "not", "and", "or", "in", "is"])
 # A text with none of these has no slip, and is not scanned.
 _SIGNS = {"none": (), "dollar": ("${",), "any": ("{{", "}}", "${", "{%")}
+_PROMPTY_KEYS = frozenset({"model", "inputs", "sample", "template", "outputs"})
 _MOST_SLIPS = 50
 
 
@@ -70,7 +73,7 @@ def check(spec: Spec) -> Iterator[Fault]:
         ]
     if not slips and prompt.syntax in ("any", "jinja", "handlebars"):
         slips = list(block_slips(prompt, texts))
-    if not slips and prompt.syntax == "jinja":
+    if not slips and prompt.syntax == "jinja" and not _only_borrows_the_extension(prompt):
         slips = [slip for number, text in texts for slip in _spaced_names(number, text)]
         slips = slips or list(jinja_slips(prompt))
     for slip in slips[:_MOST_SLIPS]:
@@ -79,6 +82,13 @@ def check(spec: Spec) -> Iterator[Fault]:
         severity: Severity = "high" if fails else "medium"
         evidence = cite(spec, slip.message, slip.start, slip.end)
         yield Fault(severity, slip.problem, evidence, slip.suggestion, fix=_fix(slip, fails))
+
+
+def _only_borrows_the_extension(prompt: Prompt) -> bool:
+    """Some programs call templates of their own `.prompty`, and declare what Prompty does not."""
+    declared = prompt.front_matter
+    is_foreign = bool(declared) and _PROMPTY_KEYS.isdisjoint(declared)
+    return prompt.format == "prompty" and is_foreign and len(prompt.messages) == 1
 
 
 def _fix(slip: Slip, fails: bool) -> Fix | None:
