@@ -59,6 +59,14 @@ def test_a_skill_s_linked_file_is_looked_for_again():
     assert rules_found() == ["missing-file"]
 
 
+def test_a_plugin_s_manifest_is_looked_for_again():
+    save(".git/HEAD", "")
+    save("tools/skills/pdf/SKILL.md", "---\ndescription: Use for PDFs.\n---\nFill in the form.\n")
+    assert rules_found() == ["invalid-skill-name"]
+    save("tools/.claude-plugin/plugin.json", "{}")
+    assert rules_found() == []
+
+
 def test_a_prompty_s_sample_file_is_read_again():
     front = "---\ninputs:\n  name: string\nsample: ${file:sample.json}\n---\n"
     path = save("a.prompty", front + "user:\nGreet {{name}} in {{town}}.\n")

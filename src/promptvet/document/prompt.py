@@ -135,6 +135,8 @@ class Prompt(Struct, frozen=True):
     missing_files: frozenset[str] = frozenset()
     # The name of the folder that a skill was read from.
     folder: str | None = None
+    # The skill belongs to a Claude Code plugin, whose manifest is beside its `skills` folder.
+    in_plugin: bool = False
     reading: Reading = Reading()
 
     @property

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from promptvet.document.prompt import Prompt
+
+PLUGIN_MANIFEST = "../../.claude-plugin"
 
 _FENCE_CODE_OR_LINK = r"""(?mx)^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$
       | (?P<ticks>`{1,2}+)[^`\n]{1,500}+(?P=ticks)
@@ -49,3 +52,10 @@ def local_links(text: str, start: int = 0) -> Iterator[Link]:
             path = unquote(match[group].strip("<>").partition("#")[0].partition("?")[0])
             if _FILE_OR_FOLDER.search(path) and not re.search(_NOT_BESIDE, path):
                 yield Link(path, *match.span(group))
+
+
+def paths_beside(skill: Prompt) -> list[str]:
+    """What is looked for on disk from a skill's folder: its links, and a plugin's manifest."""
+    folders = PurePath(skill.source.path or "").parts[-4:-2]
+    may_be_in_plugin = folders[-1:] == ("skills",) and ".claude" not in folders
+    return [*linked_paths(skill), *[PLUGIN_MANIFEST] * may_be_in_plugin]

@@ -175,6 +175,6 @@ def _refers_to_files(path: str, data: bytes) -> bool:
 
 
 def _links(skill: Prompt) -> dict[str, bool]:
-    from promptvet.readers.links import linked_paths
+    from promptvet.readers.links import paths_beside
 
-    return {path: path not in skill.missing_files for path in linked_paths(skill)}
+    return {path: path not in skill.missing_files for path in paths_beside(skill)}

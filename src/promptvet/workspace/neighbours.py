@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from promptvet.document.prompt import MAX_PROMPT_CHARACTERS, Prompt
 from promptvet.errors import InputError
-from promptvet.readers.links import linked_paths
+from promptvet.readers.links import PLUGIN_MANIFEST, paths_beside
 from promptvet.workspace.boundary import Boundary
 from promptvet.workspace.text_files import read_file
 
@@ -49,10 +49,12 @@ def refers_to_files(path: str, data: bytes) -> bool:
 
 
 def _with_links(skill: Prompt, folder: Path, boundary: Boundary) -> Prompt:
-    missing = (path for path in linked_paths(skill) if boundary.lacks(folder / path))
+    sought = paths_beside(skill)
+    missing = {path for path in sought if boundary.lacks(folder / path)}
+    in_plugin = PLUGIN_MANIFEST in {*sought} - missing and boundary.holds(folder / PLUGIN_MANIFEST)
     # A repository's root is called whatever its checkout is.
     name = None if (folder / ".git").exists() else Path(os.path.abspath(folder)).name  # noqa: PTH100
-    return replace(skill, missing_files=frozenset(missing), folder=name)
+    return replace(skill, missing_files=frozenset(missing), folder=name, in_plugin=in_plugin)
 
 
 def _text(path: Path, boundary: Boundary) -> str:

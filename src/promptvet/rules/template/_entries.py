@@ -47,7 +47,8 @@ def is_blank_form(prompt: Prompt) -> bool:
 def is_claude_codes(prompt: Prompt) -> bool:
     """Whether a skill lies where Claude Code loads it, which asks less than Agent Skills does."""
     *above, holder = _parts(prompt)[:-2] or ("",)
-    return holder == "skills" and (above[-1:] == [".claude"] or "plugins" in above[-3:-1])
+    is_placed = holder == "skills" and (above[-1:] == [".claude"] or "plugins" in above[-3:-1])
+    return is_placed or prompt.in_plugin
 
 
 def is_a_programs_own(prompt: Prompt) -> bool:

@@ -8,7 +8,7 @@ start on the first line. The body is analysed either way. Cursor's `.mdc` files 
 are never reported. Nor is a template for new skills, with `name: {{NAME}}`.
 
 Claude Code reads past an unquoted colon, so that is medium in its agents and commands, and in a
-skill under `.claude/skills` or `plugins/NAME/skills`. It also loads a skill with no front matter,
+skill under `.claude/skills` or a plugin's `skills`. It also loads a skill with no front matter,
 which is high only in another agent's folder, such as `.github/skills`. In a program's source, such
 as `src/skills`, that is not reported: the program has a loader of its own.
 

@@ -3,7 +3,7 @@
 ## What it does
 
 Checks that a `SKILL.md` has a `description` of 1 to 1,024 characters. Code points are counted,
-not bytes. Under `.claude/skills` or `plugins/NAME/skills` a finding is medium and the limit is
+not bytes. Under `.claude/skills` or a plugin's `skills` a finding is medium and the limit is
 1,536, since Claude Code loads the skill anyway, and cuts its description there.
 
 ## Why is this bad?

@@ -6,7 +6,7 @@ Checks that a `SKILL.md` has a `name` of 1 to 64 lower-case letters, digits and 
 hyphens, and that it equals the name of the skill's folder.
 
 Claude Code takes a missing name from the folder, and loads a skill of any name. So under
-`.claude/skills` or `plugins/NAME/skills`, only a name's form is checked, and a fault in it is
+`.claude/skills` or a plugin's `skills`, only a name's form is checked, and a fault in it is
 medium. A template for new skills, with `name: {{NAME}}`, is left alone.
 
 ## Why is this bad?
