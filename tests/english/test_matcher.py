@@ -13,6 +13,7 @@ from promptvet.english.patterns import parse
     [
         ("reply~", "Keep replies short.", "replies"),
         ("summarize~", "It is summarised here.", "summarised"),
+        ("the café", "Name the cafe\u0301.", "the cafe\u0301"),
         ("do not", "Don't.", "Don't"),
         ("NUM word~", "A two hundred and ten word post.", "two hundred and ten word"),
         ("NUM - NUM sentence~", "A 3-5-sentence note.", "3-5-sentence"),

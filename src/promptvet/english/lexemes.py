@@ -1,6 +1,7 @@
 """What can be said of a word before its neighbours are seen."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from msgspec import Struct
@@ -12,7 +13,8 @@ from promptvet.english.numbers import value_of
 
 # A piece of masked text. Most are one lexeme; "don't" and "200-word" are two.
 PIECE = re.compile(
-    r"""\d{1,3}(?:,\d{3})+(?!\d)|\w+(?:[-'./&@]\w+)*(?:\+\+|(?<=[a-z])\#)?|"\x01*"|`\x01*`"""
+    r"\d{1,3}(?:,\d{3})+(?!\d)|\w+(?:[-'./&@]\w+|[\u0300-\u036f]\w*)*(?:\+\+|(?<=[a-z])\#)?"
+    r'|"\x01*"|`\x01*`'
     r"|\x02+|\x03+|(?<!\S)--?[a-z][\w-]*|[<>]=|[-=]>|--+|\.\.+|[^\s\ufe0f\u200d]"
 )
 
@@ -63,6 +65,7 @@ def terms(run: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def lexeme(word: str) -> Lexeme:
+    word = unicodedata.normalize("NFC", word)
     if tag := table("closed_classes").get(word):
         verb = table("irregular").get(word, word) if tag == "AUX" else ""
         return Lexeme(word, verb or word, verb, tag)
