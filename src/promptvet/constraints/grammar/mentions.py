@@ -7,6 +7,8 @@ from msgspec import Struct
 from promptvet.constraints.model import Doubt, Requirement, Scope
 from promptvet.english import Clause, Matcher, Phrase, table, words
 
+# After a label, these rule its subject out: "Emoji: none".
+DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off | false")
 _MEDIUM = Matcher("in | as | into | to")
 _MEANS = Matcher(
     "with | using | via | @lackers | @wording_verbs~ | containing | is | are | be | for | on"

@@ -6,7 +6,7 @@ from typing import Any
 
 from promptvet.constraints.grammar.keys import listed_keys, shown_keys
 from promptvet.constraints.grammar.literals import sentences_after
-from promptvet.constraints.grammar.mentions import Mention, asked_as, verb_class
+from promptvet.constraints.grammar.mentions import DENIED, Mention, asked_as, verb_class
 from promptvet.constraints.grammar.quantities import extent
 from promptvet.constraints.model import Clash, Doubt, Family, Requirement, Result, Scope
 from promptvet.constraints.replies import Passage, counts_of, syntax_fault
@@ -225,7 +225,6 @@ _OPENS = Matcher(
     " | ( put | write | give ) ( WORD&!CONJ ){1,4} in WORD on the first line $"
 )
 _ONLY = Matcher("only | entire | whole | exclusively | nothing ( but | else )")
-_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off | false")
 CUES = (
     Matcher(
         "( ^ | : | , | in | as | into | to | with | using | @lackers | @avoiders~ | @reply_verbs~"
@@ -240,7 +239,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
     if clause.verb in _VERBS and clause.negated and (text := _ANYTHING.fullmatch(clause.rest)):
         verb = clause.phrase.cut(text.start - 1, text.end)
         yield Mention(Format(_VERBS[clause.verb], forbidden=True), (verb,))
-    if (named := _NAME.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
+    if (named := _NAME.fullmatch(clause.label)) and (denied := DENIED.fullmatch(clause.phrase)):
         yield Mention(Format(meaning("format_names", named), forbidden=True), (named, denied))
     for named in _NAME.finditer(clause.phrase):
         name, forbidden = meaning("format_names", named), is_negated(clause, named.start)

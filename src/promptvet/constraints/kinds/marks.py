@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from promptvet.constraints.bounds import AT_ALL, NEVER, Bounds
-from promptvet.constraints.grammar.mentions import Mention, asked_as
+from promptvet.constraints.grammar.mentions import DENIED, Mention, asked_as
 from promptvet.constraints.grammar.quantities import extent, find_amounts, quantify
 from promptvet.constraints.kinds.wording import Wording
 from promptvet.constraints.model import REPLY, Doubt
@@ -15,7 +15,6 @@ _TAGS = Matcher(
     "( wrapped | enclosed )? ( in | inside | within | between | with | using ) ( a | an | the )?"
     " tag=( CODE | < WORD > ) ( ( and | ... )? ( CODE | < / WORD > ) xml? tag~? | xml? tag~ )"
 )
-_DENIED = Matcher("none | no | never | not allowed | @rulings.ban | off | false")
 _WRAPS = ("wrap", "put", "enclose", "surround", "place", "write", "output", "return", "give")
 # "No other emoji" allows some.
 _BESIDES = (("no", "other"), ("any", "other"))
@@ -38,7 +37,7 @@ def read(clause: Clause, document: Document) -> Iterator[Mention]:
             break
         start = tags.end
         yield Mention(Wording((tag,), AT_ALL, kind="tag"), (tags, filling), REPLY)
-    if (named := _MARK.fullmatch(clause.label)) and (denied := _DENIED.fullmatch(clause.phrase)):
+    if (named := _MARK.fullmatch(clause.label)) and (denied := DENIED.fullmatch(clause.phrase)):
         yield Mention(_wording(named, NEVER), (named, denied))
     yield from _counted_letters(clause)
     for named in _MARK.finditer(extent(clause)):
